@@ -1,0 +1,1 @@
+//! The `Structured` derive. Use it through the `replyform` crate.

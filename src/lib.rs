@@ -1,0 +1,3 @@
+//! Typed answers from language models.
+
+pub use replyform_core::*;
