@@ -127,10 +127,7 @@ fn bracketed(text: &str) -> Option<(Segment, &str)> {
     if inner.starts_with('"') {
         let mut strings = serde_json::Deserializer::from_str(inner).into_iter();
         let key = strings.next()?.ok()?;
-        return Some((
-            Segment::Key(key),
-            inner[strings.byte_offset()..].strip_prefix(']')?,
-        ));
+        return Some((Segment::Key(key), inner[strings.byte_offset()..].strip_prefix(']')?));
     }
     let (index, rest) = inner.split_once(']')?;
     Some((Segment::Index(index.parse().ok()?), rest))

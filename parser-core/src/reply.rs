@@ -45,13 +45,7 @@ pub struct Usage {
 impl<'a> Reply<'a> {
     /// A reply of which only the text is known.
     pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
-        Self {
-            text: text.into(),
-            finish: None,
-            detail: None,
-            source: None,
-            usage: None,
-        }
+        Self { text: text.into(), finish: None, detail: None, source: None, usage: None }
     }
 
     /// Says why the model stopped. Anything but [`Finish::Complete`] fails the parse.
@@ -107,16 +101,12 @@ impl<'a> Reply<'a> {
     pub fn ensure_complete(&self) -> Result<(), Error> {
         let (kind, what) = match self.finish {
             None | Some(Finish::Complete) => return Ok(()),
-            Some(Finish::Truncated) => (
-                ErrorKind::Truncated,
-                "the reply was cut off before the model finished",
-            ),
+            Some(Finish::Truncated) => {
+                (ErrorKind::Truncated, "the reply was cut off before the model finished")
+            }
             Some(Finish::Refused) => (ErrorKind::Refused, "the model refused to answer"),
             Some(Finish::Filtered) => (ErrorKind::Refused, "the provider filtered the answer"),
-            Some(Finish::Error) => (
-                ErrorKind::Provider,
-                "the provider did not finish the answer",
-            ),
+            Some(Finish::Error) => (ErrorKind::Provider, "the provider did not finish the answer"),
         };
         Err(match &self.detail {
             Some(detail) => Error::whole(kind, format!("{what}: {detail}")),
@@ -158,10 +148,7 @@ impl<'a> From<&'a Reply<'_>> for Reply<'a> {
 impl Usage {
     /// Counts for the prompt and for what the model wrote.
     pub fn new(input_tokens: u64, output_tokens: u64) -> Self {
-        Self {
-            input_tokens,
-            output_tokens,
-        }
+        Self { input_tokens, output_tokens }
     }
 
     /// Tokens in the prompt, cached ones included.

@@ -78,10 +78,7 @@ pub(crate) fn nearest<'a>(
         .into_iter()
         .take(1000)
         .map(|choice| {
-            (
-                strsim::normalized_damerau_levenshtein(&found, &choice.to_lowercase()),
-                choice,
-            )
+            (strsim::normalized_damerau_levenshtein(&found, &choice.to_lowercase()), choice)
         })
         .filter(|(likeness, _)| *likeness >= 0.6)
         .max_by(|a, b| a.0.total_cmp(&b.0))
@@ -94,11 +91,9 @@ mod tests {
 
     #[test]
     fn folding_forgives_spelling_but_not_meaning() {
-        for (a, b) in [
-            ("dueDate", "due_date"),
-            (" Señor-José ", "senor jose"),
-            ("House 1", "house1"),
-        ] {
+        for (a, b) in
+            [("dueDate", "due_date"), (" Señor-José ", "senor jose"), ("House 1", "house1")]
+        {
             assert_eq!(fold(a), fold(b));
         }
         for (a, b) in [

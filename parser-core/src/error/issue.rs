@@ -82,14 +82,7 @@ impl Issue {
         span: Option<Range<usize>>,
         message: &str,
     ) -> Self {
-        Self {
-            path,
-            span,
-            code,
-            expected: None,
-            found: None,
-            message: printable(message, LONGEST),
-        }
+        Self { path, span, code, expected: None, found: None, message: printable(message, LONGEST) }
     }
 
     pub(crate) fn mismatch(
@@ -101,14 +94,7 @@ impl Issue {
     ) -> Self {
         let (expected, found) = (printable(expected, LONGEST), printable(found, EXCERPT));
         let message = format!("expected {expected}, found {found}");
-        Self {
-            path,
-            span: Some(span),
-            code,
-            expected: Some(expected),
-            found: Some(found),
-            message,
-        }
+        Self { path, span: Some(span), code, expected: Some(expected), found: Some(found), message }
     }
 
     /// Where the value is in the answer.

@@ -68,11 +68,7 @@ impl fmt::Display for ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, issues: Vec<Issue>, unlisted: usize) -> Self {
-        Self(Box::new(Inner {
-            kind,
-            issues,
-            unlisted,
-        }))
+        Self(Box::new(Inner { kind, issues, unlisted }))
     }
 
     /// An error about the reply as a whole.
@@ -101,12 +97,7 @@ impl Error {
     /// A short correction for the model: each fault's path, what was found and what is allowed.
     pub fn feedback(&self) -> String {
         let mut lines = vec!["Your reply could not be used:".to_owned()];
-        lines.extend(
-            self.issues()
-                .iter()
-                .take(FED_BACK)
-                .map(|issue| format!("- {issue}")),
-        );
+        lines.extend(self.issues().iter().take(FED_BACK).map(|issue| format!("- {issue}")));
         if let Some(more) = self.beyond(FED_BACK) {
             lines.push(format!("- and {more} more"));
         }
@@ -127,15 +118,8 @@ impl Error {
     }
 
     fn message(&self) -> String {
-        let named: Vec<String> = self
-            .issues()
-            .iter()
-            .take(LOGGED)
-            .map(Issue::to_string)
-            .collect();
-        let more = self
-            .beyond(LOGGED)
-            .map(|more| format!(" (and {more} more)"));
+        let named: Vec<String> = self.issues().iter().take(LOGGED).map(Issue::to_string).collect();
+        let more = self.beyond(LOGGED).map(|more| format!(" (and {more} more)"));
         named.join("; ") + &more.unwrap_or_default()
     }
 }

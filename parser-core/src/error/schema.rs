@@ -12,9 +12,7 @@ pub struct SchemaError {
 
 impl SchemaError {
     pub(crate) fn new(message: impl AsRef<str>) -> Self {
-        Self {
-            message: printable(message.as_ref(), 1000),
-        }
+        Self { message: printable(message.as_ref(), 1000) }
     }
 
     /// An error at `place`: a path, a pointer or a file name. An empty place is left out.
