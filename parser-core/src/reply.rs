@@ -16,6 +16,7 @@ pub struct Reply<'a> {
     detail: Option<String>,
     source: Option<Cow<'a, str>>,
     usage: Option<Usage>,
+    interrupted: bool,
 }
 
 /// Why a model stopped writing.
@@ -45,13 +46,21 @@ pub struct Usage {
 impl<'a> Reply<'a> {
     /// A reply of which only the text is known.
     pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
-        Self { text: text.into(), finish: None, detail: None, source: None, usage: None }
+        let text = text.into();
+        Self { text, finish: None, detail: None, source: None, usage: None, interrupted: false }
     }
 
     /// Says why the model stopped. Anything but [`Finish::Complete`] fails the parse.
     #[must_use]
     pub fn finish(mut self, finish: Finish) -> Self {
         self.finish = Some(finish);
+        self
+    }
+
+    /// Gives the provider's own words on why the reply is not complete, for the error.
+    #[must_use]
+    pub fn detail(mut self, detail: impl Into<String>) -> Self {
+        self.detail = Some(detail.into());
         self
     }
 
@@ -84,10 +93,27 @@ impl<'a> Reply<'a> {
         self.usage
     }
 
-    /// Keeps the provider's own words on why the reply is not complete, for the error.
-    pub(crate) fn detail(mut self, detail: impl Into<String>) -> Self {
-        self.detail = Some(detail.into());
-        self
+    /// The provider's own words on why the reply is not complete, if it gave any.
+    pub fn finish_detail(&self) -> Option<&str> {
+        self.detail.as_deref()
+    }
+
+    /// Whether the response body stopped before its end marker. Such a reply is
+    /// [`Finish::Truncated`], but by the connection, so the same request may yet succeed.
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted
+    }
+
+    pub(crate) fn interrupted(self) -> Self {
+        Self { interrupted: true, ..self }
+            .finish(Finish::Truncated)
+            .detail("the response body stops before its end marker")
+    }
+
+    /// A copy to keep, without the source, which would otherwise be stored once for each turn.
+    pub(crate) fn into_record(self) -> Reply<'static> {
+        let Self { text, finish, detail, usage, interrupted, source: _ } = self;
+        Reply { text: text.into_owned().into(), finish, detail, usage, interrupted, source: None }
     }
 
     pub(crate) fn source_text(&self) -> Option<&str> {
@@ -141,6 +167,7 @@ impl<'a> From<&'a Reply<'_>> for Reply<'a> {
             detail: reply.detail.clone(),
             finish: reply.finish,
             usage: reply.usage,
+            interrupted: reply.interrupted,
         }
     }
 }

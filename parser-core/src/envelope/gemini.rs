@@ -1,0 +1,110 @@
+//! Gemini `generateContent`, whose streamed events each look like a whole body.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::draft::{Draft, Stop, arguments, total};
+use crate::{Finish, Usage};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Body<'a> {
+    #[serde(borrow)]
+    candidates: Option<Vec<Candidate<'a>>>,
+    prompt_feedback: Option<Feedback>,
+    usage_metadata: Option<Tokens>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Candidate<'a> {
+    index: Option<u64>,
+    #[serde(borrow)]
+    content: Option<Content<'a>>,
+    finish_reason: Option<String>,
+    finish_message: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Content<'a> {
+    #[serde(borrow)]
+    parts: Option<Vec<Part<'a>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Part<'a> {
+    text: Option<String>,
+    thought: Option<bool>,
+    #[serde(borrow)]
+    function_call: Option<Call<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Call<'a> {
+    #[serde(borrow)]
+    args: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Feedback {
+    block_reason: Option<String>,
+    block_reason_message: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Tokens {
+    prompt_token_count: Option<u64>,
+    tool_use_prompt_token_count: Option<u64>,
+    candidates_token_count: Option<u64>,
+    thoughts_token_count: Option<u64>,
+}
+
+pub(super) fn add(document: &str, draft: &mut Draft) -> serde_json::Result<()> {
+    let body: Body<'_> = serde_json::from_str(document)?;
+    draft.recognised |= body.candidates.is_some()
+        || body.prompt_feedback.is_some()
+        || body.usage_metadata.is_some();
+    if let Some(tokens) = body.usage_metadata {
+        draft.usage = Some(Usage::new(
+            total(&[tokens.prompt_token_count, tokens.tool_use_prompt_token_count]),
+            total(&[tokens.candidates_token_count, tokens.thoughts_token_count]),
+        ));
+    }
+    let mut candidates = body.candidates.into_iter().flatten();
+    if let Some(candidate) = candidates.find(|candidate| candidate.index.unwrap_or(0) == 0) {
+        add_candidate(candidate, draft)?;
+    }
+    if let Some(Feedback { block_reason: Some(reason), block_reason_message }) =
+        body.prompt_feedback
+    {
+        let stop = Stop::of(Finish::Filtered, &reason);
+        draft.stop = Some(stop.explained(block_reason_message.as_deref()));
+    }
+    // There is no end marker but the last finish reason.
+    draft.ended = draft.stop.is_some();
+    Ok(())
+}
+
+fn add_candidate(candidate: Candidate<'_>, draft: &mut Draft) -> serde_json::Result<()> {
+    for part in candidate.content.and_then(|content| content.parts).into_iter().flatten() {
+        // A stream can say `STOP` and go on, and then it needs another reason to be complete.
+        if part.text.as_deref() != Some("") {
+            draft.stop.take_if(|stop| stop.finish == Finish::Complete);
+        }
+        if part.thought == Some(true) {
+            continue;
+        }
+        draft.add_text(&part.text.unwrap_or_default());
+        if let Some(call) = part.function_call {
+            draft.add_call(&arguments(call.args)?);
+        }
+    }
+    if let Some(reason) = candidate.finish_reason {
+        let stop = Stop::new(&reason, &["STOP"]);
+        draft.stop = Some(stop.explained(candidate.finish_message.as_deref()));
+    }
+    Ok(())
+}

@@ -1,0 +1,6 @@
+//! Talking to models without I/O: response bodies, request fields and asking again.
+
+mod bodies;
+mod envelopes;
+mod framing;
+mod recordings;
