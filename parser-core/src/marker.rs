@@ -24,6 +24,8 @@ pub(crate) const OTHER: &str = "other";
 pub(crate) const QUOTE: &str = "quote";
 /// On any schema: a fault here is delivered in place of the value.
 pub(crate) const FALLIBLE: &str = "fallible";
+/// On any schema: why its type cannot be used, where the derive could not tell at compile time.
+pub(crate) const UNUSABLE: &str = "unusable";
 
 pub(crate) fn get<'a>(schema: &'a Map<String, Value>, name: &str) -> Option<&'a Value> {
     schema.get(KEYWORD)?.get(name)

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 pub(crate) const EXCERPT: usize = 80;
 
 /// At most `most` characters on one line, with nothing that a terminal would act on.
-pub(crate) fn printable(text: &str, most: usize) -> String {
+pub fn printable(text: &str, most: usize) -> String {
     let mut shown = String::new();
     for (count, c) in text.chars().enumerate() {
         if count == most {
@@ -66,10 +66,7 @@ pub(crate) fn fold(text: &str) -> String {
 }
 
 /// The choice that `found` is most likely a slip for. Only ever a hint in a message.
-pub(crate) fn nearest<'a>(
-    found: &str,
-    choices: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
+pub fn nearest<'a>(found: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if found.len() > EXCERPT {
         return None;
     }

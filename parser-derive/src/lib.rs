@@ -1,1 +1,35 @@
 //! The `Structured` derive. Use it through the `replyform` crate.
+//!
+//! `attr` reads our attributes, `ast` joins them with serde's, `check` holds every rule, and
+//! `expand` writes the code.
+
+mod ast;
+mod attr;
+mod check;
+mod constraint;
+mod expand;
+mod foreign;
+mod jiff;
+mod spelling;
+
+use proc_macro::TokenStream;
+use syn::{DeriveInput, parse_macro_input};
+
+// Documented where `replyform` re-exports it, so that the examples can run.
+#[allow(missing_docs)]
+#[proc_macro_derive(Structured, attributes(structured, serde, schemars))]
+pub fn derive_structured(input: TokenStream) -> TokenStream {
+    let input = parse_macro_input!(input as DeriveInput);
+    let expanded = ast::Item::read(&input).and_then(|item| {
+        check::item(&item)?;
+        Ok(expand::erased_copy(&item))
+    });
+    expanded.unwrap_or_else(|error| expand::stub(&input, &error)).into()
+}
+
+/// Deletes the item that it stands on, once the derives above it have seen that item.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn erase(_arguments: TokenStream, _item: TokenStream) -> TokenStream {
+    TokenStream::new()
+}

@@ -1,0 +1,151 @@
+//! Text to a document, from JSON or YAML.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::path::Path;
+
+use serde::de::{self, Deserialize, DeserializeOwned, MapAccess, SeqAccess, Visitor};
+use serde_saphyr::{MessageFormatter, UserMessageFormatter};
+
+use super::encoding::read_text;
+use crate::SchemaError;
+
+/// Reads a JSON or YAML file. The extension says which, or else the text does.
+///
+/// # Errors
+/// If the file cannot be read, or as for [`parse_document`]. The message starts with the path.
+pub fn read_document<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, SchemaError> {
+    let path = path.as_ref();
+    let text = read_text(path)?;
+    let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    let document = if is_json { from_json(&text) } else { parse_document(&text) };
+    document.map_err(|error| SchemaError::at(path.display(), error))
+}
+
+/// Reads JSON or YAML text.
+///
+/// # Errors
+/// If the text is neither, gives a key twice, expands its aliases past a bound, or is not a `T`.
+/// The message gives the line and the column.
+pub fn parse_document<T: DeserializeOwned>(text: &str) -> Result<T, SchemaError> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    // YAML would read most JSON too, but not all of its escapes, and not to the same depth.
+    let is_json = serde_json::from_str::<de::IgnoredAny>(text).is_ok();
+    if is_json { from_json(text) } else { from_yaml(text) }
+}
+
+fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, SchemaError> {
+    let document = serde_json::from_str(text).and_then(|DistinctKeys| serde_json::from_str(text));
+    document.map_err(|error| {
+        let (line, column) = (error.line(), error.column());
+        let message = error.to_string();
+        let cause = message.trim_end_matches(&format!(" at line {line} column {column}"));
+        SchemaError::new(format!("line {line}, column {column}: {cause}"))
+    })
+}
+
+fn from_yaml<T: DeserializeOwned>(text: &str) -> Result<T, SchemaError> {
+    let options = serde_saphyr::options! {
+        // `no` and `007` are labels far more often than a boolean and a number.
+        strict_booleans: true,
+        leading_zero_numbers_as_strings: true,
+        reject_unsupported_tags: true,
+        with_snippet: false,
+        // The bounds on nodes and bytes stop a runaway expansion; this one would stop honest reuse.
+        budget: serde_saphyr::budget! { enforce_alias_anchor_ratio: false },
+    };
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+        let cause = UserMessageFormatter.format_message(error.original_error());
+        let place =
+            error.location().map(|at| format!("line {}, column {}", at.line(), at.column()));
+        SchemaError::at(place.unwrap_or_default(), cause)
+    })
+}
+
+/// Any JSON in which no object has a key twice. serde_json would keep the last without a word.
+struct DistinctKeys;
+
+impl<'de> Deserialize<'de> for DistinctKeys {
+    fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self)
+    }
+}
+
+macro_rules! accept {
+    ($($method:ident($($kind:ty)?))*) => {$(
+        fn $method<E>(self $(, _: $kind)?) -> Result<Self, E> {
+            Ok(self)
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for DistinctKeys {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    accept!(visit_unit() visit_bool(bool) visit_i64(i64) visit_u64(u64) visit_f64(f64) visit_str(&str));
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(Self) = items.next_element()? {}
+        Ok(self)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self, A::Error> {
+        let mut seen = HashSet::new();
+        while let Some(key) = members.next_key::<String>()? {
+            if let Some(key) = seen.replace(key) {
+                return Err(de::Error::custom(format_args!("duplicate key `{key}`")));
+            }
+            members.next_value::<Self>()?;
+        }
+        Ok(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn message(text: &str) -> String {
+        parse_document::<Value>(text).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn yaml_scalars_keep_their_meaning() {
+        let read: Value = parse_document("values: [yes, no, NO, on, 007, 1, true, 12:30]").unwrap();
+        assert_eq!(read["values"], json!(["yes", "no", "NO", "on", "007", 1, true, "12:30"]));
+    }
+
+    #[test]
+    fn a_key_given_twice_is_an_error_with_its_place() {
+        for text in ["{\"a\": [{\"b\": 1,\n\"b\": 2}]}", "b: 1\nb: 2"] {
+            let message = message(text);
+            assert!(
+                message.starts_with("line 2, column ") && message.contains("duplicate"),
+                "{message}"
+            );
+        }
+    }
+
+    #[test]
+    fn aliases_may_repeat_but_not_explode() {
+        let reuse = format!("a: &a {{type: string}}\nb: [{}]", "*a, ".repeat(500));
+        assert_eq!(parse_document::<Value>(&reuse).unwrap()["b"][499], json!({"type": "string"}));
+
+        let level = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9));
+        let bomb = format!("a0: &a0 x\n{}", String::from_iter((1..12).map(level)));
+        let message = message(&bomb);
+        assert!(message.contains("too large") || message.contains("limit"), "{message}");
+    }
+
+    #[test]
+    fn a_second_document_or_an_unknown_tag_is_not_ignored() {
+        assert!(message("a: 1\n---\na: 2").contains("document"));
+        assert!(message("a: !include other.yaml").starts_with("line 1"));
+    }
+}
