@@ -2,17 +2,26 @@
 
 mod derive_support;
 mod envelope;
-mod error;
 #[cfg(feature = "load")]
 mod load;
+mod align;
+mod aligned;
+mod digits;
+mod error;
+mod json;
+mod locate;
 mod marker;
 mod path;
+mod repair;
 mod reply;
+mod scan;
+mod shape;
 mod text;
 
 pub use envelope::{Delta, Envelope, EnvelopeReader};
 pub use error::{Error, ErrorKind, Issue, IssueCode, SchemaError};
 pub use path::{Path, Segment};
+pub use repair::{Repair, RepairKind};
 pub use reply::{Finish, Reply, Usage};
 pub use {schemars, serde_json};
 

@@ -43,3 +43,9 @@ pub(crate) fn set(schema: &mut Map<String, Value>, name: &str, value: impl Into<
     }
     markers[name] = value.into();
 }
+
+/// The strings of a marker that is a list.
+pub(crate) fn texts(schema: &Map<String, Value>, name: &str) -> Vec<String> {
+    let list = get(schema, name).and_then(Value::as_array).into_iter().flatten();
+    list.filter_map(Value::as_str).map(str::to_owned).collect()
+}

@@ -98,6 +98,11 @@ pub(crate) fn pointer_token(key: &str) -> String {
     key.replace('~', "~0").replace('/', "~1")
 }
 
+/// The key that one step of a JSON Pointer names.
+pub(crate) fn pointer_key(token: &str) -> String {
+    token.replace("~1", "/").replace("~0", "~")
+}
+
 /// Reads the form that `Display` writes. A part that is not in that form is taken as one key.
 impl From<&str> for Path {
     fn from(mut text: &str) -> Self {

@@ -97,6 +97,10 @@ impl Issue {
         Self { path, span: Some(span), code, expected: Some(expected), found: Some(found), message }
     }
 
+    pub(crate) fn with_found(self, found: &str) -> Self {
+        Self { found: Some(printable(found, EXCERPT)), ..self }
+    }
+
     /// Where the value is in the answer.
     pub fn path(&self) -> &Path {
         &self.path

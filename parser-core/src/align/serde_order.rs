@@ -1,0 +1,92 @@
+//! Foresees serde's choice in an untagged enum.
+//!
+//! serde takes the first variant that deserializes, and knows nothing of ranges, patterns or
+//! dropped keys. It cannot be steered, so where it could pick another variant than the one that
+//! fits, the value is refused. In doubt, a variant is held to take the value.
+
+use crate::aligned::{Tag, View};
+use crate::digits::Digits;
+use crate::json::same_json;
+use crate::shape::{Kind, Length, Node, NodeId, Object, Repr, Rest};
+
+/// Steps allowed for each cell, since nested unions could otherwise take exponential time.
+const STEPS: usize = 64;
+
+/// Whether serde could read the value at `cell` as one of `branches`.
+pub(super) fn any_takes(view: View<'_>, branches: &[NodeId], cell: usize) -> bool {
+    let mut serde = Serde { view, steps: STEPS * (view.aligned.cells[cell].size() + branches.len()) };
+    branches.iter().any(|branch| serde.takes(*branch, cell))
+}
+
+struct Serde<'a> {
+    view: View<'a>,
+    steps: usize,
+}
+
+impl Serde<'_> {
+    fn takes(&mut self, id: NodeId, cell: usize) -> bool {
+        let Some(steps) = self.steps.checked_sub(1) else { return true };
+        self.steps = steps;
+        let (view, node) = (self.view, &self.view.shape[id]);
+        let (tag, count) = (view.aligned.cells[cell].tag, view.aligned.cells[cell].count());
+        let is_text = matches!(tag, Tag::Slice | Tag::Owned);
+        match &node.kind {
+            Kind::Any | Kind::Encoded { .. } => true,
+            Kind::Never => false,
+            Kind::Null => tag == Tag::Null,
+            Kind::Bool => tag == Tag::Bool,
+            Kind::Fallible(_) => matches!(tag, Tag::Context | Tag::Failure),
+            Kind::Nullable(inner) => tag == Tag::Null || self.takes(*inner, cell),
+            Kind::Union(union) => union.branches.iter().any(|branch| self.takes(*branch, cell)),
+            Kind::Number(number) => match (number.repr, tag) {
+                (Repr::Integer { min, max }, Tag::Unsigned | Tag::Signed) => {
+                    view.text(cell).parse::<i128>().is_ok_and(|value| value >= min && (value < 0 || value.unsigned_abs() <= max))
+                }
+                (Repr::Integer { .. }, Tag::Float) => false,
+                (Repr::Decimal, _) if is_text => !view.text(cell).contains(',') && Digits::parse(&view.text(cell)).is_some(),
+                _ => matches!(tag, Tag::Unsigned | Tag::Signed | Tag::Float | Tag::Wide | Tag::Json),
+            },
+            Kind::Text(text) if text.quote => tag == Tag::Context,
+            Kind::Text(text) => {
+                // A format that no attribute declared comes from a type that parses it, such as a date.
+                let parsed = || node.checks.iter().filter(|check| !node.declared && check.keywords.contains_key("format"));
+                is_text && fixed_length_allows(node, text.length, view.text(cell).chars().count()) && parsed().all(|check| check.passes(&view.json(cell)))
+            }
+            Kind::Labels(labels) if is_text => labels.names.exact(&view.text(cell)).is_some() || labels.all.iter().any(|label| label.other),
+            Kind::Labels(labels) => view.aligned.cells[cell].size() == 1 && labels.all.iter().any(|label| same_json(&label.value, &view.json(cell))),
+            Kind::List(list) => {
+                tag == Tag::List
+                    && fixed_length_allows(node, list.length, count)
+                    && view.aligned.inside(cell).enumerate().all(|(index, item)| self.takes(list.at(index), item))
+            }
+            Kind::Object(object) if tag == Tag::List => self.takes_positions(object, cell, count),
+            Kind::Object(object) => matches!(tag, Tag::Object | Tag::Context) && self.takes_members(object, cell),
+        }
+    }
+
+    /// A derived struct also reads a list of its fields' values.
+    fn takes_positions(&mut self, object: &Object, cell: usize, count: usize) -> bool {
+        let view = self.view;
+        let is_defaulted = |field: &crate::shape::Field| !field.required && !matches!(view.shape.kind(field.node), Kind::Nullable(_));
+        object.fields.get(count..).is_some_and(|rest| rest.iter().all(is_defaulted))
+            && !object.fields.is_empty()
+            && view.aligned.inside(cell).zip(&object.fields).all(|(item, field)| self.takes(field.node, item))
+    }
+
+    fn takes_members(&mut self, object: &Object, cell: usize) -> bool {
+        let (view, mut required) = (self.view, 0);
+        let all_taken = view.aligned.keys(cell).all(|key| match object.names.exact(&view.text(key)).and_then(|found| found.index()) {
+            Some(index) => {
+                required += usize::from(object.fields[index].required);
+                self.takes(object.fields[index].node, key + 1)
+            }
+            None => object.rest != Rest::Closed && object.rest.values().is_none_or(|node| self.takes(node, key + 1)),
+        });
+        all_taken && required >= object.fields.iter().filter(|field| field.required).count()
+    }
+}
+
+/// A single length that no attribute declared is that of an array, a tuple or a `char`.
+fn fixed_length_allows(node: &Node, length: Length, count: usize) -> bool {
+    node.declared || length.max != Some(length.min) || count == length.min
+}

@@ -1,0 +1,95 @@
+//! Keys and text with no quotes.
+
+use super::inner_quote::LONGEST_KEY;
+use super::string::is_quote;
+use super::{Inside, Lexeme, Scanner, Source, Stop, Token};
+use crate::text::is_space;
+use crate::{ErrorKind, RepairKind};
+
+/// Brackets that may be open at once in a bare value. It bounds how often prose is read again.
+const DEEPEST: usize = 4;
+
+impl Scanner {
+    /// A bare key runs to its colon, within one line.
+    pub(super) fn bare_key(&mut self, source: Source<'_>) -> Result<(), Stop> {
+        let (bytes, start) = (source.text.as_bytes(), self.at);
+        let word = bytes[start..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
+        let mut end = start + word;
+        if word == 0 || source.byte(end)? != b':' {
+            end = self.irregular_key_end(source)?;
+        }
+        self.push_bare(RepairKind::BareKey, end);
+        Ok(())
+    }
+
+    fn irregular_key_end(&mut self, source: Source<'_>) -> Result<usize, Stop> {
+        let rest = &source.text[self.at..];
+        let stops = |c: char| matches!(c, ':' | ',' | '\n' | '{' | '}' | '[' | ']' | '<' | '\\') || is_quote(c);
+        let (offset, stop) = rest.char_indices().find(|(_, c)| stops(*c)).ok_or(Stop::More)?;
+        let key = rest[..offset].trim_end_matches(is_space);
+        self.refuse_ellipsis(source, self.at..self.at + offset)?;
+        // Without a colon, only the shape tells `name "Ada"` from `or "Ada"`.
+        let lacks_colon = is_quote(stop) && key.len() < offset && source.shape.declares(key);
+        if key.is_empty() || key.contains("/*") || !(stop == ':' || lacks_colon) {
+            return Err(self.malformed("a key in double quotes, and a colon"));
+        }
+        Ok(self.at + key.len())
+    }
+
+    /// A bare value runs to a comma, a closer, a comment or the line's end.
+    pub(super) fn bare_value(&mut self, source: Source<'_>) -> Result<(), Stop> {
+        let start = self.at;
+        let mut open = Vec::new();
+        let mut previous = ' ';
+        for (offset, c) in source.text[start..].char_indices() {
+            let at = start + offset;
+            let sound = match c {
+                ',' | '\n' | '\r' | '}' | ']' if open.is_empty() => return self.end_bare_value(source, at),
+                '/' if open.is_empty() && offset > 0 && is_space(previous) && source.starts_comment(at)? => {
+                    return self.end_bare_value(source, at);
+                }
+                // Both `5 # items` and `Flat # 5` occur, so a hash mark in text has two readings.
+                '#' => !(is_space(previous) && source.starts_comment(at)?),
+                '<' if offset > 0 => !source.has(at, "</think")?,
+                '"' | '“' | '”' | ',' | '\n' | '\r' | '<' => false,
+                '\\' => offset > 0,
+                '(' | '[' | '{' => {
+                    open.push(c);
+                    open.len() <= DEEPEST
+                }
+                ')' | ']' | '}' => matches!((open.pop(), c), (Some('('), ')') | (Some('['), ']') | (Some('{'), '}')),
+                ':' => !ends_in_declared_key(source, start, at),
+                _ => true,
+            };
+            if !sound {
+                return Err(self.fail(start, ErrorKind::Malformed, "a JSON value, with text in double quotes"));
+            }
+            previous = c;
+        }
+        Err(Stop::More)
+    }
+
+    fn end_bare_value(&mut self, source: Source<'_>, stop: usize) -> Result<(), Stop> {
+        let end = self.at + source.text[self.at..stop].trim_end_matches(is_space).len();
+        self.refuse_ellipsis(source, self.at..end)?;
+        if end == self.at || self.supplied || self.inside == Inside::Tuple {
+            return Err(self.malformed("a JSON value"));
+        }
+        self.push_bare(RepairKind::BareValue, end);
+        Ok(())
+    }
+
+    fn push_bare(&mut self, kind: RepairKind, end: usize) {
+        self.repair(kind, self.at..end);
+        self.tokens.push(Token::new(Lexeme::Bare, self.at..end));
+        self.at = end;
+    }
+}
+
+/// Whether the word before the colon at `colon` is a key, as in `{a: one b: two}`.
+fn ends_in_declared_key(source: Source<'_>, start: usize, colon: usize) -> bool {
+    let before = &source.text[start..colon];
+    let word = before.char_indices().rev().take(LONGEST_KEY).take_while(|(_, c)| !is_space(*c) && !matches!(c, ';' | ':'));
+    // A value that starts with a colon follows a doubled one.
+    before.is_empty() || word.last().is_some_and(|(at, _)| source.shape.declares(before[at..].trim_matches(is_quote)))
+}

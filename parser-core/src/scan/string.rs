@@ -1,0 +1,238 @@
+//! Finds the end of a quoted string, in any style of quote.
+
+use std::ops::Range;
+
+use memchr::{memchr, memchr2};
+
+use super::inner_quote::{InnerQuotes, LONGEST_KEY, Role};
+use super::{Expect, Lexeme, Scanner, Source, Stop, Token};
+use crate::{ErrorKind, RepairKind};
+
+/// Up to this length, a word at a time beats the set-up cost of `memchr`.
+const SHORT: usize = 48;
+
+/// A way to quote a string. Its opener and its closer have the same width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Style {
+    opener: &'static str,
+    pub closer: &'static str,
+}
+
+const OVER_ESCAPED: &str = "\\\"";
+/// Longer openers come before their prefixes.
+const STYLES: [Style; 9] = [
+    Style { opener: "\"\"\"", closer: "\"\"\"" },
+    Style { opener: "'''", closer: "'''" },
+    Style { opener: "\"", closer: "\"" },
+    Style { opener: "'", closer: "'" },
+    Style { opener: "`", closer: "`" },
+    Style { opener: "“", closer: "”" },
+    Style { opener: "”", closer: "”" },
+    Style { opener: "‘", closer: "’" },
+    Style { opener: OVER_ESCAPED, closer: OVER_ESCAPED },
+];
+
+pub(super) fn is_quote(c: char) -> bool {
+    matches!(c, '"' | '\'' | '`' | '“' | '”' | '‘' | '’')
+}
+
+/// The style of the quote that `text` starts with.
+pub(super) fn opening(text: &str) -> Option<Style> {
+    STYLES.into_iter().find(|style| text.starts_with(style.opener))
+}
+
+impl Style {
+    pub(super) fn is_triple(self) -> bool {
+        matches!(self.closer, "\"\"\"" | "'''")
+    }
+
+    /// Whether an unescaped closer inside such a string can be anything but its end.
+    pub(super) fn has_inner_quotes(self) -> bool {
+        !self.is_triple() && self.closer != OVER_ESCAPED
+    }
+
+    /// Whether the closer that stands at `at` in `content` is not escaped.
+    pub(super) fn closes_at(self, content: &str, at: usize) -> bool {
+        let backslashes = content.as_bytes()[..at].iter().rev().take_while(|byte| **byte == b'\\').count();
+        match self.closer {
+            // Each backslash of the string is written as two, and each of those as two again.
+            OVER_ESCAPED => backslashes % 4 == 0,
+            _ => self.is_triple() || backslashes % 2 == 0,
+        }
+    }
+
+    pub(super) fn token(self, span: Range<usize>, has_backslash: bool) -> Token {
+        let kind = match self.closer {
+            OVER_ESCAPED => Lexeme::OverEscaped,
+            _ if has_backslash && !self.is_triple() => Lexeme::Escaped,
+            _ => Lexeme::Verbatim,
+        };
+        Token { quote: self.closer.len() as u8, ..Token::new(kind, span) }
+    }
+}
+
+/// A string whose end has not been found yet.
+#[derive(Debug)]
+pub(super) struct OpenString {
+    pub style: Style,
+    /// Its first byte after the opener.
+    pub content: usize,
+    /// Every byte before this one is known to be content.
+    pub searched: usize,
+    has_backslash: bool,
+    pub inner: InnerQuotes,
+}
+
+impl Scanner {
+    /// Reads the string that starts here, if one does.
+    #[inline(always)]
+    pub(super) fn quoted(&mut self, source: Source<'_>, first: u8) -> Result<bool, Stop> {
+        if first != b'"' && first != b'\'' {
+            return if matches!(first, b'`' | b'\\' | 0xe2) { self.any_string(source) } else { Ok(false) };
+        }
+        let bytes = source.text.as_bytes();
+        if let Some(end) = short_string_end(bytes, self.at + 1, first)
+            && let Some(next) = bytes.get(end + 1)
+            && if self.expect == Expect::Value { matches!(next, b',' | b'}' | b']') } else { *next == b':' }
+            && self.repairs.is_none()
+        {
+            self.tokens.push(Token { quote: 1, ..Token::new(Lexeme::Verbatim, self.at..end + 1) });
+            (self.at, self.string) = (end + 1, None);
+            return Ok(true);
+        }
+        self.any_string(source)
+    }
+
+    /// The decided part of the value string that is being read, as a token with no closing quote.
+    pub(crate) fn unfinished_string(&self) -> Option<(Lexeme, Range<usize>)> {
+        let string = self.string.as_ref().filter(|_| self.expect == Expect::Value)?;
+        Some((string.style.token(0..0, true).kind, string.content..string.inner.undecided().unwrap_or(string.searched)))
+    }
+
+    fn any_string(&mut self, source: Source<'_>) -> Result<bool, Stop> {
+        let mut string = match self.string.take() {
+            Some(string) => string,
+            None => {
+                let Some(style) = self.opener(source)? else { return Ok(false) };
+                let content = self.at + style.opener.len();
+                OpenString { style, content, searched: content, has_backslash: false, inner: InnerQuotes::default() }
+            }
+        };
+        let closer = self.string_end(source, &mut string);
+        let end = match closer {
+            Ok(closer) => closer + string.style.closer.len(),
+            Err(stop) => {
+                self.string = Some(string);
+                return Err(stop);
+            }
+        };
+        let token = string.style.token(self.at..end, string.has_backslash);
+        self.note_string(source, token, string.style);
+        self.tokens.push(token);
+        self.at = end;
+        Ok(true)
+    }
+
+    fn opener(&mut self, source: Source<'_>) -> Result<Option<Style>, Stop> {
+        if source.byte(self.at)? == b'`' {
+            match self.expect {
+                Expect::Value if self.inside == super::Inside::Object && source.has(self.at, "```")? => {
+                    return Err(self.malformed("text in double quotes, not in a fence"));
+                }
+                _ => self.refuse_fence(source)?,
+            }
+        }
+        for style in STYLES {
+            if source.has(self.at, style.opener)? {
+                return Ok(Some(style));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The place of the closer that ends `string`.
+    fn string_end(&mut self, source: Source<'_>, string: &mut OpenString) -> Result<usize, Stop> {
+        let (style, is_key) = (string.style, self.expect != Expect::Value);
+        let mut reach = source.text.len();
+        // In prose, the apostrophe of `{'tis` must not open a key that runs on for pages.
+        if is_key && style.closer != "\"" {
+            reach = (string.content + 4 * LONGEST_KEY..reach).find(|at| source.text.is_char_boundary(*at)).unwrap_or(reach);
+        }
+        loop {
+            let at = match string.next_closer(Source { text: &source.text[..reach], ..source }) {
+                Err(_) if reach < source.text.len() => return Err(self.malformed("a key in double quotes, and a colon")),
+                found => found?,
+            };
+            let role = match style.has_inner_quotes() {
+                true if is_key => string.role_in_key(source, at)?,
+                true => string.role_in_value(source, at, self.inside)?,
+                // The last three of a longer run of quotes close a triple-quoted string.
+                false if style.is_triple() && source.has(at + 1, style.closer)? => Role::Content,
+                false => Role::End,
+            };
+            let width = source.char(at)?.len_utf8();
+            match role {
+                Role::End => return Ok(at),
+                Role::Content if style.is_triple() => {}
+                Role::Content => self.repair(RepairKind::InnerQuote, at..at + width),
+                Role::Doubtful(expected) => return Err(self.fail(at, ErrorKind::Ambiguous, expected)),
+            }
+            string.searched = at + width;
+        }
+    }
+
+    fn note_string(&mut self, source: Source<'_>, token: Token, style: Style) {
+        let Some(repairs) = &mut self.repairs else { return };
+        let (span, content) = (token.start as usize..token.end as usize, token.content());
+        match style.closer {
+            "\"" => {}
+            OVER_ESCAPED => repairs.push((RepairKind::OverEscaped, span)),
+            _ => repairs.push((RepairKind::QuoteStyle, span)),
+        }
+        let controls = source.text[content.clone()].bytes().zip(content).filter(|(byte, _)| *byte < b' ');
+        repairs.extend(controls.map(|(_, at)| (RepairKind::ControlCharacter, at..at + 1)));
+    }
+}
+
+impl OpenString {
+    /// The next closer that is not escaped. `searched` moves up to it, or as far as is decided.
+    fn next_closer(&mut self, source: Source<'_>) -> Result<usize, Stop> {
+        let (bytes, closer) = (source.text.as_bytes(), self.style.closer);
+        let first = closer.as_bytes()[0];
+        loop {
+            let rest = &bytes[self.searched..];
+            let found = if self.has_backslash { memchr(first, rest) } else { memchr2(first, b'\\', rest) };
+            self.searched += found.unwrap_or(rest.len());
+            let at = self.searched;
+            self.has_backslash |= source.byte(at)? == b'\\';
+            if source.has(at, closer)? && self.style.closes_at(&source.text[self.content..], at - self.content) {
+                return Ok(at);
+            }
+            self.searched += source.char(at)?.len_utf8();
+        }
+    }
+}
+
+/// The place of the first `quote`, if it comes soon and no backslash comes before it.
+#[inline(always)]
+fn short_string_end(bytes: &[u8], from: usize, quote: u8) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let matching = |word: u64, byte: u8| {
+        let differences = word ^ (ONES * u64::from(byte));
+        differences.wrapping_sub(ONES) & !differences & (ONES << 7)
+    };
+    let mut at = from;
+    while at < from + SHORT {
+        let Some(word) = bytes.get(at..)?.first_chunk() else {
+            return bytes[at..].iter().position(|byte| *byte == quote || *byte == b'\\').map(|offset| at + offset).filter(|at| bytes[*at] == quote);
+        };
+        let word = u64::from_le_bytes(*word);
+        let stops = matching(word, quote) | matching(word, b'\\');
+        if stops != 0 {
+            at += stops.trailing_zeros() as usize / 8;
+            return (bytes[at] == quote).then_some(at);
+        }
+        at += 8;
+    }
+    None
+}
