@@ -40,7 +40,11 @@ impl Digits {
     }
 
     pub(crate) fn of(number: &serde_json::Number) -> Self {
-        Self::parse(&number.to_string()).unwrap_or(Self { negative: false, digits: String::new(), exponent: 0 })
+        Self::parse(&number.to_string()).unwrap_or(Self {
+            negative: false,
+            digits: String::new(),
+            exponent: 0,
+        })
     }
 
     pub(crate) fn is_negative(&self) -> bool {
@@ -71,7 +75,11 @@ impl Digits {
         let plain = |digits: &str, exponent: i64| {
             let places = usize::try_from(-exponent.min(0)).ok().filter(|places| *places <= 28)?;
             let scale = 10u128.checked_pow(exponent.max(0).try_into().ok()?)?;
-            let units = if digits.is_empty() { 0 } else { digits.parse::<u128>().ok()?.checked_mul(scale)? };
+            let units = if digits.is_empty() {
+                0
+            } else {
+                digits.parse::<u128>().ok()?.checked_mul(scale)?
+            };
             let mut text = format!("{units:0width$}", width = places + 1);
             if places > 0 {
                 text.insert(text.len() - places, '.');
@@ -110,7 +118,10 @@ fn all_digits(text: &str) -> bool {
 fn is_grouped(whole: &str) -> bool {
     let mut groups = whole.split(',');
     let first = groups.next().unwrap_or_default();
-    all_digits(first) && first.len() <= 3 && !first.starts_with('0') && groups.all(|group| group.len() == 3 && all_digits(group))
+    all_digits(first)
+        && first.len() <= 3
+        && !first.starts_with('0')
+        && groups.all(|group| group.len() == 3 && all_digits(group))
 }
 
 fn exponent_of(text: &str) -> Option<i64> {
@@ -129,14 +140,27 @@ mod tests {
 
     #[test]
     fn spellings_with_two_readings_are_refused() {
-        for text in ["12,50", "0,123", "1,2345", "1.234,5", "1 000", "", ".", "-", "1e", "_1", "1__0", "0x1f", "1.2k", "--1"] {
+        for text in [
+            "12,50", "0,123", "1,2345", "1.234,5", "1 000", "", ".", "-", "1e", "_1", "1__0",
+            "0x1f", "1.2k", "--1",
+        ] {
             assert!(Digits::parse(text).is_none(), "{text}");
         }
     }
 
     #[test]
     fn order_is_exact() {
-        let rising = ["-1e3", "-0.11", "-0.1", "-0", "1e-400", "0.1", "0.10000000000000000001", "9", "1,000"];
+        let rising = [
+            "-1e3",
+            "-0.11",
+            "-0.1",
+            "-0",
+            "1e-400",
+            "0.1",
+            "0.10000000000000000001",
+            "9",
+            "1,000",
+        ];
         for pair in rising.windows(2) {
             assert_eq!(digits(pair[0]).compare(&digits(pair[1])), Ordering::Less, "{pair:?}");
             assert_eq!(digits(pair[1]).compare(&digits(pair[0])), Ordering::Greater, "{pair:?}");

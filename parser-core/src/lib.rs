@@ -1,28 +1,45 @@
 //! The parser, schemas and instructions behind `replyform`. Use them through that crate.
 
-mod derive_support;
-mod envelope;
-#[cfg(feature = "load")]
-mod load;
 mod align;
 mod aligned;
+mod answer;
+mod assessed;
+mod compiled;
+mod derive_support;
 mod digits;
+mod envelope;
 mod error;
+mod fallible;
+mod findings;
 mod json;
+#[cfg(feature = "load")]
+mod load;
 mod locate;
 mod marker;
+mod parser;
 mod path;
+mod quote;
 mod repair;
 mod reply;
+mod report;
 mod scan;
 mod shape;
+mod sketch;
+mod structured;
 mod text;
 
+pub use assessed::Assessed;
 pub use envelope::{Delta, Envelope, EnvelopeReader};
 pub use error::{Error, ErrorKind, Issue, IssueCode, SchemaError};
+pub use fallible::Fallible;
+pub use findings::Findings;
+pub use parser::Parser;
 pub use path::{Path, Segment};
+pub use quote::Quote;
 pub use repair::{Repair, RepairKind};
 pub use reply::{Finish, Reply, Usage};
+pub use report::Report;
+pub use structured::{Structured, instructions, parse, schema};
 pub use {schemars, serde_json};
 
 /// For the code that `#[derive(Structured)]` writes. Not a public API.

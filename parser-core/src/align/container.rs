@@ -14,7 +14,8 @@ use crate::{IssueCode, RepairKind};
 /// How many strings deep JSON is looked for. Each level is aligned afresh for each union branch.
 const DEEPEST_EMBEDDING: usize = 2;
 
-static ANY_OBJECT: LazyLock<Object> = LazyLock::new(|| Object::new(Vec::new(), Rest::Values(NodeId::ANY)));
+static ANY_OBJECT: LazyLock<Object> =
+    LazyLock::new(|| Object::new(Vec::new(), Rest::Values(NodeId::ANY)));
 
 impl Aligner<'_> {
     pub(super) fn list(&mut self, at: usize, list: &List, trail: &Trail<'_>) {
@@ -33,16 +34,34 @@ impl Aligner<'_> {
     }
 
     #[inline]
-    pub(super) fn check_length(&mut self, at: usize, length: Length, count: usize, unit: &str, trail: &Trail<'_>) {
+    pub(super) fn check_length(
+        &mut self,
+        at: usize,
+        length: Length,
+        count: usize,
+        unit: &str,
+        trail: &Trail<'_>,
+    ) {
         if !length.allows(count) {
-            self.fault(IssueCode::Length, at, trail, || format!("{} (it has {count})", length.describe(unit).unwrap_or_default()));
+            self.fault(IssueCode::Length, at, trail, || {
+                format!("{} (it has {count})", length.describe(unit).unwrap_or_default())
+            });
         }
     }
 
     pub(super) fn any(&mut self, at: usize, trail: &Trail<'_>) {
         match self.lexeme(at) {
             Lexeme::Object => self.object(at, &ANY_OBJECT, trail),
-            Lexeme::List => self.list(at, &List { prefix: Vec::new(), item: NodeId::ANY, length: Length::default(), unique: false }, trail),
+            Lexeme::List => self.list(
+                at,
+                &List {
+                    prefix: Vec::new(),
+                    item: NodeId::ANY,
+                    length: Length::default(),
+                    unique: false,
+                },
+                trail,
+            ),
             Lexeme::Null => self.push(Tag::Null, 0, at),
             Lexeme::True | Lexeme::False => self.boolean(at, trail),
             Lexeme::Integer | Lexeme::Float => self.number(at, &ANY_NUMBER, trail),
@@ -56,7 +75,9 @@ impl Aligner<'_> {
         let unsigned = written.trim_start_matches(['-', '+']);
         // Leading zeros belong to a code, and would be lost from a number.
         let is_code = matches!(unsigned.as_bytes(), [b'0', b'0'..=b'9', ..]);
-        if matches!(unsigned, "NaN" | "nan" | "Infinity" | "inf") || (!is_code && Digits::parse(written).is_some()) {
+        if matches!(unsigned, "NaN" | "nan" | "Infinity" | "inf")
+            || (!is_code && Digits::parse(written).is_some())
+        {
             self.number(at, &ANY_NUMBER, trail);
         } else {
             self.text(at, NodeId::ANY, &Text::default(), trail);
@@ -72,15 +93,23 @@ impl Aligner<'_> {
         }
         let Some(decoded) = self.decoded(at, trail) else { return self.push(Tag::Null, 0, at) };
         let text = trim(&decoded);
-        let mut scanner = Scanner::new(self.context.options.max_depth.saturating_sub(trail.depth()), false);
+        let mut scanner =
+            Scanner::new(self.context.options.max_depth.saturating_sub(trail.depth()), false);
         let is_whole = text.starts_with(['{', '['])
             && scanner.begin(text, 0).and_then(|()| scanner.scan(text, self.context.shape)).is_ok()
             && scanner.at == text.len();
         let tape = Tape { text, tokens: &scanner.tokens };
         // `"[not given]"` is a remark, not a list.
-        let is_remark = || tape.tokens[0].kind == Lexeme::List && tape.items(0).any(|item| tape.tokens[item].kind == Lexeme::Bare);
+        let is_remark = || {
+            tape.tokens[0].kind == Lexeme::List
+                && tape.items(0).any(|item| tape.tokens[item].kind == Lexeme::Bare)
+        };
         let is_wanted = || self.context.shape.types(id).meets(tape.tokens[0].kind.types());
-        if !is_whole || is_remark() || !is_wanted() || !self.convert(RepairKind::EmbeddedJson, at, trail) {
+        if !is_whole
+            || is_remark()
+            || !is_wanted()
+            || !self.convert(RepairKind::EmbeddedJson, at, trail)
+        {
             return self.mismatch(at, id, trail);
         }
         let host = Host { text: self.reply(), span: self.span(at), level: level + 1 };

@@ -24,9 +24,17 @@ impl Aligner<'_> {
         }
     }
 
-    fn pairs(&mut self, at: usize, start: usize, wire: NodeId, integer_keys: Option<Signs>, trail: &Trail<'_>) {
+    fn pairs(
+        &mut self,
+        at: usize,
+        start: usize,
+        wire: NodeId,
+        integer_keys: Option<Signs>,
+        trail: &Trail<'_>,
+    ) {
         let Kind::List(list) = self.context.shape.kind(wire) else { return };
-        let pairs: Vec<_> = self.out.aligned.inside(start).map(|pair| self.field_values(pair, list.item)).collect();
+        let pairs: Vec<_> =
+            self.out.aligned.inside(start).map(|pair| self.field_values(pair, list.item)).collect();
         self.out.aligned.cells.truncate(start + 1);
         for (index, pair) in pairs.iter().enumerate() {
             let key = self.out.aligned.cells.len();
@@ -46,7 +54,8 @@ impl Aligner<'_> {
     fn field_values(&self, index: usize, node: NodeId) -> Vec<Vec<Cell>> {
         let (view, cells) = (self.view(), &self.out.aligned.cells);
         let fields = self.context.shape.object(node).into_iter().flat_map(|object| &object.fields);
-        let values = fields.filter_map(|field| view.aligned.keys(index).find(|key| view.text(*key) == field.name));
+        let values = fields
+            .filter_map(|field| view.aligned.keys(index).find(|key| view.text(*key) == field.name));
         values.map(|key| cells[key + 1..][..cells[key + 1].size()].to_vec()).collect()
     }
 
@@ -55,7 +64,8 @@ impl Aligner<'_> {
     pub(super) fn drop_absent(&mut self, start: usize, object: &Object) {
         let view = self.view();
         let is_absent = |key: &usize| {
-            view.aligned.cells[key + 1].tag == Tag::Null && object.field(&view.text(*key)).is_some_and(|field| field.absent_if_null)
+            view.aligned.cells[key + 1].tag == Tag::Null
+                && object.field(&view.text(*key)).is_some_and(|field| field.absent_if_null)
         };
         let absent: Vec<usize> = view.aligned.keys(start).filter(is_absent).collect();
         self.out.aligned.remove_members(start, &absent);

@@ -29,17 +29,27 @@ impl Aligner<'_> {
             }
         }
         match self.named(at, labels, trail) {
-            Named::Label(index, repair) if repair.is_none_or(|kind| self.convert(kind, at, trail)) => match &labels.all[index].value {
-                Value::String(text) => self.push_owned(text.clone(), at),
-                Value::Bool(stated) => self.push(Tag::Bool, (*stated).into(), at),
-                other => self.out.aligned.push_json(other.clone(), self.start(at)),
-            },
+            Named::Label(index, repair)
+                if repair.is_none_or(|kind| self.convert(kind, at, trail)) =>
+            {
+                match &labels.all[index].value {
+                    Value::String(text) => self.push_owned(text.clone(), at),
+                    Value::Bool(stated) => self.push(Tag::Bool, (*stated).into(), at),
+                    other => self.out.aligned.push_json(other.clone(), self.start(at)),
+                }
+            }
             named => self.reject_label(at, labels, &named, trail),
         }
     }
 
     #[cold]
-    pub(super) fn reject_label(&mut self, at: usize, labels: &Labels, named: &Named, trail: &Trail<'_>) {
+    pub(super) fn reject_label(
+        &mut self,
+        at: usize,
+        labels: &Labels,
+        named: &Named,
+        trail: &Trail<'_>,
+    ) {
         if matches!(named, Named::Several) {
             self.escalate(ErrorKind::Ambiguous);
         }
@@ -50,23 +60,33 @@ impl Aligner<'_> {
     /// An exact match wins; then another spelling, if only one label has it; then the catch-all.
     pub(super) fn named(&mut self, at: usize, labels: &Labels, trail: &Trail<'_>) -> Named {
         let lexeme = self.lexeme(at);
-        let position = |wanted: &dyn Fn(&Value) -> bool| labels.all.iter().position(|label| wanted(&label.value));
-        let exact = |index: Option<usize>| index.map_or(Named::None, |index| Named::Label(index, None));
+        let position = |wanted: &dyn Fn(&Value) -> bool| {
+            labels.all.iter().position(|label| wanted(&label.value))
+        };
+        let exact =
+            |index: Option<usize>| index.map_or(Named::None, |index| Named::Label(index, None));
         if lexeme.is_container() {
-            let stated = self.trial(|aligner| aligner.value(at, NodeId::ANY, trail), |aligner, cell| aligner.view().json(cell));
+            let stated = self.trial(
+                |aligner| aligner.value(at, NodeId::ANY, trail),
+                |aligner, cell| aligner.view().json(cell),
+            );
             return exact(stated.and_then(|stated| position(&|label| same_json(label, &stated))));
         }
         let text = match lexeme {
-            Lexeme::Escaped | Lexeme::OverEscaped => match self.tape.unescape(at, self.context.options.strict, |_, _| {}) {
-                Ok(text) => text.into(),
-                Err(_) => return Named::None,
-            },
+            Lexeme::Escaped | Lexeme::OverEscaped => {
+                match self.tape.unescape(at, self.context.options.strict, |_, _| {}) {
+                    Ok(text) => text.into(),
+                    Err(_) => return Named::None,
+                }
+            }
             _ => std::borrow::Cow::Borrowed(self.tape.written(at)),
         };
         let as_scalar = || {
             let (digits, boolean) = (Digits::parse(trim(&text)), self.spelt_boolean(at));
             position(&|label| match label {
-                Value::Number(number) => digits.as_ref().is_some_and(|digits| digits.compare(&Digits::of(number)).is_eq()),
+                Value::Number(number) => digits
+                    .as_ref()
+                    .is_some_and(|digits| digits.compare(&Digits::of(number)).is_eq()),
                 Value::Bool(stated) => boolean == Some(*stated),
                 _ => false,
             })
@@ -81,10 +101,14 @@ impl Aligner<'_> {
             // JSON's own `null` says that there is no value, whatever the labels are called.
             _ if lexeme == Lexeme::Null && text == "null" => Named::None,
             Match::Exact(index) if lexeme.is_text() => Named::Label(index, None),
-            Match::Alias(index) if lexeme.is_text() && !self.context.options.strict => Named::Label(index, None),
+            Match::Alias(index) if lexeme.is_text() && !self.context.options.strict => {
+                Named::Label(index, None)
+            }
             Match::Exact(index) | Match::Alias(index) | Match::Folded(index) => respelt(index),
             Match::Several => Named::Several,
-            Match::None if !lexeme.is_text() || (lexeme == Lexeme::Bare && is_type_name(&text)) => Named::None,
+            Match::None if !lexeme.is_text() || (lexeme == Lexeme::Bare && is_type_name(&text)) => {
+                Named::None
+            }
             Match::None => match (as_scalar(), labels.all.iter().position(|label| label.other)) {
                 (Some(index), _) => respelt(index),
                 (None, Some(other)) => Named::Label(other, Some(RepairKind::OtherLabel)),

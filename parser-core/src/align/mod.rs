@@ -23,8 +23,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 pub(crate) use source::Source;
-pub(crate) use union::Tagged;
 use trail::Trail;
+pub(crate) use union::Tagged;
 
 use crate::aligned::{Aligned, Cell, Tag, View};
 use crate::scan::{Lexeme, Tape};
@@ -66,6 +66,7 @@ struct Log {
     /// Values respelt, and undeclared keys met. A union prefers the branch with none.
     conversions: usize,
     undeclared: usize,
+    took_other_label: bool,
     /// Only whether it fits is wanted, so the first fault ends the walk and nothing is worded.
     quiet: bool,
 }
@@ -77,6 +78,10 @@ impl Outcome {
 
     pub(crate) fn met_undeclared_keys(&self) -> bool {
         self.log.undeclared > 0
+    }
+
+    pub(crate) fn took_other_label(&self) -> bool {
+        self.log.took_other_label
     }
 
     pub(crate) fn into_error(self) -> Error {
@@ -100,11 +105,17 @@ impl<'a> Context<'a> {
 
     /// The same, if it fits. It is faster on what does not.
     pub(crate) fn fit(self, tape: Tape<'_>, at: usize, node: NodeId) -> Option<Outcome> {
-        Some(Self { record_repairs: false, ..self }.run(tape, at, node, &Path::root(), true)).filter(Outcome::fits)
+        Some(Self { record_repairs: false, ..self }.run(tape, at, node, &Path::root(), true))
+            .filter(Outcome::fits)
     }
 
     /// The clean JSON of the value at token `at`, if it fits `node`.
-    pub(crate) fn clean_json(self, tape: Tape<'_>, at: usize, node: NodeId) -> Option<serde_json::Value> {
+    pub(crate) fn clean_json(
+        self,
+        tape: Tape<'_>,
+        at: usize,
+        node: NodeId,
+    ) -> Option<serde_json::Value> {
         self.fit(tape, at, node).map(|outcome| self.view(&outcome, tape).json(0))
     }
 
@@ -145,13 +156,31 @@ struct Host<'a> {
 impl<'a> Aligner<'a> {
     #[inline]
     fn new(context: Context<'a>, tape: Tape<'a>) -> Self {
-        Self { context, tape, out: Outcome::default(), host: None, choices: HashMap::new(), unions_entered: 0 }
+        Self {
+            context,
+            tape,
+            out: Outcome::default(),
+            host: None,
+            choices: HashMap::new(),
+            unions_entered: 0,
+        }
     }
 
     /// Aligns the first value of another tape into the same cells.
-    fn value_of(&mut self, tape: Tape<'_>, host: Option<Host<'_>>, node: NodeId, trail: &Trail<'_>) {
+    fn value_of(
+        &mut self,
+        tape: Tape<'_>,
+        host: Option<Host<'_>>,
+        node: NodeId,
+        trail: &Trail<'_>,
+    ) {
         let out = std::mem::take(&mut self.out);
-        let mut inner = Aligner { out, host, unions_entered: self.unions_entered, ..Aligner::new(self.context, tape) };
+        let mut inner = Aligner {
+            out,
+            host,
+            unions_entered: self.unions_entered,
+            ..Aligner::new(self.context, tape)
+        };
         inner.value(0, node, trail);
         self.out = inner.out;
     }
@@ -213,11 +242,27 @@ impl<'a> Aligner<'a> {
             for unmet in check.unmet(&value, room) {
                 let (mut path, mut cell) = (trail.path(), start);
                 for name in unmet.pointer.split('/').skip(1) {
-                    let Some((segment, inner)) = self.view().step(cell, &crate::path::pointer_key(name)) else { break };
+                    let Some((segment, inner)) =
+                        self.view().step(cell, &crate::path::pointer_key(name))
+                    else {
+                        break;
+                    };
                     (path, cell) = (path.join(segment), inner);
                 }
-                let span = if cell == start || self.host.is_some() { self.span(at) } else { self.view().span(cell) };
-                self.report(|aligner| Issue::mismatch(unmet.code, path, span.clone(), &unmet.expected, &aligner.reply()[span]));
+                let span = if cell == start || self.host.is_some() {
+                    self.span(at)
+                } else {
+                    self.view().span(cell)
+                };
+                self.report(|aligner| {
+                    Issue::mismatch(
+                        unmet.code,
+                        path,
+                        span.clone(),
+                        &unmet.expected,
+                        &aligner.reply()[span],
+                    )
+                });
             }
         }
     }
@@ -232,7 +277,11 @@ impl<'a> Aligner<'a> {
     }
 
     fn view(&self) -> View<'_> {
-        View { aligned: &self.out.aligned, tape: Tape { text: self.reply(), ..self.tape }, shape: self.context.shape }
+        View {
+            aligned: &self.out.aligned,
+            tape: Tape { text: self.reply(), ..self.tape },
+            shape: self.context.shape,
+        }
     }
 
     /// The place in the reply of the value at `at`.
@@ -263,7 +312,12 @@ impl<'a> Aligner<'a> {
         let token = self.tape.tokens[at];
         match text {
             Cow::Borrowed(_) if self.host.is_none() => {
-                self.out.aligned.cells.push(Cell::pair(Tag::Slice, token.content().start, token.content().end, token.start));
+                self.out.aligned.cells.push(Cell::pair(
+                    Tag::Slice,
+                    token.content().start,
+                    token.content().end,
+                    token.start,
+                ));
             }
             text => self.push_owned(text.into_owned(), at),
         }
@@ -285,6 +339,7 @@ impl<'a> Aligner<'a> {
             return false;
         }
         self.out.log.conversions += 1;
+        self.out.log.took_other_label |= kind == RepairKind::OtherLabel;
         self.repair(kind, at, trail);
         true
     }
@@ -308,7 +363,13 @@ impl<'a> Aligner<'a> {
 
     /// Reports that the value at `at` is not what was `expected`.
     #[cold]
-    fn fault(&mut self, code: IssueCode, at: usize, trail: &Trail<'_>, expected: impl FnOnce() -> String) {
+    fn fault(
+        &mut self,
+        code: IssueCode,
+        at: usize,
+        trail: &Trail<'_>,
+        expected: impl FnOnce() -> String,
+    ) {
         self.report(|aligner| {
             let found = &aligner.tape.text[aligner.tape.span(at)];
             Issue::mismatch(code, trail.path(), aligner.span(at), &expected(), found)
@@ -317,7 +378,13 @@ impl<'a> Aligner<'a> {
 
     /// The same, with a `null` to stand for the value.
     #[cold]
-    fn reject(&mut self, code: IssueCode, at: usize, trail: &Trail<'_>, expected: impl FnOnce() -> String) {
+    fn reject(
+        &mut self,
+        code: IssueCode,
+        at: usize,
+        trail: &Trail<'_>,
+        expected: impl FnOnce() -> String,
+    ) {
         self.fault(code, at, trail, expected);
         self.push(Tag::Null, 0, at);
     }
@@ -334,7 +401,11 @@ impl<'a> Aligner<'a> {
     }
 
     /// Runs `walk` to see whether it fits, and undoes it. Gives what `inspect` makes of a fit.
-    fn trial<R>(&mut self, walk: impl FnOnce(&mut Self), inspect: impl FnOnce(&Self, usize) -> R) -> Option<R> {
+    fn trial<R>(
+        &mut self,
+        walk: impl FnOnce(&mut Self),
+        inspect: impl FnOnce(&Self, usize) -> R,
+    ) -> Option<R> {
         let extent = self.out.aligned.extent();
         let outer = std::mem::replace(&mut self.out.log, Log { quiet: true, ..Log::default() });
         walk(self);

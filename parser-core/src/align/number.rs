@@ -10,14 +10,18 @@ use crate::shape::{Number, Repr};
 use crate::text::trim;
 use crate::{IssueCode, RepairKind};
 
-pub(super) static ANY_NUMBER: LazyLock<Number> = LazyLock::new(|| Number::new(Repr::F64, None, None));
+pub(super) static ANY_NUMBER: LazyLock<Number> =
+    LazyLock::new(|| Number::new(Repr::F64, None, None));
 
 impl Aligner<'_> {
     #[inline]
     pub(super) fn number(&mut self, at: usize, number: &Number, trail: &Trail<'_>) {
         let token = self.tape.tokens[at];
         if matches!(token.kind, Lexeme::Integer | Lexeme::Float)
-            && let Some((tag, bits)) = short_number(&self.tape.text.as_bytes()[token.start as usize..token.end as usize], number)
+            && let Some((tag, bits)) = short_number(
+                &self.tape.text.as_bytes()[token.start as usize..token.end as usize],
+                number,
+            )
         {
             return self.push(tag, bits, at);
         }
@@ -31,27 +35,50 @@ impl Aligner<'_> {
             return self.reject(IssueCode::Type, at, trail, || number.describe());
         }
         let Some(written) = self.decoded(at, trail) else { return self.push(Tag::Null, 0, at) };
-        let is_json_spelling = number_end(written.as_bytes(), 0).is_some_and(|(_, end)| end == written.len());
-        let short = if is_json_spelling && !is_json { short_number(written.as_bytes(), number) } else { None };
+        let is_json_spelling =
+            number_end(written.as_bytes(), 0).is_some_and(|(_, end)| end == written.len());
+        let short = if is_json_spelling && !is_json {
+            short_number(written.as_bytes(), number)
+        } else {
+            None
+        };
         let digits = if short.is_none() { Digits::parse(trim(&written)) } else { None };
         let is_as_asked = is_json || (is_json_spelling && number.is_decimal());
-        if (short.is_none() && digits.is_none()) || !(is_as_asked || self.convert(RepairKind::ScalarSpelling, at, trail)) {
+        if (short.is_none() && digits.is_none())
+            || !(is_as_asked || self.convert(RepairKind::ScalarSpelling, at, trail))
+        {
             return self.reject(IssueCode::Type, at, trail, || number.describe());
         }
         match (short, digits) {
             (Some((tag, bits)), _) => self.push(tag, bits, at),
-            (None, Some(digits)) => self.exact_number(at, &digits, !written.contains(['.', 'e', 'E']), number, trail),
+            (None, Some(digits)) => {
+                self.exact_number(at, &digits, !written.contains(['.', 'e', 'E']), number, trail)
+            }
             (None, None) => {}
         }
     }
 
-    fn exact_number(&mut self, at: usize, digits: &Digits, looks_whole: bool, number: &Number, trail: &Trail<'_>) {
-        let out_of_bounds = |aligner: &mut Self| aligner.reject(IssueCode::Range, at, trail, || number.describe());
-        let too_large = |aligner: &mut Self, limit: &dyn Fn() -> String| aligner.reject(IssueCode::Range, at, trail, limit);
+    fn exact_number(
+        &mut self,
+        at: usize,
+        digits: &Digits,
+        looks_whole: bool,
+        number: &Number,
+        trail: &Trail<'_>,
+    ) {
+        let out_of_bounds =
+            |aligner: &mut Self| aligner.reject(IssueCode::Range, at, trail, || number.describe());
+        let too_large = |aligner: &mut Self, limit: &dyn Fn() -> String| {
+            aligner.reject(IssueCode::Range, at, trail, limit)
+        };
         let magnitude = digits.magnitude();
         match number.repr {
-            Repr::Integer { .. } if !digits.is_whole() => self.reject(IssueCode::Type, at, trail, || number.describe()),
-            Repr::Integer { .. } | Repr::Decimal if !number.bounds_admit(digits) => out_of_bounds(self),
+            Repr::Integer { .. } if !digits.is_whole() => {
+                self.reject(IssueCode::Type, at, trail, || number.describe())
+            }
+            Repr::Integer { .. } | Repr::Decimal if !number.bounds_admit(digits) => {
+                out_of_bounds(self)
+            }
             Repr::Integer { min, max } => {
                 let most = if digits.is_negative() { min.unsigned_abs() } else { max };
                 let Some(magnitude) = magnitude.filter(|magnitude| *magnitude <= most) else {
@@ -71,10 +98,18 @@ impl Aligner<'_> {
             Repr::F32 | Repr::F64 => {
                 let most = if digits.is_negative() { i64::MIN.unsigned_abs() } else { u64::MAX };
                 let float = digits.to_f64();
-                match magnitude.filter(|magnitude| looks_whole && (1..=most.into()).contains(magnitude)) {
-                    Some(magnitude) if number.bounds_admit(digits) => self.push_integer(digits.is_negative(), magnitude, at),
-                    None if number.floats.contains(&float) => self.push(Tag::Float, float.to_bits(), at),
-                    _ if number.bounds_admit(digits) => too_large(self, &|| format!("{} of a size that a float can hold", number.describe())),
+                match magnitude
+                    .filter(|magnitude| looks_whole && (1..=most.into()).contains(magnitude))
+                {
+                    Some(magnitude) if number.bounds_admit(digits) => {
+                        self.push_integer(digits.is_negative(), magnitude, at)
+                    }
+                    None if number.floats.contains(&float) => {
+                        self.push(Tag::Float, float.to_bits(), at)
+                    }
+                    _ if number.bounds_admit(digits) => too_large(self, &|| {
+                        format!("{} of a size that a float can hold", number.describe())
+                    }),
                     _ => out_of_bounds(self),
                 }
             }
@@ -84,10 +119,16 @@ impl Aligner<'_> {
     pub(super) fn push_integer(&mut self, negative: bool, magnitude: u128, at: usize) {
         match u64::try_from(magnitude) {
             Ok(small) if !negative || small == 0 => self.push(Tag::Unsigned, small, at),
-            Ok(small) if small <= i64::MIN.unsigned_abs() => self.push(Tag::Signed, small.wrapping_neg(), at),
+            Ok(small) if small <= i64::MIN.unsigned_abs() => {
+                self.push(Tag::Signed, small.wrapping_neg(), at)
+            }
             _ => {
                 let sign = if negative { "-" } else { "" };
-                self.out.aligned.push_owned(Tag::Wide, format!("{sign}{magnitude}"), self.start(at));
+                self.out.aligned.push_owned(
+                    Tag::Wide,
+                    format!("{sign}{magnitude}"),
+                    self.start(at),
+                );
             }
         }
     }
@@ -96,7 +137,8 @@ impl Aligner<'_> {
 /// The cell for a JSON number that is allowed, and short enough to be read exactly in 64 bits.
 #[inline(always)]
 fn short_number(written: &[u8], number: &Number) -> Option<(Tag, u64)> {
-    const POWERS_OF_TEN: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    const POWERS_OF_TEN: [f64; 16] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
     let (negative, digits) = match written {
         [b'-', digits @ ..] => (true, digits),
         digits => (false, digits),
@@ -115,10 +157,12 @@ fn short_number(written: &[u8], number: &Number) -> Option<(Tag, u64)> {
     if places == 0 {
         let integer = if negative { -units } else { units };
         let tag = if negative { Tag::Signed } else { Tag::Unsigned };
-        return (number.integers.contains(&integer.into()) && !(negative && units == 0)).then_some((tag, integer as u64));
+        return (number.integers.contains(&integer.into()) && !(negative && units == 0))
+            .then_some((tag, integer as u64));
     }
     // Both are exact as floats, so their quotient is the nearest float.
     let size = units as f64 / POWERS_OF_TEN[places % 16];
     let float = if negative { -size } else { size };
-    (!number.is_integer() && number.floats.contains(&float)).then_some((Tag::Float, float.to_bits()))
+    (!number.is_integer() && number.floats.contains(&float))
+        .then_some((Tag::Float, float.to_bits()))
 }

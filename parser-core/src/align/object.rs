@@ -39,7 +39,11 @@ impl Tally {
 
     #[inline]
     pub(super) fn has(&self, field: usize) -> bool {
-        if field < 64 { self.given & 1 << field != 0 } else { self.given_beyond.get(field) == Some(&true) }
+        if field < 64 {
+            self.given & 1 << field != 0
+        } else {
+            self.given_beyond.get(field) == Some(&true)
+        }
     }
 }
 
@@ -53,8 +57,15 @@ impl<'a> Aligner<'a> {
         while key < end && !self.has_given_up() {
             undeclared_before_last = self.out.log.undeclared;
             // Models write the fields in the order shown, so the next one is tried first.
-            let is_expected = object.fields.get(expected).is_some_and(|field| self.is_written_as(key, &field.name));
-            match if is_expected { Some(expected) } else { self.other_key(key, object, verdict.as_ref(), &mut tally, trail) } {
+            let is_expected = object
+                .fields
+                .get(expected)
+                .is_some_and(|field| self.is_written_as(key, &field.name));
+            match if is_expected {
+                Some(expected)
+            } else {
+                self.other_key(key, object, verdict.as_ref(), &mut tally, trail)
+            } {
                 Some(index) => {
                     self.member(key, &object.fields[index], verdict.as_ref(), &mut tally, trail);
                     tally.give(index);
@@ -64,10 +75,14 @@ impl<'a> Aligner<'a> {
             }
             key = self.tape.after(key + 1);
         }
-        if self.lexeme(end) == Lexeme::SuppliedEnd && self.out.log.undeclared > undeclared_before_last {
+        if self.lexeme(end) == Lexeme::SuppliedEnd
+            && self.out.log.undeclared > undeclared_before_last
+        {
             // The closer that is missing could be the last member's, and those keys this object's.
             self.escalate(ErrorKind::Ambiguous);
-            self.fault(IssueCode::Syntax, at, trail, || "a closing brace for each object".to_owned());
+            self.fault(IssueCode::Syntax, at, trail, || {
+                "a closing brace for each object".to_owned()
+            });
         }
         if let Some(verdict) = &verdict {
             self.conclude(at, object, verdict, &mut tally, trail);
@@ -83,17 +98,31 @@ impl<'a> Aligner<'a> {
         if tally.has_absent {
             self.drop_absent(start, object);
         }
-        self.check_length(at, object.length, self.out.aligned.cells[start].count(), "member", trail);
+        self.check_length(
+            at,
+            object.length,
+            self.out.aligned.cells[start].count(),
+            "member",
+            trail,
+        );
     }
 
     #[inline]
     pub(super) fn is_written_as(&self, key: usize, name: &str) -> bool {
         let token = self.tape.tokens[key];
-        matches!(token.kind, Lexeme::Verbatim | Lexeme::Bare) && self.tape.text.as_bytes()[token.content()] == *name.as_bytes()
+        matches!(token.kind, Lexeme::Verbatim | Lexeme::Bare)
+            && self.tape.text.as_bytes()[token.content()] == *name.as_bytes()
     }
 
     #[inline(always)]
-    fn member(&mut self, key: usize, field: &Field, verdict: Option<&Verdict>, tally: &mut Tally, trail: &Trail<'_>) {
+    fn member(
+        &mut self,
+        key: usize,
+        field: &Field,
+        verdict: Option<&Verdict>,
+        tally: &mut Tally,
+        trail: &Trail<'_>,
+    ) {
         tally.has_absent |= field.absent_if_null && self.lexeme(key + 1) == Lexeme::Null;
         self.push(Tag::Key, field.id.into(), key);
         tally.count += 1;
@@ -104,18 +133,33 @@ impl<'a> Aligner<'a> {
     }
 
     /// The field that a key names when it is not the one expected. An undeclared key is dealt with here.
-    fn other_key(&mut self, key: usize, object: &Object, verdict: Option<&Verdict>, tally: &mut Tally, trail: &Trail<'_>) -> Option<usize> {
+    fn other_key(
+        &mut self,
+        key: usize,
+        object: &Object,
+        verdict: Option<&Verdict>,
+        tally: &mut Tally,
+        trail: &Trail<'_>,
+    ) -> Option<usize> {
         let name = self.decoded(key, trail)?;
         let strict = self.context.options.strict;
         match object.names.find(&name) {
             Match::Exact(index) => return Some(index),
             Match::Alias(index) if !strict || !object.fields[index].required => return Some(index),
-            Match::Folded(index) if self.convert(RepairKind::KeySpelling, key, &trail.key(&object.fields[index].name)) => {
+            Match::Folded(index)
+                if self.convert(
+                    RepairKind::KeySpelling,
+                    key,
+                    &trail.key(&object.fields[index].name),
+                ) =>
+            {
                 return Some(index);
             }
             Match::Several if !strict => {
                 self.escalate(ErrorKind::Ambiguous);
-                self.fault(IssueCode::UnknownField, key, &trail.key(&name), || "the exact spelling of a key".to_owned());
+                self.fault(IssueCode::UnknownField, key, &trail.key(&name), || {
+                    "the exact spelling of a key".to_owned()
+                });
             }
             _ if verdict.is_some_and(|verdict| verdict.claims_undeclared_keys(object)) => {}
             _ => self.undeclared(key, name, object, tally, trail),
@@ -123,20 +167,32 @@ impl<'a> Aligner<'a> {
         None
     }
 
-    fn undeclared(&mut self, key: usize, name: Cow<'a, str>, object: &Object, tally: &mut Tally, trail: &Trail<'_>) {
+    fn undeclared(
+        &mut self,
+        key: usize,
+        name: Cow<'a, str>,
+        object: &Object,
+        tally: &mut Tally,
+        trail: &Trail<'_>,
+    ) {
         let trail = &trail.key(&name);
         tally.undeclared += 1;
         let node = match object.rest {
             Rest::Values(node) => node,
             Rest::Closed => {
                 let names = || object.fields.iter().map(|field| field.name.as_str());
-                return self.fault(IssueCode::UnknownField, key, trail, || match nearest(&name, names()) {
-                    Some(hint) => format!("only the declared keys (the nearest is {})", quoted(hint)),
-                    None => "only the declared keys".to_owned(),
+                return self.fault(IssueCode::UnknownField, key, trail, || {
+                    match nearest(&name, names()) {
+                        Some(hint) => {
+                            format!("only the declared keys (the nearest is {})", quoted(hint))
+                        }
+                        None => "only the declared keys".to_owned(),
+                    }
                 });
             }
             Rest::Unstated => {
-                self.out.log.undeclared += usize::from(!object.fields.is_empty() || self.context.shape.typed);
+                self.out.log.undeclared +=
+                    usize::from(!object.fields.is_empty() || self.context.shape.typed);
                 if self.context.shape.typed && !object.fields.is_empty() {
                     return self.repair(RepairKind::UndeclaredKey, key, trail);
                 }
@@ -155,10 +211,16 @@ impl<'a> Aligner<'a> {
     pub(super) fn integer_key(&mut self, key: usize, name: &str, signs: Signs, trail: &Trail<'_>) {
         let digits = name.strip_prefix('-').filter(|_| signs == Signs::Any).unwrap_or(name);
         match digits.parse() {
-            Ok(magnitude) if !digits.starts_with('+') && self.context.shape.typed => self.push_integer(digits != name, magnitude, key),
-            _ if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) => self.push_owned(name.to_owned(), key),
+            Ok(magnitude) if !digits.starts_with('+') && self.context.shape.typed => {
+                self.push_integer(digits != name, magnitude, key)
+            }
+            _ if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) => {
+                self.push_owned(name.to_owned(), key)
+            }
             _ => {
-                self.fault(IssueCode::UnknownField, key, trail, || "a key that is an integer".to_owned());
+                self.fault(IssueCode::UnknownField, key, trail, || {
+                    "a key that is an integer".to_owned()
+                });
                 self.push_owned(name.to_owned(), key);
             }
         }
@@ -173,7 +235,13 @@ impl<'a> Aligner<'a> {
             if field.required {
                 self.report(|aligner| {
                     let path = trail.key(&field.name).path();
-                    Issue::mismatch(IssueCode::MissingField, path, aligner.span(at), &shape.describe(field.node), "no such key")
+                    Issue::mismatch(
+                        IssueCode::MissingField,
+                        path,
+                        aligner.span(at),
+                        &shape.describe(field.node),
+                        "no such key",
+                    )
                 });
             } else if field.null_if_absent {
                 self.push(Tag::Key, field.id.into(), at);
@@ -182,9 +250,16 @@ impl<'a> Aligner<'a> {
             }
         }
         // With every field optional, any object would fit: an error message, or the schema itself.
-        let only_others = tally.undeclared > 0 && tally.given == 0 && tally.given_beyond.is_empty() && !object.fields.is_empty();
+        let only_others = tally.undeclared > 0
+            && tally.given == 0
+            && tally.given_beyond.is_empty()
+            && !object.fields.is_empty();
         let expects_others = object.rest.values().is_some_and(|node| node != NodeId::ANY);
-        if only_others && !expects_others && self.out.log.faults == faults && !self.context.options.strict {
+        if only_others
+            && !expects_others
+            && self.out.log.faults == faults
+            && !self.context.options.strict
+        {
             self.fault(IssueCode::UnknownField, at, trail, || object.describe());
         }
     }

@@ -14,7 +14,8 @@ const STEPS: usize = 64;
 
 /// Whether serde could read the value at `cell` as one of `branches`.
 pub(super) fn any_takes(view: View<'_>, branches: &[NodeId], cell: usize) -> bool {
-    let mut serde = Serde { view, steps: STEPS * (view.aligned.cells[cell].size() + branches.len()) };
+    let mut serde =
+        Serde { view, steps: STEPS * (view.aligned.cells[cell].size() + branches.len()) };
     branches.iter().any(|branch| serde.takes(*branch, cell))
 }
 
@@ -39,48 +40,82 @@ impl Serde<'_> {
             Kind::Nullable(inner) => tag == Tag::Null || self.takes(*inner, cell),
             Kind::Union(union) => union.branches.iter().any(|branch| self.takes(*branch, cell)),
             Kind::Number(number) => match (number.repr, tag) {
-                (Repr::Integer { min, max }, Tag::Unsigned | Tag::Signed) => {
-                    view.text(cell).parse::<i128>().is_ok_and(|value| value >= min && (value < 0 || value.unsigned_abs() <= max))
-                }
+                (Repr::Integer { min, max }, Tag::Unsigned | Tag::Signed) => view
+                    .text(cell)
+                    .parse::<i128>()
+                    .is_ok_and(|value| value >= min && (value < 0 || value.unsigned_abs() <= max)),
                 (Repr::Integer { .. }, Tag::Float) => false,
-                (Repr::Decimal, _) if is_text => !view.text(cell).contains(',') && Digits::parse(&view.text(cell)).is_some(),
-                _ => matches!(tag, Tag::Unsigned | Tag::Signed | Tag::Float | Tag::Wide | Tag::Json),
+                (Repr::Decimal, _) if is_text => {
+                    !view.text(cell).contains(',') && Digits::parse(&view.text(cell)).is_some()
+                }
+                _ => {
+                    matches!(tag, Tag::Unsigned | Tag::Signed | Tag::Float | Tag::Wide | Tag::Json)
+                }
             },
             Kind::Text(text) if text.quote => tag == Tag::Context,
             Kind::Text(text) => {
                 // A format that no attribute declared comes from a type that parses it, such as a date.
-                let parsed = || node.checks.iter().filter(|check| !node.declared && check.keywords.contains_key("format"));
-                is_text && fixed_length_allows(node, text.length, view.text(cell).chars().count()) && parsed().all(|check| check.passes(&view.json(cell)))
+                let parsed = || {
+                    node.checks
+                        .iter()
+                        .filter(|check| !node.declared && check.keywords.contains_key("format"))
+                };
+                is_text
+                    && fixed_length_allows(node, text.length, view.text(cell).chars().count())
+                    && parsed().all(|check| check.passes(&view.json(cell)))
             }
-            Kind::Labels(labels) if is_text => labels.names.exact(&view.text(cell)).is_some() || labels.all.iter().any(|label| label.other),
-            Kind::Labels(labels) => view.aligned.cells[cell].size() == 1 && labels.all.iter().any(|label| same_json(&label.value, &view.json(cell))),
+            Kind::Labels(labels) if is_text => {
+                labels.names.exact(&view.text(cell)).is_some()
+                    || labels.all.iter().any(|label| label.other)
+            }
+            Kind::Labels(labels) => {
+                view.aligned.cells[cell].size() == 1
+                    && labels.all.iter().any(|label| same_json(&label.value, &view.json(cell)))
+            }
             Kind::List(list) => {
                 tag == Tag::List
                     && fixed_length_allows(node, list.length, count)
-                    && view.aligned.inside(cell).enumerate().all(|(index, item)| self.takes(list.at(index), item))
+                    && view
+                        .aligned
+                        .inside(cell)
+                        .enumerate()
+                        .all(|(index, item)| self.takes(list.at(index), item))
             }
             Kind::Object(object) if tag == Tag::List => self.takes_positions(object, cell, count),
-            Kind::Object(object) => matches!(tag, Tag::Object | Tag::Context) && self.takes_members(object, cell),
+            Kind::Object(object) => {
+                matches!(tag, Tag::Object | Tag::Context) && self.takes_members(object, cell)
+            }
         }
     }
 
     /// A derived struct also reads a list of its fields' values.
     fn takes_positions(&mut self, object: &Object, cell: usize, count: usize) -> bool {
         let view = self.view;
-        let is_defaulted = |field: &crate::shape::Field| !field.required && !matches!(view.shape.kind(field.node), Kind::Nullable(_));
+        let is_defaulted = |field: &crate::shape::Field| {
+            !field.required && !matches!(view.shape.kind(field.node), Kind::Nullable(_))
+        };
         object.fields.get(count..).is_some_and(|rest| rest.iter().all(is_defaulted))
             && !object.fields.is_empty()
-            && view.aligned.inside(cell).zip(&object.fields).all(|(item, field)| self.takes(field.node, item))
+            && view
+                .aligned
+                .inside(cell)
+                .zip(&object.fields)
+                .all(|(item, field)| self.takes(field.node, item))
     }
 
     fn takes_members(&mut self, object: &Object, cell: usize) -> bool {
         let (view, mut required) = (self.view, 0);
-        let all_taken = view.aligned.keys(cell).all(|key| match object.names.exact(&view.text(key)).and_then(|found| found.index()) {
-            Some(index) => {
-                required += usize::from(object.fields[index].required);
-                self.takes(object.fields[index].node, key + 1)
+        let all_taken = view.aligned.keys(cell).all(|key| {
+            match object.names.exact(&view.text(key)).and_then(|found| found.index()) {
+                Some(index) => {
+                    required += usize::from(object.fields[index].required);
+                    self.takes(object.fields[index].node, key + 1)
+                }
+                None => {
+                    object.rest != Rest::Closed
+                        && object.rest.values().is_none_or(|node| self.takes(node, key + 1))
+                }
             }
-            None => object.rest != Rest::Closed && object.rest.values().is_none_or(|node| self.takes(node, key + 1)),
         });
         all_taken && required >= object.fields.iter().filter(|field| field.required).count()
     }

@@ -19,7 +19,8 @@ pub(crate) struct Source {
 impl Source {
     pub(crate) fn new(text: &str) -> Self {
         let (mut normal, mut starts) = (String::with_capacity(text.len()), Vec::new());
-        let mut bases = text.char_indices().filter(|(at, c)| *at == 0 || !is_combining_mark(*c)).peekable();
+        let mut bases =
+            text.char_indices().filter(|(at, c)| *at == 0 || !is_combining_mark(*c)).peekable();
         while let Some((at, base)) = bases.next() {
             if is_space(base) && normal.ends_with(' ') {
                 continue;
@@ -28,7 +29,9 @@ impl Source {
             let end = bases.peek().map_or(text.len(), |(next, _)| *next);
             // Canonical forms only: the compatibility forms would equate `10²` with `102`.
             normal.extend(text[at..end].nfd().map(|c| match c {
-                '"' | '\'' | '“' | '”' | '„' | '‟' | '‘' | '’' | '‚' | '‛' | '«' | '»' => '\'',
+                '"' | '\'' | '“' | '”' | '„' | '‟' | '‘' | '’' | '‚' | '‛' | '«' | '»' => {
+                    '\''
+                }
                 c if is_space(c) => ' ',
                 c => c,
             }));
@@ -47,7 +50,9 @@ impl Source {
         let mut from = 0;
         loop {
             let start = from + finder.find(&self.normal.as_bytes()[from..])?;
-            if let (Some(start), Some(end)) = (self.boundary(start), self.boundary(start + passage.len())) {
+            if let (Some(start), Some(end)) =
+                (self.boundary(start), self.boundary(start + passage.len()))
+            {
                 return Some(start..end);
             }
             from = start + 1;
@@ -60,14 +65,16 @@ impl Source {
         let index = self.starts.binary_search_by_key(&at, |(normal, _)| *normal).ok()?;
         let mut before = self.normal[..at].chars().rev().filter(|c| !is_combining_mark(*c));
         let mut after = self.normal[at..].chars();
-        let [b1, b2, a1, a2] = [before.next(), before.next(), after.next(), after.next()].map(|c| c.unwrap_or(' '));
+        let [b1, b2, a1, a2] =
+            [before.next(), before.next(), after.next(), after.next()].map(|c| c.unwrap_or(' '));
         let binds = |left: char, middle: char, right: char| match middle {
             '.' | ',' => left.is_numeric() && right.is_numeric(),
             '\'' => is_in_word(left) && right == 't',
             _ => false,
         };
         let is_sign = matches!(b1, '-' | '−') && a1.is_numeric() && !b2.is_alphanumeric();
-        let splits = (is_in_word(b1) && is_in_word(a1)) || binds(b1, a1, a2) || binds(b2, b1, a1) || is_sign;
+        let splits =
+            (is_in_word(b1) && is_in_word(a1)) || binds(b1, a1, a2) || binds(b2, b1, a1) || is_sign;
         (!splits).then_some(self.starts[index].1)
     }
 }

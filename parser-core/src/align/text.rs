@@ -32,17 +32,28 @@ impl<'a> Aligner<'a> {
             }
         });
         match result {
-            Ok(text) if unknown.is_some() && mixes_path_and_escape(self.tape.written(at), &text) => {
+            Ok(text)
+                if unknown.is_some() && mixes_path_and_escape(self.tape.written(at), &text) =>
+            {
                 self.escalate(ErrorKind::Ambiguous);
-                self.fault(IssueCode::Syntax, at, trail, || "each backslash of a path written as \\\\".to_owned());
+                self.fault(IssueCode::Syntax, at, trail, || {
+                    "each backslash of a path written as \\\\".to_owned()
+                });
             }
             Ok(text) => return Some(text),
             Err(escape) => {
                 self.escalate(ErrorKind::Malformed);
                 self.report(|aligner| {
-                    let span = if aligner.host.is_some() { aligner.span(at) } else { escape.clone() };
+                    let span =
+                        if aligner.host.is_some() { aligner.span(at) } else { escape.clone() };
                     let expected = "\\u and four hex digits that name a character";
-                    Issue::mismatch(IssueCode::Syntax, trail.path(), span, expected, &aligner.tape.text[escape])
+                    Issue::mismatch(
+                        IssueCode::Syntax,
+                        trail.path(),
+                        span,
+                        expected,
+                        &aligner.tape.text[escape],
+                    )
                 });
             }
         }
@@ -58,8 +69,16 @@ impl<'a> Aligner<'a> {
         let Some(text) = self.decoded(at, trail) else { return self.push(Tag::Null, 0, at) };
         // A character is one to four bytes, so most texts need not be counted.
         let length = shape.length;
-        if !(length.allows(text.len()) && length.allows(text.len().div_ceil(4))) && !length.allows(text.chars().count()) {
-            let expected = || format!("{} (it has {})", length.describe("character").unwrap_or_default(), text.chars().count());
+        if !(length.allows(text.len()) && length.allows(text.len().div_ceil(4)))
+            && !length.allows(text.chars().count())
+        {
+            let expected = || {
+                format!(
+                    "{} (it has {})",
+                    length.describe("character").unwrap_or_default(),
+                    text.chars().count()
+                )
+            };
             return self.reject(IssueCode::Length, at, trail, expected);
         }
         if shape.quote { self.quote(text, at, trail) } else { self.push_text(text, at) }
@@ -69,12 +88,18 @@ impl<'a> Aligner<'a> {
     fn is_unquoted_text(&mut self, at: usize, id: NodeId, trail: &Trail<'_>) -> bool {
         match self.lexeme(at) {
             Lexeme::Bare if is_type_name(self.tape.written(at)) => {
-                self.reject(IssueCode::Placeholder, at, trail, || "a value, not the name of its type".to_owned());
+                self.reject(IssueCode::Placeholder, at, trail, || {
+                    "a value, not the name of its type".to_owned()
+                });
                 return false;
             }
             // In a union, `.5` or `007` is no more plainly text than it is a number.
-            Lexeme::Bare => self.out.log.conversions += usize::from(Digits::parse(self.tape.written(at)).is_some()),
-            Lexeme::Integer | Lexeme::Float if self.convert(RepairKind::NumberAsText, at, trail) => {}
+            Lexeme::Bare => {
+                self.out.log.conversions +=
+                    usize::from(Digits::parse(self.tape.written(at)).is_some())
+            }
+            Lexeme::Integer | Lexeme::Float
+                if self.convert(RepairKind::NumberAsText, at, trail) => {}
             _ => {
                 self.mismatch(at, id, trail);
                 return false;
@@ -86,7 +111,9 @@ impl<'a> Aligner<'a> {
     #[cold]
     fn quote(&mut self, text: Cow<'_, str>, at: usize, trail: &Trail<'_>) {
         let Some(range) = self.context.source.and_then(|source| source.find(&text)) else {
-            return self.reject(IssueCode::Quote, at, trail, || "a passage copied word for word from the source".to_owned());
+            return self.reject(IssueCode::Quote, at, trail, || {
+                "a passage copied word for word from the source".to_owned()
+            });
         };
         let start = self.open(at);
         self.push_owned("text".to_owned(), at);
@@ -103,7 +130,9 @@ impl<'a> Aligner<'a> {
         let stated = match self.lexeme(at) {
             Lexeme::True => Some(true),
             Lexeme::False => Some(false),
-            _ => self.spelt_boolean(at).filter(|_| self.convert(RepairKind::ScalarSpelling, at, trail)),
+            _ => self
+                .spelt_boolean(at)
+                .filter(|_| self.convert(RepairKind::ScalarSpelling, at, trail)),
         };
         match stated {
             Some(stated) => self.push(Tag::Bool, stated.into(), at),
@@ -114,7 +143,10 @@ impl<'a> Aligner<'a> {
     pub(super) fn spelt_boolean(&self, at: usize) -> Option<bool> {
         let word = self.word(at)?;
         let spellings = [("true", true), ("yes", true), ("false", false), ("no", false)];
-        spellings.into_iter().find(|(spelling, _)| word.eq_ignore_ascii_case(spelling)).map(|(_, stated)| stated)
+        spellings
+            .into_iter()
+            .find(|(spelling, _)| word.eq_ignore_ascii_case(spelling))
+            .map(|(_, stated)| stated)
     }
 
     #[inline]
@@ -125,7 +157,10 @@ impl<'a> Aligner<'a> {
     /// `"null"` is null only where it cannot be the text or the label that it spells.
     #[cold]
     pub(super) fn quoted_null(&mut self, at: usize, inner: NodeId, trail: &Trail<'_>) {
-        let unconverted = self.trial(|aligner| aligner.value(at, inner, trail), |aligner, _| aligner.out.log.conversions == 0);
+        let unconverted = self.trial(
+            |aligner| aligner.value(at, inner, trail),
+            |aligner, _| aligner.out.log.conversions == 0,
+        );
         if unconverted != Some(true) && self.convert(RepairKind::ScalarSpelling, at, trail) {
             self.push(Tag::Null, 0, at);
         } else {
@@ -144,9 +179,13 @@ fn mixes_path_and_escape(written: &str, decoded: &str) -> bool {
     let is_damaged_path = |word: &str| {
         word.split_once(":\\").is_some_and(|(drive, rest)| {
             let mut before = drive.chars().rev();
-            let has_drive = before.next().is_some_and(|c| c.is_ascii_uppercase()) && !before.next().is_some_and(char::is_alphanumeric);
+            let has_drive = before.next().is_some_and(|c| c.is_ascii_uppercase())
+                && !before.next().is_some_and(char::is_alphanumeric);
             let is_escape = |name: &str| name.starts_with(['b', 'f', 'n', 'r', 't']);
-            has_drive && !word.contains("\\\\") && rest.split('\\').any(is_escape) && !rest.split('\\').all(is_escape)
+            has_drive
+                && !word.contains("\\\\")
+                && rest.split('\\').any(is_escape)
+                && !rest.split('\\').all(is_escape)
         })
     };
     decoded.contains(char::is_control) && written.split(' ').any(is_damaged_path)

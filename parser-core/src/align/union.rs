@@ -49,10 +49,13 @@ impl Aligner<'_> {
         }
         if self.unions_entered == MOST_NESTED {
             self.out.log.kind = Some(ErrorKind::Limit);
-            return self.reject(IssueCode::Union, at, trail, || format!("a value within at most {MOST_NESTED} nested unions"));
+            return self.reject(IssueCode::Union, at, trail, || {
+                format!("a value within at most {MOST_NESTED} nested unions")
+            });
         }
         self.unions_entered += 1;
-        let choice = self.choices.get(&(at, id)).copied().unwrap_or_else(|| self.choose(at, union, trail));
+        let choice =
+            self.choices.get(&(at, id)).copied().unwrap_or_else(|| self.choose(at, union, trail));
         if self.out.log.quiet {
             self.choices.insert((at, id), choice);
         }
@@ -60,7 +63,9 @@ impl Aligner<'_> {
             Choice::Branch(index) => self.branch(at, union, index, trail),
             Choice::Several => {
                 self.escalate(ErrorKind::Ambiguous);
-                self.reject(IssueCode::Conflict, at, trail, || "a value that fits only one of the allowed forms".to_owned());
+                self.reject(IssueCode::Conflict, at, trail, || {
+                    "a value that fits only one of the allowed forms".to_owned()
+                });
             }
             Choice::None => self.no_branch(at, id, union, trail),
         }
@@ -80,7 +85,8 @@ impl Aligner<'_> {
         let key = exact.or_else(|| self.tape.keys(at).find(|key| self.is_tag(*key, tag)));
         match key.filter(|key| tag.required || self.lexeme(key + 1) != Lexeme::Null) {
             Some(key) => {
-                let exact = (self.lexeme(key + 1) == Lexeme::Verbatim).then(|| tag.labels.names.exact(self.tape.written(key + 1)));
+                let exact = (self.lexeme(key + 1) == Lexeme::Verbatim)
+                    .then(|| tag.labels.names.exact(self.tape.written(key + 1)));
                 let named = match exact.flatten() {
                     Some(Match::Exact(index)) => Named::Label(index, None),
                     _ => self.named(key + 1, &tag.labels, trail),
@@ -93,7 +99,13 @@ impl Aligner<'_> {
             None if tag.required => {
                 self.report(|aligner| {
                     let path = trail.key(&tag.key).path();
-                    Issue::mismatch(IssueCode::MissingField, path, aligner.span(at), &tag.labels.describe(""), "no such key")
+                    Issue::mismatch(
+                        IssueCode::MissingField,
+                        path,
+                        aligner.span(at),
+                        &tag.labels.describe(""),
+                        "no such key",
+                    )
                 });
                 self.push(crate::aligned::Tag::Null, 0, at);
             }
@@ -105,7 +117,9 @@ impl Aligner<'_> {
     fn choose(&mut self, at: usize, union: &Union, trail: &Trail<'_>) -> Choice {
         let mut best = ((true, true), Vec::new());
         for (index, branch) in union.branches.iter().enumerate() {
-            let rank = |aligner: &Self, _| (aligner.out.log.conversions > 0, aligner.out.log.undeclared > 0);
+            let rank = |aligner: &Self, _| {
+                (aligner.out.log.conversions > 0, aligner.out.log.undeclared > 0)
+            };
             match self.trial(|aligner| aligner.value(at, *branch, trail), rank) {
                 // It is the value as written, so any other that fits as well is the same.
                 Some((false, false)) => return Choice::Branch(index),
@@ -119,16 +133,27 @@ impl Aligner<'_> {
             return Choice::Branch(*first);
         }
         let mut json = |index: usize| {
-            self.trial(|aligner| aligner.value(at, union.branches[index], trail), |aligner, cell| aligner.view().json(cell)).unwrap_or_default()
+            self.trial(
+                |aligner| aligner.value(at, union.branches[index], trail),
+                |aligner, cell| aligner.view().json(cell),
+            )
+            .unwrap_or_default()
         };
         let reading = json(*first);
-        if others.iter().all(|other| same_json(&reading, &json(*other))) { Choice::Branch(*first) } else { Choice::Several }
+        if others.iter().all(|other| same_json(&reading, &json(*other))) {
+            Choice::Branch(*first)
+        } else {
+            Choice::Several
+        }
     }
 
     fn branch(&mut self, at: usize, union: &Union, index: usize, trail: &Trail<'_>) {
         let start = self.out.aligned.cells.len();
         self.value(at, union.branches[index], trail);
-        if self.context.shape.typed && !self.has_given_up() && super::serde_order::any_takes(self.view(), &union.branches[..index], start) {
+        if self.context.shape.typed
+            && !self.has_given_up()
+            && super::serde_order::any_takes(self.view(), &union.branches[..index], start)
+        {
             self.escalate(ErrorKind::Ambiguous);
             let expected = "a value that only one variant takes (serde would read this as an earlier untagged variant than the one that it fits)";
             self.fault(IssueCode::Conflict, at, trail, || expected.to_owned());
@@ -140,16 +165,27 @@ impl Aligner<'_> {
     fn no_branch(&mut self, at: usize, id: NodeId, union: &Union, trail: &Trail<'_>) {
         let (context, tape, types) = (self.context, self.tape, self.lexeme(at).types());
         if !self.out.log.quiet && self.out.log.kind != Some(ErrorKind::Limit) {
-            let known_keys = |branch: NodeId| match context.shape.object(branch).filter(|_| types == Types::OBJECT) {
-                Some(object) => tape.keys(at).filter(|key| context.field_at(tape, *key, object).is_some()).count(),
+            let known_keys = |branch: NodeId| match context
+                .shape
+                .object(branch)
+                .filter(|_| types == Types::OBJECT)
+            {
+                Some(object) => tape
+                    .keys(at)
+                    .filter(|key| context.field_at(tape, *key, object).is_some())
+                    .count(),
                 None => 0,
             };
-            let same_type = union.branches.iter().filter(|branch| context.shape.types(**branch).meets(types));
-            let mut likeness: Vec<(usize, NodeId)> = same_type.map(|branch| (known_keys(*branch), *branch)).collect();
+            let same_type =
+                union.branches.iter().filter(|branch| context.shape.types(**branch).meets(types));
+            let mut likeness: Vec<(usize, NodeId)> =
+                same_type.map(|branch| (known_keys(*branch), *branch)).collect();
             likeness.sort();
             match likeness[..] {
                 [(_, meant)] => return self.value(at, meant, trail),
-                [.., (next, _), (most, meant)] if most > next => return self.value(at, meant, trail),
+                [.., (next, _), (most, meant)] if most > next => {
+                    return self.value(at, meant, trail);
+                }
                 _ => {}
             }
         }

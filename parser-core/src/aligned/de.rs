@@ -12,8 +12,13 @@ impl View<'_> {
     /// Reads the first cell, which is at `root`, as a `T`.
     ///
     /// Unless `again` is set, strings are moved into the result and cannot be read a second time.
-    pub(crate) fn deserialize<T: DeserializeOwned>(self, root: &Path, again: bool) -> Result<T, Error> {
-        T::deserialize(At { reader: &Reader { view: self, again }, index: 0 }).map_err(|refusal| self.explain(*refusal.0, root))
+    pub(crate) fn deserialize<T: DeserializeOwned>(
+        self,
+        root: &Path,
+        again: bool,
+    ) -> Result<T, Error> {
+        T::deserialize(At { reader: &Reader { view: self, again }, index: 0 })
+            .map_err(|refusal| self.explain(*refusal.0, root))
     }
 
     #[cold]
@@ -22,9 +27,14 @@ impl View<'_> {
         let (path, span) = (self.path_of(index, root), self.span(index));
         if refusal.message.contains("128 is not supported") {
             let message = "serde cannot read a 128-bit integer inside a tagged, untagged or flattened type; use a 64-bit integer or a string there";
-            return Error::new(ErrorKind::Schema, vec![Issue::new(IssueCode::Deserialize, path, Some(span), message)], 0);
+            return Error::new(
+                ErrorKind::Schema,
+                vec![Issue::new(IssueCode::Deserialize, path, Some(span), message)],
+                0,
+            );
         }
-        let issue = Issue::new(IssueCode::Deserialize, path, Some(span.clone()), &refusal.message).with_found(&self.tape.text[span]);
+        let issue = Issue::new(IssueCode::Deserialize, path, Some(span.clone()), &refusal.message)
+            .with_found(&self.tape.text[span]);
         Error::new(ErrorKind::Invalid, vec![issue], 0)
     }
 }
@@ -88,11 +98,15 @@ impl<'a> At<'a> {
     fn uncommon<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
         let (view, cell) = (self.reader.view, self.cell());
         match cell.tag {
-            Tag::Owned if self.reader.again => visitor.visit_str(&view.aligned.strings[cell.bits as usize].borrow()),
+            Tag::Owned if self.reader.again => {
+                visitor.visit_str(&view.aligned.strings[cell.bits as usize].borrow())
+            }
             Tag::Owned => visitor.visit_string(view.aligned.strings[cell.bits as usize].take()),
             Tag::Wide => match view.text(self.index).parse() {
                 Ok(signed) => visitor.visit_i128(signed),
-                Err(_) => visitor.visit_u128(view.text(self.index).parse().map_err(de::Error::custom)?),
+                Err(_) => {
+                    visitor.visit_u128(view.text(self.index).parse().map_err(de::Error::custom)?)
+                }
             },
             Tag::Json => view.json(self.index).deserialize_any(visitor).map_err(de::Error::custom),
             _ => {
@@ -124,7 +138,11 @@ impl<'de> Deserializer<'de> for At<'_> {
             Tag::List => {
                 let mut items = self.members();
                 let list = visitor.visit_seq(&mut items)?;
-                if items.left > 0 { Err(de::Error::invalid_length(cell.count(), &"fewer items")) } else { Ok(list) }
+                if items.left > 0 {
+                    Err(de::Error::invalid_length(cell.count(), &"fewer items"))
+                } else {
+                    Ok(list)
+                }
             }
             Tag::Object => visitor.visit_map(&mut self.members()),
             _ => self.uncommon(visitor),
@@ -136,15 +154,28 @@ impl<'de> Deserializer<'de> for At<'_> {
         if self.cell().tag == Tag::Null { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _name: &'static str, visitor: V) -> Result<V::Value, Refusal> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Refusal> {
         visitor.visit_newtype_struct(self)
     }
 
     #[inline]
-    fn deserialize_enum<V: Visitor<'de>>(self, _name: &'static str, _variants: &'static [&'static str], visitor: V) -> Result<V::Value, Refusal> {
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _name: &'static str,
+        _variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Refusal> {
         match self.cell().tag {
-            Tag::Slice | Tag::Owned | Tag::Key => visitor.visit_enum(self.reader.view.text(self.index).as_ref().into_deserializer()),
-            Tag::Object if self.cell().count() == 1 => visitor.visit_enum(de::value::MapAccessDeserializer::new(&mut self.members())),
+            Tag::Slice | Tag::Owned | Tag::Key => {
+                visitor.visit_enum(self.reader.view.text(self.index).as_ref().into_deserializer())
+            }
+            Tag::Object if self.cell().count() == 1 => {
+                visitor.visit_enum(de::value::MapAccessDeserializer::new(&mut self.members()))
+            }
             _ => self.deserialize_any(visitor),
         }
     }
@@ -179,7 +210,10 @@ impl<'de> de::SeqAccess<'de> for Members<'_> {
     type Error = Refusal;
 
     #[inline]
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Refusal> {
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Refusal> {
         if self.left == 0 {
             return Ok(None);
         }
@@ -196,7 +230,10 @@ impl<'de> de::MapAccess<'de> for Members<'_> {
     type Error = Refusal;
 
     #[inline]
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Refusal> {
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Refusal> {
         if self.left == 0 {
             return Ok(None);
         }
@@ -239,7 +276,11 @@ impl<'de> Deserializer<'de> for Key<'_> {
     /// The keys of an integer map are numbers here, so that they survive serde's buffering.
     #[inline]
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
-        if matches!(self.0.cell().tag, Tag::Unsigned | Tag::Signed) { self.0.deserialize_any(visitor) } else { self.deserialize_str(visitor) }
+        if matches!(self.0.cell().tag, Tag::Unsigned | Tag::Signed) {
+            self.0.deserialize_any(visitor)
+        } else {
+            self.deserialize_str(visitor)
+        }
     }
 
     #[inline]
@@ -259,11 +300,20 @@ impl<'de> Deserializer<'de> for Key<'_> {
         visitor.visit_some(self)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _name: &'static str, visitor: V) -> Result<V::Value, Refusal> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Refusal> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, name: &'static str, variants: &'static [&'static str], visitor: V) -> Result<V::Value, Refusal> {
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Refusal> {
         self.0.deserialize_enum(name, variants, visitor)
     }
 

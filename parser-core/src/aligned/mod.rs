@@ -140,7 +140,9 @@ impl Aligned {
     /// The index of each cell directly inside the container at `index`.
     pub(crate) fn inside(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
         let within = move |inner: &usize| *inner < index + self.cells[index].size();
-        std::iter::successors(Some(index + 1).filter(within), move |inner| Some(inner + self.cells[*inner].size()).filter(within))
+        std::iter::successors(Some(index + 1).filter(within), move |inner| {
+            Some(inner + self.cells[*inner].size()).filter(within)
+        })
     }
 
     /// The index of each key of the object at `index`. Its value is the next cell.
@@ -165,7 +167,9 @@ impl<'a> View<'a> {
         match cell.tag {
             Tag::Slice => self.tape.text[cell.halves()].into(),
             Tag::Key => self.shape.keys[cell.bits as usize].as_str().into(),
-            Tag::Owned | Tag::Wide => self.aligned.strings[cell.bits as usize].borrow().clone().into(),
+            Tag::Owned | Tag::Wide => {
+                self.aligned.strings[cell.bits as usize].borrow().clone().into()
+            }
             _ => self.json(index).to_string().into(),
         }
     }
@@ -183,7 +187,10 @@ impl<'a> View<'a> {
             Tag::Json => self.aligned.values[cell.bits as usize].clone(),
             Tag::List => self.aligned.inside(index).map(|item| self.json(item)).collect(),
             Tag::Object => {
-                let members = self.aligned.keys(index).map(|key| (self.text(key).into_owned(), self.json(key + 1)));
+                let members = self
+                    .aligned
+                    .keys(index)
+                    .map(|key| (self.text(key).into_owned(), self.json(key + 1)));
                 Value::Object(members.collect::<Map<_, _>>())
             }
             Tag::Context | Tag::Failure => self.json(index + 2),

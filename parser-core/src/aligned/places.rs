@@ -9,7 +9,9 @@ impl View<'_> {
     pub(crate) fn span(self, index: usize) -> Range<usize> {
         let (cell, tokens) = (self.aligned.cells[index], self.tape.tokens);
         let first = tokens.partition_point(|token| token.start < cell.at);
-        let mut here = (first..tokens.len()).take_while(|at| tokens[*at].start == cell.at).filter(|at| !tokens[*at].kind.is_end());
+        let mut here = (first..tokens.len())
+            .take_while(|at| tokens[*at].start == cell.at)
+            .filter(|at| !tokens[*at].kind.is_end());
         // A run of objects read as a list starts where its first item does.
         let token = if cell.tag == Tag::List { here.next() } else { here.last() };
         token.map_or(cell.at as usize..cell.at as usize, |token| self.tape.span(token))
@@ -21,8 +23,17 @@ impl View<'_> {
             index += 2;
         }
         match self.aligned.cells[index].tag {
-            Tag::List => self.aligned.inside(index).enumerate().map(|(place, item)| (Segment::Index(place), item, item)).collect(),
-            Tag::Object => self.aligned.keys(index).map(|key| (Segment::Key(self.text(key).into_owned()), key, key + 1)).collect(),
+            Tag::List => self
+                .aligned
+                .inside(index)
+                .enumerate()
+                .map(|(place, item)| (Segment::Index(place), item, item))
+                .collect(),
+            Tag::Object => self
+                .aligned
+                .keys(index)
+                .map(|key| (Segment::Key(self.text(key).into_owned()), key, key + 1))
+                .collect(),
             _ => Vec::new(),
         }
     }
@@ -31,7 +42,9 @@ impl View<'_> {
     pub(crate) fn path_of(self, wanted: usize, root: &Path) -> Path {
         let (mut path, mut index) = (root.clone(), 0);
         while let Some((segment, _, value)) =
-            self.members(index).into_iter().find(|(_, first, value)| (*first..value + self.aligned.cells[*value].size()).contains(&wanted))
+            self.members(index).into_iter().find(|(_, first, value)| {
+                (*first..value + self.aligned.cells[*value].size()).contains(&wanted)
+            })
         {
             (path, index) = (path.join(segment), value);
         }
@@ -44,7 +57,10 @@ impl View<'_> {
             Segment::Key(key) => key == name,
             Segment::Index(place) => name.parse() == Ok(*place),
         };
-        self.members(index).into_iter().find(|(segment, ..)| named(segment)).map(|(segment, _, value)| (segment, value))
+        self.members(index)
+            .into_iter()
+            .find(|(segment, ..)| named(segment))
+            .map(|(segment, _, value)| (segment, value))
     }
 
     /// The cell at `path`, or the deepest one on the way there.

@@ -143,6 +143,23 @@ impl Serialize for Error {
     }
 }
 
+/// Reads what `Serialize` writes.
+impl<'de> Deserialize<'de> for Error {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Stored {
+            kind: ErrorKind,
+            issues: Vec<Issue>,
+        }
+        match Stored::deserialize(deserializer)? {
+            Stored { issues, .. } if issues.is_empty() => {
+                Err(serde::de::Error::invalid_length(0, &"at least one issue"))
+            }
+            Stored { kind, issues } => Ok(Self::new(kind, issues, 0)),
+        }
+    }
+}
+
 impl From<SchemaError> for Error {
     fn from(error: SchemaError) -> Self {
         Self::whole(ErrorKind::Schema, error.to_string())

@@ -13,7 +13,9 @@ impl Locator {
             let Some(byte) = bytes.get(at) else { return Some(Step::Drained) };
             match byte {
                 b'<' | b'[' => match markers::mark(&bytes[at..]) {
-                    Seen::Yes((Mark::ReasoningEnded, length)) => return Some(self.restart(at + length)),
+                    Seen::Yes((Mark::ReasoningEnded, length)) => {
+                        return Some(self.restart(at + length));
+                    }
                     Seen::NotYet if !whole => return Some(Step::Drained),
                     _ => *depth += usize::from(*byte == b'['),
                 },
@@ -21,11 +23,13 @@ impl Locator {
                 b'}' | b']' => *depth -= 1,
                 b'`' if bytes.len() < at + 3 && !whole => return Some(Step::Drained),
                 b'`' if bytes[at..].starts_with(b"```") && starts_line(bytes, at) => break,
-                b'"' | b'\'' if b" \t\n:,[{".contains(&bytes[at - 1]) => match string_on_line(bytes, at) {
-                    Seen::Yes(closer) => self.at = closer,
-                    Seen::NotYet if !whole => return Some(Step::Drained),
-                    _ => {}
-                },
+                b'"' | b'\'' if b" \t\n:,[{".contains(&bytes[at - 1]) => {
+                    match string_on_line(bytes, at) {
+                        Seen::Yes(closer) => self.at = closer,
+                        Seen::NotYet if !whole => return Some(Step::Drained),
+                        _ => {}
+                    }
+                }
                 _ => {}
             }
             self.at += 1;

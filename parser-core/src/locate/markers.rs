@@ -62,7 +62,10 @@ fn starts(text: &[u8], word: &str) -> Seen<()> {
 }
 
 /// The first of `words` that `text` starts with, and its length.
-pub(super) fn one_of<T>(text: &[u8], words: impl IntoIterator<Item = (&'static str, T)>) -> Seen<(T, usize)> {
+pub(super) fn one_of<T>(
+    text: &[u8],
+    words: impl IntoIterator<Item = (&'static str, T)>,
+) -> Seen<(T, usize)> {
     for (word, meaning) in words {
         match starts(text, word) {
             Seen::Yes(()) => return Seen::Yes((meaning, word.len())),
@@ -75,7 +78,10 @@ pub(super) fn one_of<T>(text: &[u8], words: impl IntoIterator<Item = (&'static s
 
 /// The mark that `text` starts with, and its length.
 pub(super) fn mark(text: &[u8]) -> Seen<(Mark, usize)> {
-    if text.get(1).is_some_and(|second| !second.is_ascii_alphabetic() && !matches!(second, b'/' | b'|')) {
+    if text
+        .get(1)
+        .is_some_and(|second| !second.is_ascii_alphabetic() && !matches!(second, b'/' | b'|'))
+    {
         return Seen::No;
     }
     match starts(text, "<|channel|>") {
@@ -92,8 +98,13 @@ fn harmony_header(text: &[u8]) -> Seen<(Mark, usize)> {
         return if text.len() < LONGEST_HEADER { Seen::NotYet } else { Seen::No };
     };
     let header = &text["<|channel|>".len()..end];
-    let is_call = header.starts_with(b"commentary") && (find(header, b"to=").is_some() || find(header, b"json").is_some());
-    let mark = if header.starts_with(b"final") || is_call { Mark::Channel } else { Mark::Reasoning(&["<|end|>", "<|call|>", "<|return|>", "<|start|>assistant"]) };
+    let is_call = header.starts_with(b"commentary")
+        && (find(header, b"to=").is_some() || find(header, b"json").is_some());
+    let mark = if header.starts_with(b"final") || is_call {
+        Mark::Channel
+    } else {
+        Mark::Reasoning(&["<|end|>", "<|call|>", "<|return|>", "<|start|>assistant"])
+    };
     Seen::Yes((mark, end + BODY.len()))
 }
 

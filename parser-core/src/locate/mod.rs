@@ -56,10 +56,18 @@ pub(crate) struct Piece {
 enum Mode {
     Start,
     Prose,
-    Value { first: usize },
+    Value {
+        first: usize,
+    },
     /// The rest of a value that cannot be read, in which nothing may be taken for an answer.
-    Broken { piece: Piece, depth: usize },
-    Reasoning { start: usize, closers: &'static [&'static str] },
+    Broken {
+        piece: Piece,
+        depth: usize,
+    },
+    Reasoning {
+        start: usize,
+        closers: &'static [&'static str],
+    },
 }
 
 /// Why the locator stopped.
@@ -88,7 +96,18 @@ pub(crate) enum Unfinished {
 impl Locator {
     pub(crate) fn new(scanner: Scanner, looks_for: LooksFor) -> Self {
         let (pieces, mode) = (Vec::new(), Mode::Start);
-        Self { scanner, pieces, start: 0, passed_over: None, looks_for, mode, at: 0, reread: 0, in_call: false, in_channel: false }
+        Self {
+            scanner,
+            pieces,
+            start: 0,
+            passed_over: None,
+            looks_for,
+            mode,
+            at: 0,
+            reread: 0,
+            in_call: false,
+            in_channel: false,
+        }
     }
 
     /// Reads on. `whole` says that the text is all there, so half a mark is no mark.
@@ -132,15 +151,23 @@ impl Locator {
         match &self.mode {
             Mode::Start | Mode::Prose => None,
             Mode::Reasoning { start, .. } => Some(Unfinished::Reasoning(*start)),
-            Mode::Value { first } => Some(Unfinished::Value(self.piece(*first, text.len()), self.is_committed(text, *first, shape))),
-            Mode::Broken { piece, .. } => Some(Unfinished::Value(Piece { span: piece.span.start..text.len(), ..piece.clone() }, true)),
+            Mode::Value { first } => Some(Unfinished::Value(
+                self.piece(*first, text.len()),
+                self.is_committed(text, *first, shape),
+            )),
+            Mode::Broken { piece, .. } => Some(Unfinished::Value(
+                Piece { span: piece.span.start..text.len(), ..piece.clone() },
+                true,
+            )),
         }
     }
 
     fn opening(&mut self, text: &str, whole: bool) -> Option<Step> {
         self.mode = match markers::opens_stripped_analysis(text.as_bytes()) {
             Seen::NotYet if !whole => return Some(Step::Drained),
-            Seen::Yes(()) => Mode::Reasoning { start: 0, closers: &[STRIPPED_FINAL, "assistantcommentary"] },
+            Seen::Yes(()) => {
+                Mode::Reasoning { start: 0, closers: &[STRIPPED_FINAL, "assistantcommentary"] }
+            }
             _ => Mode::Prose,
         };
         None
@@ -149,7 +176,8 @@ impl Locator {
     fn prose(&mut self, text: &str, whole: bool) -> Option<Step> {
         let (bytes, from) = (text.as_bytes(), self.at);
         let stop = self.next_opener(bytes);
-        let searched = &bytes[from.saturating_sub(STRIPPED_FINAL.len() - 1).max(self.prose_start())..stop];
+        let searched =
+            &bytes[from.saturating_sub(STRIPPED_FINAL.len() - 1).max(self.prose_start())..stop];
         if searched.len() >= STRIPPED_FINAL.len()
             && let Some(offset) = memmem::find(searched, STRIPPED_FINAL.as_bytes())
         {
@@ -164,7 +192,11 @@ impl Locator {
         }
         let is_prose = match is_mentioned(bytes, stop) {
             Seen::NotYet if !whole => return Some(Step::Drained),
-            mentioned => *opener == b'<' || self.looks_for == LooksFor::Nothing || matches!(mentioned, Seen::Yes(())),
+            mentioned => {
+                *opener == b'<'
+                    || self.looks_for == LooksFor::Nothing
+                    || matches!(mentioned, Seen::Yes(()))
+            }
         };
         if is_prose {
             self.at += 1;
@@ -183,7 +215,9 @@ impl Locator {
         if self.looks_for != LooksFor::BracketsAndTuples {
             return self.at + memchr3(b'{', b'[', b'<', rest).unwrap_or(rest.len());
         }
-        let opens = |(at, byte): &(usize, &u8)| matches!(byte, b'{' | b'[' | b'<') || (**byte == b'(' && starts_line(bytes, *at));
+        let opens = |(at, byte): &(usize, &u8)| {
+            matches!(byte, b'{' | b'[' | b'<') || (**byte == b'(' && starts_line(bytes, *at))
+        };
         (self.at..).zip(rest).find(opens).map_or(bytes.len(), |(at, _)| at)
     }
 
@@ -196,7 +230,9 @@ impl Locator {
         match mark {
             Mark::Reasoning(closers) => self.mode = Mode::Reasoning { start: span.start, closers },
             Mark::ReasoningEnded => return Some(self.restart(span.end)),
-            Mark::Channel if !std::mem::replace(&mut self.in_channel, true) => return Some(self.restart(span.end)),
+            Mark::Channel if !std::mem::replace(&mut self.in_channel, true) => {
+                return Some(self.restart(span.end));
+            }
             Mark::Channel | Mark::Call | Mark::Token => {
                 self.in_call |= mark == Mark::Call;
                 self.hide(span);
@@ -205,7 +241,12 @@ impl Locator {
         None
     }
 
-    fn reasoning(&mut self, text: &str, start: usize, closers: &'static [&'static str]) -> Option<Step> {
+    fn reasoning(
+        &mut self,
+        text: &str,
+        start: usize,
+        closers: &'static [&'static str],
+    ) -> Option<Step> {
         let bytes = text.as_bytes();
         while let Some(offset) = memchr(closers[0].as_bytes()[0], &bytes[self.at..]) {
             self.at += offset;
@@ -230,7 +271,8 @@ impl Locator {
     fn restart(&mut self, start: usize) -> Step {
         self.pieces.clear();
         self.discard(0, 0);
-        (self.start, self.at, self.mode, self.passed_over, self.in_call) = (start, start, Mode::Prose, None, false);
+        (self.start, self.at, self.mode, self.passed_over, self.in_call) =
+            (start, start, Mode::Prose, None, false);
         Step::Restarted
     }
 
@@ -244,7 +286,12 @@ impl Locator {
 
     fn piece(&self, first: usize, end: usize) -> Piece {
         let start = self.scanner.tokens[first].start as usize;
-        Piece { span: start..end, tokens: first..self.scanner.tokens.len(), fault: None, in_call: self.in_call }
+        Piece {
+            span: start..end,
+            tokens: first..self.scanner.tokens.len(),
+            fault: None,
+            in_call: self.in_call,
+        }
     }
 
     fn value(&mut self, text: &str, first: usize, shape: &Shape) -> Step {
@@ -262,10 +309,12 @@ impl Locator {
 
     #[cold]
     fn abandon(&mut self, text: &str, first: usize, shape: &Shape) -> Step {
-        let piece = Piece { fault: self.scanner.take_fault(), ..self.piece(first, self.scanner.at) };
+        let piece =
+            Piece { fault: self.scanner.take_fault(), ..self.piece(first, self.scanner.at) };
         let start = piece.span.start;
         if self.is_committed(text, first, shape) {
-            (self.at, self.mode) = (self.scanner.at, Mode::Broken { piece, depth: self.scanner.depth });
+            (self.at, self.mode) =
+                (self.scanner.at, Mode::Broken { piece, depth: self.scanner.depth });
             return Step::Abandoned;
         }
         if self.passed_over.is_none() && starts_line(text.as_bytes(), start) {
@@ -282,19 +331,30 @@ impl Locator {
     fn is_committed(&self, text: &str, first: usize, shape: &Shape) -> bool {
         let tape = self.tape(text);
         let settled = tape.tokens.len() - usize::from(self.scanner.lacks_colon());
-        let is_key = |at: usize| text[tape.tokens[at].end as usize..].starts_with(':') && shape.declares(tape.written(at));
-        (first..settled).any(|at| tape.tokens[at].kind.is_quoted() || (tape.tokens[at].kind == Lexeme::Bare && is_key(at)))
+        let is_key = |at: usize| {
+            text[tape.tokens[at].end as usize..].starts_with(':')
+                && shape.declares(tape.written(at))
+        };
+        (first..settled).any(|at| {
+            tape.tokens[at].kind.is_quoted() || (tape.tokens[at].kind == Lexeme::Bare && is_key(at))
+        })
     }
 }
 
 /// Whether only spaces stand between the line's start and `at`.
 pub(crate) fn starts_line(bytes: &[u8], at: usize) -> bool {
-    bytes[..at].iter().rev().find(|byte| !matches!(byte, b' ' | b'\t')).is_none_or(|byte| *byte == b'\n')
+    bytes[..at]
+        .iter()
+        .rev()
+        .find(|byte| !matches!(byte, b' ' | b'\t'))
+        .is_none_or(|byte| *byte == b'\n')
 }
 
 /// Whether the bracket at `at` is only being spoken of, as in: the `"{"` character.
 fn is_mentioned(bytes: &[u8], at: usize) -> Seen<()> {
-    let Some(quote @ (b'"' | b'\'' | b'`')) = at.checked_sub(1).map(|before| bytes[before]) else { return Seen::No };
+    let Some(quote @ (b'"' | b'\'' | b'`')) = at.checked_sub(1).map(|before| bytes[before]) else {
+        return Seen::No;
+    };
     match &bytes[at + 1..] {
         [] => Seen::NotYet,
         [same] if *same == quote => Seen::NotYet,

@@ -13,7 +13,10 @@ impl Scanner {
     /// A bare key runs to its colon, within one line.
     pub(super) fn bare_key(&mut self, source: Source<'_>) -> Result<(), Stop> {
         let (bytes, start) = (source.text.as_bytes(), self.at);
-        let word = bytes[start..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
+        let word = bytes[start..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_')
+            .count();
         let mut end = start + word;
         if word == 0 || source.byte(end)? != b':' {
             end = self.irregular_key_end(source)?;
@@ -24,7 +27,9 @@ impl Scanner {
 
     fn irregular_key_end(&mut self, source: Source<'_>) -> Result<usize, Stop> {
         let rest = &source.text[self.at..];
-        let stops = |c: char| matches!(c, ':' | ',' | '\n' | '{' | '}' | '[' | ']' | '<' | '\\') || is_quote(c);
+        let stops = |c: char| {
+            matches!(c, ':' | ',' | '\n' | '{' | '}' | '[' | ']' | '<' | '\\') || is_quote(c)
+        };
         let (offset, stop) = rest.char_indices().find(|(_, c)| stops(*c)).ok_or(Stop::More)?;
         let key = rest[..offset].trim_end_matches(is_space);
         self.refuse_ellipsis(source, self.at..self.at + offset)?;
@@ -44,8 +49,14 @@ impl Scanner {
         for (offset, c) in source.text[start..].char_indices() {
             let at = start + offset;
             let sound = match c {
-                ',' | '\n' | '\r' | '}' | ']' if open.is_empty() => return self.end_bare_value(source, at),
-                '/' if open.is_empty() && offset > 0 && is_space(previous) && source.starts_comment(at)? => {
+                ',' | '\n' | '\r' | '}' | ']' if open.is_empty() => {
+                    return self.end_bare_value(source, at);
+                }
+                '/' if open.is_empty()
+                    && offset > 0
+                    && is_space(previous)
+                    && source.starts_comment(at)? =>
+                {
                     return self.end_bare_value(source, at);
                 }
                 // Both `5 # items` and `Flat # 5` occur, so a hash mark in text has two readings.
@@ -57,12 +68,19 @@ impl Scanner {
                     open.push(c);
                     open.len() <= DEEPEST
                 }
-                ')' | ']' | '}' => matches!((open.pop(), c), (Some('('), ')') | (Some('['), ']') | (Some('{'), '}')),
+                ')' | ']' | '}' => matches!(
+                    (open.pop(), c),
+                    (Some('('), ')') | (Some('['), ']') | (Some('{'), '}')
+                ),
                 ':' => !ends_in_declared_key(source, start, at),
                 _ => true,
             };
             if !sound {
-                return Err(self.fail(start, ErrorKind::Malformed, "a JSON value, with text in double quotes"));
+                return Err(self.fail(
+                    start,
+                    ErrorKind::Malformed,
+                    "a JSON value, with text in double quotes",
+                ));
             }
             previous = c;
         }
@@ -89,7 +107,14 @@ impl Scanner {
 /// Whether the word before the colon at `colon` is a key, as in `{a: one b: two}`.
 fn ends_in_declared_key(source: Source<'_>, start: usize, colon: usize) -> bool {
     let before = &source.text[start..colon];
-    let word = before.char_indices().rev().take(LONGEST_KEY).take_while(|(_, c)| !is_space(*c) && !matches!(c, ';' | ':'));
+    let word = before
+        .char_indices()
+        .rev()
+        .take(LONGEST_KEY)
+        .take_while(|(_, c)| !is_space(*c) && !matches!(c, ';' | ':'));
     // A value that starts with a colon follows a doubled one.
-    before.is_empty() || word.last().is_some_and(|(at, _)| source.shape.declares(before[at..].trim_matches(is_quote)))
+    before.is_empty()
+        || word
+            .last()
+            .is_some_and(|(at, _)| source.shape.declares(before[at..].trim_matches(is_quote)))
 }

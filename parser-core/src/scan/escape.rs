@@ -40,7 +40,13 @@ impl Unescaper {
 
     /// Appends what is decided of `raw` and has not been given yet. `whole` says that it is all there.
     #[inline]
-    pub(crate) fn run(&mut self, raw: &str, whole: bool, out: &mut String, mut repaired: impl FnMut(RepairKind, Range<usize>)) -> Unescaped {
+    pub(crate) fn run(
+        &mut self,
+        raw: &str,
+        whole: bool,
+        out: &mut String,
+        mut repaired: impl FnMut(RepairKind, Range<usize>),
+    ) -> Unescaped {
         let bytes = raw.as_bytes();
         while let Some(offset) = memchr(b'\\', &bytes[self.at..]) {
             let at = self.at + offset;
@@ -59,7 +65,15 @@ impl Unescaper {
                     out.push('\\');
                     self.at += 1;
                 }
-                Escape::Broken => return Err(at..at + 2 + bytes[at + 2..].iter().take(4).take_while(|b| b.is_ascii_hexdigit()).count()),
+                Escape::Broken => {
+                    return Err(at..at
+                        + 2
+                        + bytes[at + 2..]
+                            .iter()
+                            .take(4)
+                            .take_while(|b| b.is_ascii_hexdigit())
+                            .count());
+                }
                 Escape::Undecided => return Ok(()),
             }
         }
@@ -72,7 +86,9 @@ impl Unescaper {
     fn escape(&mut self, raw: &[u8], at: usize, whole: bool) -> Escape {
         let control = match raw.get(at + 1) {
             None if !whole => return Escape::Undecided,
-            Some(same @ (b'"' | b'\\' | b'/' | b'\'')) => return Escape::Char(char::from(*same), 2),
+            Some(same @ (b'"' | b'\\' | b'/' | b'\'')) => {
+                return Escape::Char(char::from(*same), 2);
+            }
             Some(b'`') if self.in_backticks => return Escape::Char('`', 2),
             Some(b'u') => return unicode(&raw[at..], whole),
             Some(b'n') => '\n',
@@ -82,7 +98,8 @@ impl Unescaper {
             Some(b'f') => '\u{c}',
             _ => return Escape::KeepsBackslash(RepairKind::UnknownEscape),
         };
-        let could_be_command = raw.get(at + 2).map_or(!whole, |next| next.is_ascii_lowercase() || *next == b'V');
+        let could_be_command =
+            raw.get(at + 2).map_or(!whole, |next| next.is_ascii_lowercase() || *next == b'V');
         if self.plain_json || !could_be_command {
             return Escape::Char(control, 2);
         }
@@ -105,8 +122,15 @@ impl Unescaper {
             return Some(true);
         }
         // Looking again only after the text has grown by an eighth keeps a stream linear.
-        if self.maths.as_ref().is_none_or(|(_, seen)| raw.len() > seen + if whole { 0 } else { seen / 8 }) {
-            let unsettled = raw.iter().rev().take_while(|byte| !whole && (byte.is_ascii_alphabetic() || b"$\\".contains(byte)));
+        if self
+            .maths
+            .as_ref()
+            .is_none_or(|(_, seen)| raw.len() > seen + if whole { 0 } else { seen / 8 })
+        {
+            let unsettled = raw
+                .iter()
+                .rev()
+                .take_while(|byte| !whole && (byte.is_ascii_alphabetic() || b"$\\".contains(byte)));
             let settled = raw.len() - unsettled.count();
             self.maths = Some((Maths::of(&raw[..settled]), raw.len() - usize::from(!whole)));
         }
@@ -119,13 +143,18 @@ impl Unescaper {
 fn unicode(raw: &[u8], whole: bool) -> Escape {
     let unit = |at: usize| {
         let digits = raw.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        digits.iter().try_fold(0, |unit: u16, digit| Some(unit << 4 | char::from(*digit).to_digit(16)? as u16))
+        digits.iter().try_fold(0, |unit: u16, digit| {
+            Some(unit << 4 | char::from(*digit).to_digit(16)? as u16)
+        })
     };
-    let decoded = unit(0).and_then(|first| char::decode_utf16([first, unit(6).unwrap_or(0)]).next()?.ok());
+    let decoded =
+        unit(0).and_then(|first| char::decode_utf16([first, unit(6).unwrap_or(0)]).next()?.ok());
     match decoded {
         Some(c) => Escape::Char(c, 6 * c.len_utf16()),
         None if !whole && raw.len() <= latex::LONGEST + 1 => Escape::Undecided,
-        None if latex::is_command(latex::letters(&raw[1..])) => Escape::KeepsBackslash(RepairKind::Latex),
+        None if latex::is_command(latex::letters(&raw[1..])) => {
+            Escape::KeepsBackslash(RepairKind::Latex)
+        }
         None => Escape::Broken,
     }
 }
@@ -135,23 +164,36 @@ impl<'a> Tape<'a> {
     #[inline]
     pub(crate) fn text_of(self, at: usize) -> Option<Cow<'a, str>> {
         match self.tokens[at].kind {
-            Lexeme::Escaped | Lexeme::OverEscaped => self.unescape(at, false, |_, _| {}).ok().map(Cow::Owned),
+            Lexeme::Escaped | Lexeme::OverEscaped => {
+                self.unescape(at, false, |_, _| {}).ok().map(Cow::Owned)
+            }
             _ => Some(self.written(at).into()),
         }
     }
 
     /// The value of the escaped or over-escaped string at `at`. Places are counted in the text.
-    pub(crate) fn unescape(self, at: usize, plain_json: bool, mut repaired: impl FnMut(RepairKind, Range<usize>)) -> Result<String, Range<usize>> {
+    pub(crate) fn unescape(
+        self,
+        at: usize,
+        plain_json: bool,
+        mut repaired: impl FnMut(RepairKind, Range<usize>),
+    ) -> Result<String, Range<usize>> {
         let (token, raw) = (self.tokens[at], self.written(at));
         let mut value = String::with_capacity(raw.len());
         let mut unescaper = Unescaper::new(self.text.as_bytes()[token.start as usize], plain_json);
         if token.kind == Lexeme::OverEscaped {
-            let parts: Vec<String> = raw.split("\\\\").map(|part| part.replace("\\\"", "\"")).collect();
-            return unescaper.run(&parts.join("\\"), true, &mut value, |_, _| {}).map(|()| value).map_err(|_| self.span(at));
+            let parts: Vec<String> =
+                raw.split("\\\\").map(|part| part.replace("\\\"", "\"")).collect();
+            return unescaper
+                .run(&parts.join("\\"), true, &mut value, |_, _| {})
+                .map(|()| value)
+                .map_err(|_| self.span(at));
         }
         let base = token.content().start;
         let placed = |span: Range<usize>| base + span.start..base + span.end;
-        unescaper.run(raw, true, &mut value, |kind, span| repaired(kind, placed(span))).map_err(placed)?;
+        unescaper
+            .run(raw, true, &mut value, |kind, span| repaired(kind, placed(span)))
+            .map_err(placed)?;
         Ok(value)
     }
 }

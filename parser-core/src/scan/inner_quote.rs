@@ -38,7 +38,8 @@ impl InnerQuotes {
     }
 
     fn count(&mut self, text: &str, from: usize, to: usize, style: Style) {
-        let (opens, closes) = if style.closer == "’" { (['‘', '‚'], '’') } else { (['“', '„'], '”') };
+        let (opens, closes) =
+            if style.closer == "’" { (['‘', '‚'], '’') } else { (['“', '„'], '”') };
         for c in text[self.counted.max(from)..to].chars() {
             match c {
                 '[' | '{' => self.brackets += 1,
@@ -46,7 +47,9 @@ impl InnerQuotes {
                 // In German, `“` closes what `„` opened.
                 '“' if self.curly > 0 && style.closer == "\"" => self.curly -= 1,
                 c if opens.contains(&c) => self.curly += 1,
-                c if c == closes && style.closer.is_ascii() => self.curly = self.curly.saturating_sub(1),
+                c if c == closes && style.closer.is_ascii() => {
+                    self.curly = self.curly.saturating_sub(1)
+                }
                 _ => {}
             }
         }
@@ -68,18 +71,24 @@ impl Place<'_> {
 
     /// As in `it's`.
     fn is_apostrophe(&self) -> bool {
-        matches!(self.quote, '\'' | '’') && self.previous().is_some_and(char::is_alphanumeric) && self.next.is_alphanumeric()
+        matches!(self.quote, '\'' | '’')
+            && self.previous().is_some_and(char::is_alphanumeric)
+            && self.next.is_alphanumeric()
     }
 
     /// As in `24" wide` or `the dogs' bowls`.
     fn is_mark(&self) -> bool {
         let stem = self.before.trim_end_matches(|c: char| c.is_ascii_digit());
         let is_measure = stem.len() < self.before.len() && !stem.ends_with(char::is_alphabetic);
-        is_measure || (matches!(self.quote, '\'' | '’') && self.before.ends_with('s') && self.next == ' ')
+        is_measure
+            || (matches!(self.quote, '\'' | '’') && self.before.ends_with('s') && self.next == ' ')
     }
 
     fn can_only_close(&self) -> bool {
-        is_space(self.next) && !self.previous().is_some_and(|c| is_space(c) || matches!(c, '(' | '[' | '{' | '`' | '='))
+        is_space(self.next)
+            && !self
+                .previous()
+                .is_some_and(|c| is_space(c) || matches!(c, '(' | '[' | '{' | '`' | '='))
     }
 
     fn can_only_open(&self) -> bool {
@@ -98,24 +107,38 @@ impl OpenString {
     }
 
     /// Changes the state only once it has decided, since it is asked again if it needs more text.
-    pub(super) fn role_in_value(&mut self, source: Source<'_>, at: usize, inside: Inside) -> Result<Role, Stop> {
+    pub(super) fn role_in_value(
+        &mut self,
+        source: Source<'_>,
+        at: usize,
+        inside: Inside,
+    ) -> Result<Role, Stop> {
         let place = self.place(source, at)?;
         if place.is_apostrophe() {
             return Ok(Role::Content);
         }
         let after = at + self.style.closer.len();
         let (ahead, following) = source.after_space(after)?;
-        let delimited = matches!(following, ',' | '}' | ']') || (following == ')' && inside == Inside::Tuple);
+        let delimited =
+            matches!(following, ',' | '}' | ']') || (following == ')' && inside == Inside::Tuple);
         let is_straight = self.style.closer.is_ascii();
         if delimited && is_straight && self.inner.pair.is_none() {
             return Ok(Role::End);
         }
         self.inner.count(source.text, self.content, at, self.style);
-        if source.quoted_key(at)?.is_some_and(|key| source.shape.declares(key)) && !self.ends_before_key(source, after, ahead, inside)? {
+        if source.quoted_key(at)?.is_some_and(|key| source.shape.declares(key))
+            && !self.ends_before_key(source, after, ahead, inside)?
+        {
             return Ok(Role::Doubtful(SWALLOWS_KEY));
         }
         if let Some(opener) = self.inner.pair {
-            return self.second_of_pair(source, &place, &source.text[opener + 1..at], ahead, inside);
+            return self.second_of_pair(
+                source,
+                &place,
+                &source.text[opener + 1..at],
+                ahead,
+                inside,
+            );
         }
         let closes_curly = self.inner.curly > 0 && !matches!(place.quote, '\'' | '`');
         if (delimited && !closes_curly) || self.ends_before_key(source, after, ahead, inside)? {
@@ -129,12 +152,20 @@ impl OpenString {
             && let Some(end) = source.comment_end(ahead)?
         {
             let is_plain = !source.text[ahead..end].contains(place.quote);
-            return Ok(if is_plain || place.can_only_close() { Role::End } else { Role::Doubtful(UNPAIRED) });
+            return Ok(if is_plain || place.can_only_close() {
+                Role::End
+            } else {
+                Role::Doubtful(UNPAIRED)
+            });
         }
-        if inside == Inside::Object && place.is_mark() && !source.text[after..ahead].contains('\n') {
+        if inside == Inside::Object && place.is_mark() && !source.text[after..ahead].contains('\n')
+        {
             return Ok(Role::Content);
         }
-        if place.can_only_close() || !is_straight || source.has(ahead, "```")? && place.quote != '`' && ahead > after {
+        if place.can_only_close()
+            || !is_straight
+            || source.has(ahead, "```")? && place.quote != '`' && ahead > after
+        {
             return Ok(Role::End);
         }
         self.inner.pair = Some(at);
@@ -142,17 +173,31 @@ impl OpenString {
     }
 
     /// Whether the next member starts at `ahead`, with its comma missing.
-    fn ends_before_key(&self, source: Source<'_>, after: usize, ahead: usize, inside: Inside) -> Result<bool, Stop> {
+    fn ends_before_key(
+        &self,
+        source: Source<'_>,
+        after: usize,
+        ahead: usize,
+        inside: Inside,
+    ) -> Result<bool, Stop> {
         if inside != Inside::Object || self.inner.pair.is_some() {
             return Ok(false);
         }
         if let Some(key) = source.quoted_key(ahead)? {
             return Ok(source.text[after..ahead].contains('\n') || source.shape.declares(key));
         }
-        Ok(source.text[after..ahead].contains('\n') && source.word_before(ahead, ':')?.is_some_and(|key| source.shape.declares(key)))
+        Ok(source.text[after..ahead].contains('\n')
+            && source.word_before(ahead, ':')?.is_some_and(|key| source.shape.declares(key)))
     }
 
-    fn second_of_pair(&mut self, source: Source<'_>, place: &Place<'_>, between: &str, ahead: usize, inside: Inside) -> Result<Role, Stop> {
+    fn second_of_pair(
+        &mut self,
+        source: Source<'_>,
+        place: &Place<'_>,
+        between: &str,
+        ahead: usize,
+        inside: Inside,
+    ) -> Result<Role, Stop> {
         if joins(between) || (inside != Inside::Object && trim(between).is_empty()) {
             return Ok(Role::Doubtful(JOINED));
         }
@@ -161,7 +206,12 @@ impl OpenString {
                 '}' | ']' => true,
                 ',' => {
                     let (member, first) = source.after_space(ahead + 1)?;
-                    matches!(first, '}' | ']') || if inside == Inside::Object { source.quoted_key(member)?.is_some() } else { first == place.quote }
+                    matches!(first, '}' | ']')
+                        || if inside == Inside::Object {
+                            source.quoted_key(member)?.is_some()
+                        } else {
+                            first == place.quote
+                        }
                 }
                 _ => false,
             };
@@ -176,25 +226,44 @@ impl OpenString {
 /// Whether `between`, the text from one quote to the next, reads as what joins two strings.
 fn joins(between: &str) -> bool {
     let between = trim(between);
-    matches!(between, "or" | "OR" | ":" | "|" | "||") || (between.starts_with('+') && between.ends_with('+'))
+    matches!(between, "or" | "OR" | ":" | "|" | "||")
+        || (between.starts_with('+') && between.ends_with('+'))
 }
 
 /// Whether `content`, which a pair of quotes surrounds with nothing after them, is one string.
 pub(super) fn reads_as_one(content: &str, style: Style) -> bool {
     let mut pair: Option<usize> = None;
     let last = content.rfind(style.closer);
-    let last_opener = content.match_indices(style.closer).map(|(at, _)| at).filter(|at| !content[..*at].ends_with(char::is_alphanumeric)).last();
-    for (at, quote) in content.match_indices(style.closer).filter(|(at, _)| style.closes_at(content, *at)) {
+    let last_opener = content
+        .match_indices(style.closer)
+        .map(|(at, _)| at)
+        .filter(|at| !content[..*at].ends_with(char::is_alphanumeric))
+        .last();
+    for (at, quote) in
+        content.match_indices(style.closer).filter(|(at, _)| style.closes_at(content, *at))
+    {
         let after = at + quote.len();
         let first = |text: &str| text.chars().next().unwrap_or(' ');
-        let place = Place { before: &content[..at], quote: first(quote), next: first(&content[after..]) };
+        let place =
+            Place { before: &content[..at], quote: first(quote), next: first(&content[after..]) };
         pair = match pair {
             _ if !style.has_inner_quotes() => return false,
             _ if place.is_apostrophe() => pair,
-            Some(from) if joins(&content[from..at]) || trim(&content[from..at]) == "," || place.can_only_open() => return false,
+            Some(from)
+                if joins(&content[from..at])
+                    || trim(&content[from..at]) == ","
+                    || place.can_only_open() =>
+            {
+                return false;
+            }
             Some(_) => None,
             // A quote that cannot open a pair is a mark, unless another string follows it.
-            None if place.previous().is_some_and(char::is_alphanumeric) && !place.next.is_alphanumeric() && Some(at) == last => None,
+            None if place.previous().is_some_and(char::is_alphanumeric)
+                && !place.next.is_alphanumeric()
+                && Some(at) == last =>
+            {
+                None
+            }
             None if place.is_mark() && last_opener < Some(at) => None,
             None if place.can_only_close() => return false,
             None => Some(after),
@@ -206,10 +275,15 @@ pub(super) fn reads_as_one(content: &str, style: Style) -> bool {
 impl<'a> Source<'a> {
     /// The key at `at`, if a quoted string and a colon stand there.
     fn quoted_key(self, at: usize) -> Result<Option<&'a str>, Stop> {
-        let Some(style) = opening(&self.text[at..]).filter(|_| self.char(at).is_ok_and(is_quote)) else { return Ok(None) };
+        let Some(style) = opening(&self.text[at..]).filter(|_| self.char(at).is_ok_and(is_quote))
+        else {
+            return Ok(None);
+        };
         let width = self.char(at)?.len_utf8();
         let closer = style.closer.chars().next().unwrap_or('"');
-        let Some(key) = self.word_before(at + width, closer)?.filter(|key| !key.is_empty()) else { return Ok(None) };
+        let Some(key) = self.word_before(at + width, closer)?.filter(|key| !key.is_empty()) else {
+            return Ok(None);
+        };
         Ok((self.after_space(at + width + key.len() + closer.len_utf8())?.1 == ':').then_some(key))
     }
 

@@ -8,16 +8,109 @@ pub(super) const LONGEST: usize = 20;
 /// The commands that start with a letter of a JSON escape.
 pub(super) fn is_command(name: &[u8]) -> bool {
     const COMMANDS: [&str; 104] = [
-        "backslash", "bar", "because", "begin", "beta", "bf", "big", "bigcap", "bigcirc", "bigcup", "bigg", "biggl",
-        "biggr", "bigl", "bigoplus", "bigotimes", "bigr", "bigtriangleup", "bigvee", "bigwedge", "binom",
-        "blacksquare", "bm", "bmod", "boldsymbol", "bot", "bowtie", "boxed", "boxplus", "breve", "bullet", "fbox",
-        "flat", "footnote", "forall", "frac", "frown", "nabla", "natural", "ncong", "ne", "nearrow", "neg", "neq",
-        "newcommand", "newline", "nexists", "ngeq", "nleq", "nmid", "noindent", "nonumber", "not", "notin",
-        "nparallel", "nsim", "nsubseteq", "nu", "rVert", "rangle", "rbrace", "rbrack", "rceil", "rfloor", "rho",
-        "right", "rightarrow", "rightleftharpoons", "rm", "rtimes", "rvert", "tag", "tan", "tanh", "tau", "tbinom",
-        "text", "textbf", "textcolor", "textdegree", "textit", "textnormal", "textrm", "textsf", "textstyle",
-        "texttt", "tfrac", "therefore", "theta", "tilde", "times", "to", "top", "triangle", "triangleleft",
-        "triangleq", "triangleright", "underbrace", "underline", "underset", "uparrow", "updownarrow", "uplus",
+        "backslash",
+        "bar",
+        "because",
+        "begin",
+        "beta",
+        "bf",
+        "big",
+        "bigcap",
+        "bigcirc",
+        "bigcup",
+        "bigg",
+        "biggl",
+        "biggr",
+        "bigl",
+        "bigoplus",
+        "bigotimes",
+        "bigr",
+        "bigtriangleup",
+        "bigvee",
+        "bigwedge",
+        "binom",
+        "blacksquare",
+        "bm",
+        "bmod",
+        "boldsymbol",
+        "bot",
+        "bowtie",
+        "boxed",
+        "boxplus",
+        "breve",
+        "bullet",
+        "fbox",
+        "flat",
+        "footnote",
+        "forall",
+        "frac",
+        "frown",
+        "nabla",
+        "natural",
+        "ncong",
+        "ne",
+        "nearrow",
+        "neg",
+        "neq",
+        "newcommand",
+        "newline",
+        "nexists",
+        "ngeq",
+        "nleq",
+        "nmid",
+        "noindent",
+        "nonumber",
+        "not",
+        "notin",
+        "nparallel",
+        "nsim",
+        "nsubseteq",
+        "nu",
+        "rVert",
+        "rangle",
+        "rbrace",
+        "rbrack",
+        "rceil",
+        "rfloor",
+        "rho",
+        "right",
+        "rightarrow",
+        "rightleftharpoons",
+        "rm",
+        "rtimes",
+        "rvert",
+        "tag",
+        "tan",
+        "tanh",
+        "tau",
+        "tbinom",
+        "text",
+        "textbf",
+        "textcolor",
+        "textdegree",
+        "textit",
+        "textnormal",
+        "textrm",
+        "textsf",
+        "textstyle",
+        "texttt",
+        "tfrac",
+        "therefore",
+        "theta",
+        "tilde",
+        "times",
+        "to",
+        "top",
+        "triangle",
+        "triangleleft",
+        "triangleq",
+        "triangleright",
+        "underbrace",
+        "underline",
+        "underset",
+        "uparrow",
+        "updownarrow",
+        "uplus",
         "upsilon",
     ];
     COMMANDS.binary_search_by(|command| command.as_bytes().cmp(name)).is_ok()
@@ -56,7 +149,9 @@ impl Maths {
                     dollars += 1;
                     match open.take() {
                         // Before a digit, it is more likely a second price than a closing delimiter.
-                        Some(from) if !next.is_some_and(u8::is_ascii_digit) => maths.delimited.push(from..start),
+                        Some(from) if !next.is_some_and(u8::is_ascii_digit) => {
+                            maths.delimited.push(from..start)
+                        }
                         _ => open = Some(at + usize::from(run == 2)),
                     }
                 }
@@ -64,12 +159,19 @@ impl Maths {
                     // Display maths often starts with a line break, so its first byte is left out.
                     (maths.shown, open) = (true, Some(at + 1 + usize::from(*opener == b'[')));
                 }
-                (_, Some(b')' | b']')) => maths.delimited.extend(open.take().map(|from| from..start)),
+                (_, Some(b')' | b']')) => {
+                    maths.delimited.extend(open.take().map(|from| from..start))
+                }
                 (_, Some(b'$')) if run == 1 => at += 1,
                 (_, next) => {
                     let name = letters(&raw[at..]);
-                    let is_escape = run == 1 && matches!(next, Some(b'b' | b'f' | b'n' | b'r' | b't' | b'u'));
-                    if if is_escape { is_command(name) && !needs_delimiters(name) } else { name.len() > 1 && name[1].is_ascii_lowercase() } {
+                    let is_escape =
+                        run == 1 && matches!(next, Some(b'b' | b'f' | b'n' | b'r' | b't' | b'u'));
+                    if if is_escape {
+                        is_command(name) && !needs_delimiters(name)
+                    } else {
+                        name.len() > 1 && name[1].is_ascii_lowercase()
+                    } {
                         let takes_argument = raw.get(at + name.len()) == Some(&b'{');
                         // A doubled backslash before a word is as often a path as a command.
                         commands += usize::from(run == 1 || is_command(name));
@@ -87,7 +189,9 @@ impl Maths {
         if !needs_delimiters(name) {
             return self.shown;
         }
-        self.delimited.get(self.delimited.partition_point(|region| region.end <= at)).is_some_and(|region| region.contains(&at))
+        self.delimited
+            .get(self.delimited.partition_point(|region| region.end <= at))
+            .is_some_and(|region| region.contains(&at))
     }
 }
 

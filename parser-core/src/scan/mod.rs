@@ -101,7 +101,11 @@ impl Source<'_> {
     /// Whether `word` stands at `at`.
     fn has(self, at: usize, word: &str) -> Result<bool, Stop> {
         let rest = &self.text.as_bytes()[at..];
-        if rest.len() < word.len() && word.as_bytes().starts_with(rest) { Err(Stop::More) } else { Ok(rest.starts_with(word.as_bytes())) }
+        if rest.len() < word.len() && word.as_bytes().starts_with(rest) {
+            Err(Stop::More)
+        } else {
+            Ok(rest.starts_with(word.as_bytes()))
+        }
     }
 }
 
@@ -112,7 +116,8 @@ impl Scanner {
 
     /// Starts on the container whose opener is at `at`. Its tokens follow those already there.
     pub(crate) fn begin(&mut self, text: &str, at: usize) -> Result<(), Stop> {
-        (self.at, self.depth, self.open, self.supplied, self.string) = (at, 0, NO_PARENT, false, None);
+        (self.at, self.depth, self.open, self.supplied, self.string) =
+            (at, 0, NO_PARENT, false, None);
         self.enter(text.as_bytes()[at])
     }
 
@@ -230,14 +235,22 @@ impl Scanner {
         self.refuse_fence(source)?;
         let between = &source.text[self.last_end()..self.at];
         let next = source.char(self.at)?;
-        let starts_item = self.inside == Inside::List && (matches!(next, '{' | '[') || next.is_ascii_digit());
+        let starts_item =
+            self.inside == Inside::List && (matches!(next, '{' | '[') || next.is_ascii_digit());
         if matches!(next, '|' | '+') || source.has(self.at, "or ")? {
-            return Err(self.fail(self.at, ErrorKind::Ambiguous, "one value, not several joined together"));
+            return Err(self.fail(
+                self.at,
+                ErrorKind::Ambiguous,
+                "one value, not several joined together",
+            ));
         }
-        if self.inside == Inside::Tuple || !(string::is_quote(next) || starts_item || between.contains('\n')) {
+        if self.inside == Inside::Tuple
+            || !(string::is_quote(next) || starts_item || between.contains('\n'))
+        {
             return Err(self.malformed("a comma or a closing bracket"));
         }
-        let lists_bare_lines = self.inside == Inside::List && self.tokens.last().is_some_and(|last| last.kind == Lexeme::Bare);
+        let lists_bare_lines = self.inside == Inside::List
+            && self.tokens.last().is_some_and(|last| last.kind == Lexeme::Bare);
         self.supply(RepairKind::MissingComma);
         (self.expect, self.supplied) = (Expect::NextMember, !lists_bare_lines);
         Ok(())
@@ -246,7 +259,11 @@ impl Scanner {
     /// A closing fence where the structure should go on means that its last closer never came.
     fn refuse_fence(&mut self, source: Source<'_>) -> Result<(), Stop> {
         if source.has(self.at, "```")? {
-            return Err(self.fail(self.at, ErrorKind::Truncated, "the closing bracket before the end of the fence"));
+            return Err(self.fail(
+                self.at,
+                ErrorKind::Truncated,
+                "the closing bracket before the end of the fence",
+            ));
         }
         Ok(())
     }
@@ -264,7 +281,8 @@ impl Scanner {
         };
         self.tokens.push(Token::new(kind, self.at..self.open as usize));
         self.open = self.tokens.len() as u32 - 1;
-        (self.at, self.depth, self.expect, self.supplied) = (self.at + 1, self.depth + 1, Expect::Member, false);
+        (self.at, self.depth, self.expect, self.supplied) =
+            (self.at + 1, self.depth + 1, Expect::Member, false);
         Ok(())
     }
 
@@ -283,16 +301,24 @@ impl Scanner {
     fn close_irregular(&mut self, closer: u8) -> Result<(), Stop> {
         if self.inside == Inside::Tuple {
             let tape = Tape { text: "", tokens: &self.tokens };
-            let only_groups = self.expect == Expect::Comma && tape.items(self.open as usize).nth(1).is_none();
+            let only_groups =
+                self.expect == Expect::Comma && tape.items(self.open as usize).nth(1).is_none();
             if closer != b')' || only_groups {
                 return Err(self.malformed("a JSON value, not an expression in parentheses"));
             }
-            self.repair(RepairKind::Tuple, self.tokens[self.open as usize].start as usize..self.at + 1);
+            self.repair(
+                RepairKind::Tuple,
+                self.tokens[self.open as usize].start as usize..self.at + 1,
+            );
             return Ok(());
         }
         let wanted = if closer == b'}' { Lexeme::OpenObject } else { Lexeme::OpenList };
-        let outwards = std::iter::successors(self.tokens.get(self.open as usize), |open| self.tokens.get(open.end as usize));
-        let unclosed = outwards.take_while(|open| open.kind != Lexeme::OpenTuple).position(|open| open.kind == wanted);
+        let outwards = std::iter::successors(self.tokens.get(self.open as usize), |open| {
+            self.tokens.get(open.end as usize)
+        });
+        let unclosed = outwards
+            .take_while(|open| open.kind != Lexeme::OpenTuple)
+            .position(|open| open.kind == wanted);
         let Some(unclosed) = unclosed.filter(|_| closer != b')') else {
             return Err(self.malformed("a closing bracket that matches the opening one"));
         };
@@ -320,7 +346,9 @@ impl Scanner {
 
     /// The byte after the last token.
     fn last_end(&self) -> usize {
-        self.tokens.last().map_or(0, |last| if last.kind.is_open() { last.start + 1 } else { last.end } as usize)
+        self.tokens
+            .last()
+            .map_or(0, |last| if last.kind.is_open() { last.start + 1 } else { last.end } as usize)
     }
 
     fn supply(&mut self, kind: RepairKind) {
@@ -351,7 +379,11 @@ impl Scanner {
         if text.bytes().any(|byte| byte == b'.' || !byte.is_ascii())
             && let Some(offset) = text.find("...").or_else(|| text.find('…'))
         {
-            return Err(self.fail(span.start + offset, ErrorKind::Invalid, "every item and field written out, with no ellipsis"));
+            return Err(self.fail(
+                span.start + offset,
+                ErrorKind::Invalid,
+                "every item and field written out, with no ellipsis",
+            ));
         }
         Ok(())
     }

@@ -12,10 +12,15 @@ impl Scanner {
     pub(super) fn unquoted(&mut self, source: Source<'_>, first: u8) -> Result<(), Stop> {
         let bytes = source.text.as_bytes();
         let is_number = first == b'-' || first.is_ascii_digit();
-        if let Some((kind, end)) = if is_number { number_end(bytes, self.at) } else { literal_end(bytes, self.at) }
-            && (matches!(source.byte(end)?, b',' | b'}' | b']' | b'\n') || self.ends_scalar(source, end)?)
+        if let Some((kind, end)) =
+            if is_number { number_end(bytes, self.at) } else { literal_end(bytes, self.at) }
+            && (matches!(source.byte(end)?, b',' | b'}' | b']' | b'\n')
+                || self.ends_scalar(source, end)?)
         {
-            if !is_number && self.repairs.is_some() && !matches!(&bytes[self.at..end], b"true" | b"false" | b"null") {
+            if !is_number
+                && self.repairs.is_some()
+                && !matches!(&bytes[self.at..end], b"true" | b"false" | b"null")
+            {
                 self.repair(RepairKind::Literal, self.at..end);
             }
             self.tokens.push(Token::new(kind, self.at..end));
@@ -28,7 +33,8 @@ impl Scanner {
     /// Whether a number or literal that reaches `end` stands alone, unlike the `1` of `1 cup`.
     fn ends_scalar(&self, source: Source<'_>, end: usize) -> Result<bool, Stop> {
         let mut rest = source.text[end..].char_indices();
-        let (offset, next) = rest.find(|(_, c)| matches!(c, '\n' | '\r') || !is_space(*c)).ok_or(Stop::More)?;
+        let (offset, next) =
+            rest.find(|(_, c)| matches!(c, '\n' | '\r') || !is_space(*c)).ok_or(Stop::More)?;
         Ok(match next {
             ',' | '}' | ']' | '\n' | '\r' => true,
             ')' => self.inside == Inside::Tuple,
@@ -88,18 +94,30 @@ pub(crate) enum Lone {
 pub(crate) fn lone_scalar(text: &str, span: Range<usize>) -> Lone {
     let bytes = &text.as_bytes()[..span.end];
     let whole = &text[span.clone()];
-    if let Some((kind, end)) = number_end(bytes, span.start).or_else(|| literal_end(bytes, span.start))
+    if let Some((kind, end)) =
+        number_end(bytes, span.start).or_else(|| literal_end(bytes, span.start))
         && end == span.end
     {
         return Lone::Scalar(Token::new(kind, span));
     }
     let Some(style) = opening(whole) else {
-        return if whole.contains('"') { Lone::SeveralStrings } else { Lone::Scalar(Token::new(Lexeme::Bare, span)) };
+        return if whole.contains('"') {
+            Lone::SeveralStrings
+        } else {
+            Lone::Scalar(Token::new(Lexeme::Bare, span))
+        };
     };
     let inner = &whole[style.closer.len()..];
-    match inner.strip_suffix(style.closer).filter(|_| style.closes_at(inner, inner.len() - style.closer.len())) {
-        Some(content) if super::inner_quote::reads_as_one(content, style) => Lone::Scalar(style.token(span, content.contains('\\'))),
-        None if !inner.match_indices(style.closer).any(|(at, _)| style.closes_at(inner, at)) => Lone::Unclosed,
+    match inner
+        .strip_suffix(style.closer)
+        .filter(|_| style.closes_at(inner, inner.len() - style.closer.len()))
+    {
+        Some(content) if super::inner_quote::reads_as_one(content, style) => {
+            Lone::Scalar(style.token(span, content.contains('\\')))
+        }
+        None if !inner.match_indices(style.closer).any(|(at, _)| style.closes_at(inner, at)) => {
+            Lone::Unclosed
+        }
         _ => Lone::SeveralStrings,
     }
 }

@@ -53,7 +53,8 @@ impl Style {
 
     /// Whether the closer that stands at `at` in `content` is not escaped.
     pub(super) fn closes_at(self, content: &str, at: usize) -> bool {
-        let backslashes = content.as_bytes()[..at].iter().rev().take_while(|byte| **byte == b'\\').count();
+        let backslashes =
+            content.as_bytes()[..at].iter().rev().take_while(|byte| **byte == b'\\').count();
         match self.closer {
             // Each backslash of the string is written as two, and each of those as two again.
             OVER_ESCAPED => backslashes % 4 == 0,
@@ -88,12 +89,20 @@ impl Scanner {
     #[inline(always)]
     pub(super) fn quoted(&mut self, source: Source<'_>, first: u8) -> Result<bool, Stop> {
         if first != b'"' && first != b'\'' {
-            return if matches!(first, b'`' | b'\\' | 0xe2) { self.any_string(source) } else { Ok(false) };
+            return if matches!(first, b'`' | b'\\' | 0xe2) {
+                self.any_string(source)
+            } else {
+                Ok(false)
+            };
         }
         let bytes = source.text.as_bytes();
         if let Some(end) = short_string_end(bytes, self.at + 1, first)
             && let Some(next) = bytes.get(end + 1)
-            && if self.expect == Expect::Value { matches!(next, b',' | b'}' | b']') } else { *next == b':' }
+            && if self.expect == Expect::Value {
+                matches!(next, b',' | b'}' | b']')
+            } else {
+                *next == b':'
+            }
             && self.repairs.is_none()
         {
             self.tokens.push(Token { quote: 1, ..Token::new(Lexeme::Verbatim, self.at..end + 1) });
@@ -106,7 +115,10 @@ impl Scanner {
     /// The decided part of the value string that is being read, as a token with no closing quote.
     pub(crate) fn unfinished_string(&self) -> Option<(Lexeme, Range<usize>)> {
         let string = self.string.as_ref().filter(|_| self.expect == Expect::Value)?;
-        Some((string.style.token(0..0, true).kind, string.content..string.inner.undecided().unwrap_or(string.searched)))
+        Some((
+            string.style.token(0..0, true).kind,
+            string.content..string.inner.undecided().unwrap_or(string.searched),
+        ))
     }
 
     fn any_string(&mut self, source: Source<'_>) -> Result<bool, Stop> {
@@ -115,7 +127,13 @@ impl Scanner {
             None => {
                 let Some(style) = self.opener(source)? else { return Ok(false) };
                 let content = self.at + style.opener.len();
-                OpenString { style, content, searched: content, has_backslash: false, inner: InnerQuotes::default() }
+                OpenString {
+                    style,
+                    content,
+                    searched: content,
+                    has_backslash: false,
+                    inner: InnerQuotes::default(),
+                }
             }
         };
         let closer = self.string_end(source, &mut string);
@@ -136,7 +154,9 @@ impl Scanner {
     fn opener(&mut self, source: Source<'_>) -> Result<Option<Style>, Stop> {
         if source.byte(self.at)? == b'`' {
             match self.expect {
-                Expect::Value if self.inside == super::Inside::Object && source.has(self.at, "```")? => {
+                Expect::Value
+                    if self.inside == super::Inside::Object && source.has(self.at, "```")? =>
+                {
                     return Err(self.malformed("text in double quotes, not in a fence"));
                 }
                 _ => self.refuse_fence(source)?,
@@ -156,11 +176,15 @@ impl Scanner {
         let mut reach = source.text.len();
         // In prose, the apostrophe of `{'tis` must not open a key that runs on for pages.
         if is_key && style.closer != "\"" {
-            reach = (string.content + 4 * LONGEST_KEY..reach).find(|at| source.text.is_char_boundary(*at)).unwrap_or(reach);
+            reach = (string.content + 4 * LONGEST_KEY..reach)
+                .find(|at| source.text.is_char_boundary(*at))
+                .unwrap_or(reach);
         }
         loop {
             let at = match string.next_closer(Source { text: &source.text[..reach], ..source }) {
-                Err(_) if reach < source.text.len() => return Err(self.malformed("a key in double quotes, and a colon")),
+                Err(_) if reach < source.text.len() => {
+                    return Err(self.malformed("a key in double quotes, and a colon"));
+                }
                 found => found?,
             };
             let role = match style.has_inner_quotes() {
@@ -175,7 +199,9 @@ impl Scanner {
                 Role::End => return Ok(at),
                 Role::Content if style.is_triple() => {}
                 Role::Content => self.repair(RepairKind::InnerQuote, at..at + width),
-                Role::Doubtful(expected) => return Err(self.fail(at, ErrorKind::Ambiguous, expected)),
+                Role::Doubtful(expected) => {
+                    return Err(self.fail(at, ErrorKind::Ambiguous, expected));
+                }
             }
             string.searched = at + width;
         }
@@ -189,7 +215,8 @@ impl Scanner {
             OVER_ESCAPED => repairs.push((RepairKind::OverEscaped, span)),
             _ => repairs.push((RepairKind::QuoteStyle, span)),
         }
-        let controls = source.text[content.clone()].bytes().zip(content).filter(|(byte, _)| *byte < b' ');
+        let controls =
+            source.text[content.clone()].bytes().zip(content).filter(|(byte, _)| *byte < b' ');
         repairs.extend(controls.map(|(_, at)| (RepairKind::ControlCharacter, at..at + 1)));
     }
 }
@@ -201,11 +228,14 @@ impl OpenString {
         let first = closer.as_bytes()[0];
         loop {
             let rest = &bytes[self.searched..];
-            let found = if self.has_backslash { memchr(first, rest) } else { memchr2(first, b'\\', rest) };
+            let found =
+                if self.has_backslash { memchr(first, rest) } else { memchr2(first, b'\\', rest) };
             self.searched += found.unwrap_or(rest.len());
             let at = self.searched;
             self.has_backslash |= source.byte(at)? == b'\\';
-            if source.has(at, closer)? && self.style.closes_at(&source.text[self.content..], at - self.content) {
+            if source.has(at, closer)?
+                && self.style.closes_at(&source.text[self.content..], at - self.content)
+            {
                 return Ok(at);
             }
             self.searched += source.char(at)?.len_utf8();
@@ -224,7 +254,11 @@ fn short_string_end(bytes: &[u8], from: usize, quote: u8) -> Option<usize> {
     let mut at = from;
     while at < from + SHORT {
         let Some(word) = bytes.get(at..)?.first_chunk() else {
-            return bytes[at..].iter().position(|byte| *byte == quote || *byte == b'\\').map(|offset| at + offset).filter(|at| bytes[*at] == quote);
+            return bytes[at..]
+                .iter()
+                .position(|byte| *byte == quote || *byte == b'\\')
+                .map(|offset| at + offset)
+                .filter(|at| bytes[*at] == quote);
         };
         let word = u64::from_le_bytes(*word);
         let stops = matching(word, quote) | matching(word, b'\\');

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::Path;
 use crate::shape::Types;
 
 #[derive(Clone, Copy, Debug)]
@@ -107,7 +108,9 @@ impl<'a> Tape<'a> {
     pub(crate) fn span(self, at: usize) -> Range<usize> {
         let token = self.tokens[at];
         match token.kind {
-            kind if kind.is_container() => token.start as usize..self.tokens[token.end as usize].end as usize,
+            kind if kind.is_container() => {
+                token.start as usize..self.tokens[token.end as usize].end as usize
+            }
             kind if kind.is_open() => token.start as usize..token.start as usize + 1,
             _ => token.start as usize..token.end as usize,
         }
@@ -121,8 +124,12 @@ impl<'a> Tape<'a> {
 
     /// The index of each item of the list at `at`. If it is still open, of those begun so far.
     pub(crate) fn items(self, at: usize) -> impl Iterator<Item = usize> + Clone + 'a {
-        let within = move |item: &usize| self.tokens.get(*item).is_some_and(|token| !token.kind.is_end());
-        let next = move |item: &usize| Some(self.after(*item)).filter(|next| !self.tokens[*item].kind.is_open() && within(next));
+        let within =
+            move |item: &usize| self.tokens.get(*item).is_some_and(|token| !token.kind.is_end());
+        let next = move |item: &usize| {
+            Some(self.after(*item))
+                .filter(|next| !self.tokens[*item].kind.is_open() && within(next))
+        };
         std::iter::successors(Some(at + 1).filter(within), next)
     }
 
@@ -131,12 +138,37 @@ impl<'a> Tape<'a> {
         self.items(at).step_by(2)
     }
 
+    /// The path, with keys as written, of the last member begun in the unfinished value at `at`.
+    pub(crate) fn open_path(self, mut at: usize) -> Path {
+        let mut path = Path::root();
+        while self.tokens.get(at).is_some_and(|token| token.kind.is_open()) {
+            let Some((index, last)) = self.items(at).enumerate().last() else { break };
+            let is_open = self.tokens[last].kind.is_open();
+            path = match self.tokens[at].kind {
+                Lexeme::OpenObject if index % 2 == 0 => return path.key(self.written(last)),
+                Lexeme::OpenObject if is_open => path.key(self.written(last - 1)),
+                Lexeme::OpenObject => break,
+                _ => path.index(index + usize::from(!is_open)),
+            };
+            at = last;
+        }
+        path
+    }
+
     /// A tape of one container, with the given ranges of this one between `opener` and `end`.
-    pub(crate) fn regrouped(self, opener: Token, members: impl Iterator<Item = Range<usize>>, end: Token) -> Vec<Token> {
+    pub(crate) fn regrouped(
+        self,
+        opener: Token,
+        members: impl Iterator<Item = Range<usize>>,
+        end: Token,
+    ) -> Vec<Token> {
         let mut tokens = vec![opener];
         for range in members {
             let (from, to) = (range.start as u32, tokens.len() as u32);
-            let moved = |token: &Token| Token { end: if token.kind.is_container() { token.end - from + to } else { token.end }, ..*token };
+            let moved = |token: &Token| Token {
+                end: if token.kind.is_container() { token.end - from + to } else { token.end },
+                ..*token
+            };
             tokens.extend(self.tokens[range].iter().map(moved));
         }
         tokens[0].end = tokens.len() as u32;
@@ -146,6 +178,9 @@ impl<'a> Tape<'a> {
 
     /// The value of the first member of the object at `at` whose key is written as `key`.
     pub(crate) fn member(self, at: usize, key: &str) -> Option<usize> {
-        self.keys(at).find(|at| self.written(*at) == key).map(|at| at + 1).filter(|at| *at < self.tokens.len())
+        self.keys(at)
+            .find(|at| self.written(*at) == key)
+            .map(|at| at + 1)
+            .filter(|at| *at < self.tokens.len())
     }
 }

@@ -33,7 +33,9 @@ impl Scanner {
                     continue;
                 }
                 // Where a value belongs, `#fff` and `#1` are more likely one than a comment.
-                b'#' if self.awaits_value() && !is_space(source.char(start + 1)?) => return Ok(byte),
+                b'#' if self.awaits_value() && !is_space(source.char(start + 1)?) => {
+                    return Ok(byte);
+                }
                 b'/' | b'#' => match source.comment_end(start)? {
                     Some(end) => (RepairKind::Comment, end),
                     None => return Ok(byte),
@@ -51,7 +53,8 @@ impl Scanner {
     }
 
     fn awaits_value(&self) -> bool {
-        self.expect == Expect::Value || (self.inside != super::Inside::Object && self.expect != Expect::Comma)
+        self.expect == Expect::Value
+            || (self.inside != super::Inside::Object && self.expect != Expect::Comma)
     }
 }
 
@@ -88,7 +91,8 @@ impl Source<'_> {
 
     /// A `\n` between the tokens of an over-escaped document, as opposed to the start of `\nu`.
     pub(super) fn is_escaped_space(self, at: usize) -> Result<bool, Stop> {
-        Ok(matches!(self.byte(at + 1)?, b'n' | b'r' | b't') && !self.byte(at + 2)?.is_ascii_alphabetic())
+        Ok(matches!(self.byte(at + 1)?, b'n' | b'r' | b't')
+            && !self.byte(at + 2)?.is_ascii_alphabetic())
     }
 
     /// The first character at or after `at` that is not a space, and its place.

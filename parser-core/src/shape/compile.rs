@@ -9,7 +9,9 @@ use super::cycles::CycleCheck;
 use super::document::{Schema, is_legacy};
 use super::keywords::{self, Check};
 use super::parts::{Parts, Split};
-use super::{Bound, Kind, Label, Labels, List, Node, NodeId, Number, Repr, Shape, Text, Types, Union};
+use super::{
+    Bound, Kind, Label, Labels, List, Node, NodeId, Number, Repr, Shape, Text, Types, Union,
+};
 use crate::json::same_json;
 use crate::{SchemaError, marker};
 
@@ -34,8 +36,16 @@ impl Shape {
         CycleCheck::run(root)?;
         let title = root.get("title").and_then(Value::as_str).map(str::to_owned);
         let nodes = [Kind::Any, Kind::Never, Kind::Null].map(Node::new).into();
-        let shape = Self { nodes, root: NodeId::ANY, title, typed, keys: Vec::new(), folded_keys: Default::default() };
-        let mut compiler = Compiler { shape, known: HashMap::new(), todo: Vec::new(), exclusive: Vec::new() };
+        let shape = Self {
+            nodes,
+            root: NodeId::ANY,
+            title,
+            typed,
+            keys: Vec::new(),
+            folded_keys: Default::default(),
+        };
+        let mut compiler =
+            Compiler { shape, known: HashMap::new(), todo: Vec::new(), exclusive: Vec::new() };
         let mut parts = Parts::new(root);
         parts.add(root, None)?;
         parts.name = parts.name.or(compiler.shape.title.clone());
@@ -43,11 +53,18 @@ impl Shape {
         compiler.shape.root = compiler.node(parts);
         while let Some((id, parts)) = compiler.todo.pop() {
             if compiler.shape.nodes.len() > MOST_NODES {
-                return Err(SchemaError::new(format!("the schema expands to more than {MOST_NODES} parts; use fewer unions within `allOf`")));
+                return Err(SchemaError::new(format!(
+                    "the schema expands to more than {MOST_NODES} parts; use fewer unions within `allOf`"
+                )));
             }
             let node = compiler.build(id, &parts)?;
             let name = compiler.shape[id].name.take();
-            compiler.shape[id] = Node { name, notes: parts.own_notes(), declared: parts.is_marked(marker::DECLARED), ..node };
+            compiler.shape[id] = Node {
+                name,
+                notes: parts.own_notes(),
+                declared: parts.is_marked(marker::DECLARED),
+                ..node
+            };
         }
         let Compiler { mut shape, exclusive, .. } = compiler;
         let overlapping = shape.simplify(&exclusive.iter().map(|(id, _)| *id).collect());
@@ -80,7 +97,8 @@ impl<'a> Compiler<'a> {
 
     fn build(&mut self, id: NodeId, parts: &Parts<'a>) -> Result<Node, SchemaError> {
         if let Some((schema, mut inner)) = parts.take(Split::Fallible) {
-            inner.name = schema.get("$ref").and_then(Value::as_str).and_then(super::parts::definition_name);
+            inner.name =
+                schema.get("$ref").and_then(Value::as_str).and_then(super::parts::definition_name);
             return Ok(Node::new(Kind::Fallible(self.node(inner))));
         }
         for (split, keyword) in [(Split::AnyOf, "anyOf"), (Split::OneOf, "oneOf")] {
@@ -101,14 +119,20 @@ impl<'a> Compiler<'a> {
             Some(labels) => self.labelled(parts, labels)?,
             None => self.typed(parts, stated)?,
         };
-        node.checks.extend(keywords::checks(parts, |keyword, _| matches!(keyword, "not" | "if" | "then" | "else"))?);
+        node.checks.extend(keywords::checks(parts, |keyword, _| {
+            matches!(keyword, "not" | "if" | "then" | "else")
+        })?);
         Ok(node)
     }
 
     fn labelled(&mut self, parts: &Parts<'a>, mut labels: Vec<Label>) -> Result<Node, SchemaError> {
         let types = labels.iter().fold(Types::NONE, |all, label| all | Types::of(&label.value));
-        let checks = keywords::checks(parts, |keyword, _| keywords::subject(keyword).is_some_and(|subject| subject.meets(types)))?;
-        labels.retain(|label| !label.value.is_null() && checks.iter().all(|check| check.passes(&label.value)));
+        let checks = keywords::checks(parts, |keyword, _| {
+            keywords::subject(keyword).is_some_and(|subject| subject.meets(types))
+        })?;
+        labels.retain(|label| {
+            !label.value.is_null() && checks.iter().all(|check| check.passes(&label.value))
+        });
         Ok(Node::new(match (labels.is_empty(), types.meets(Types::NULL)) {
             (true, true) => Kind::Null,
             (true, false) => Kind::Never,
@@ -119,14 +143,18 @@ impl<'a> Compiler<'a> {
 
     fn typed(&mut self, parts: &Parts<'a>, stated: Option<Types>) -> Result<Node, SchemaError> {
         let spoken_of = || {
-            let subjects = parts.schemas().flat_map(Schema::keys).filter_map(|keyword| keywords::subject(keyword));
+            let subjects = parts
+                .schemas()
+                .flat_map(Schema::keys)
+                .filter_map(|keyword| keywords::subject(keyword));
             subjects.fold(Types::NONE, |all, subject| all | subject)
         };
         let types = stated.unwrap_or_else(spoken_of);
         if stated.is_none() && types == Types::NONE {
             return Ok(Node::new(Kind::Any));
         }
-        let is_decimal = types & !Types::NULL == Types::NUMBER | Types::TEXT && parts.texts("pattern")? == [DECIMAL_PATTERN];
+        let is_decimal = types & !Types::NULL == Types::NUMBER | Types::TEXT
+            && parts.texts("pattern")? == [DECIMAL_PATTERN];
         let mut nodes = Vec::new();
         if types.meets(Types::OBJECT) {
             nodes.push(self.object(parts)?);
@@ -155,7 +183,10 @@ impl<'a> Compiler<'a> {
                     self.shape[id] = Node { declared, ..node };
                     id
                 };
-                Node::new(Kind::Union(Union { branches: nodes.into_iter().map(add).collect(), tag: None }))
+                Node::new(Kind::Union(Union {
+                    branches: nodes.into_iter().map(add).collect(),
+                    tag: None,
+                }))
             }
         };
         if stated.is_none() {
@@ -168,7 +199,9 @@ impl<'a> Compiler<'a> {
         let mut layouts = Vec::new();
         for schema in parts.schemas() {
             let (positions, rest) = match schema.get("items") {
-                Some(Value::Array(positions)) => (positions.as_slice(), schema.get("additionalItems")),
+                Some(Value::Array(positions)) => {
+                    (positions.as_slice(), schema.get("additionalItems"))
+                }
                 items if is_legacy(parts.root) => (&[][..], items),
                 items => (parts.list(schema, "prefixItems")?, items),
             };
@@ -179,19 +212,26 @@ impl<'a> Compiler<'a> {
         for index in 0..=count {
             let mut item = Parts::new(parts.root);
             for (schema, positions, rest) in &layouts {
-                positions.get(index).or(*rest).map_or(Ok(()), |inner| item.add(inner, Some(schema)))?;
+                positions
+                    .get(index)
+                    .or(*rest)
+                    .map_or(Ok(()), |inner| item.add(inner, Some(schema)))?;
             }
             prefix.push(self.node(item));
         }
         let mut item = prefix.pop().unwrap_or(NodeId::ANY);
         let mut length = parts.length("minItems", "maxItems")?;
         if item == NodeId::NEVER || length.max.is_some_and(|max| max <= count) {
-            (item, length.max) = (NodeId::NEVER, Some(length.max.map_or(count, |max| max.min(count))));
+            (item, length.max) =
+                (NodeId::NEVER, Some(length.max.map_or(count, |max| max.min(count))));
         }
-        let unique = parts.schemas().any(|schema| schema.get("uniqueItems") == Some(&Value::Bool(true)));
+        let unique =
+            parts.schemas().any(|schema| schema.get("uniqueItems") == Some(&Value::Bool(true)));
         let checks = keywords::checks(parts, |keyword, value| match keyword {
             "uniqueItems" => *value != Value::Bool(false),
-            keyword => matches!(keyword, "contains" | "minContains" | "maxContains" | "unevaluatedItems"),
+            keyword => {
+                matches!(keyword, "contains" | "minContains" | "maxContains" | "unevaluatedItems")
+            }
         })?;
         Ok(Node { checks, ..Node::new(Kind::List(List { prefix, item, length, unique })) })
     }
@@ -207,12 +247,21 @@ fn labels(parts: &Parts<'_>, types: Types) -> Result<Option<Vec<Label>>, SchemaE
     lists.sort_by_key(|list| list.len());
     let Some((shortest, others)) = lists.split_first() else { return Ok(None) };
     let allowed = |value: &&Value| {
-        types.meets(Types::of(value)) && others.iter().all(|list| list.iter().any(|other| same_json(other, value)))
+        types.meets(Types::of(value))
+            && others.iter().all(|list| list.iter().any(|other| same_json(other, value)))
     };
-    let label = |value: &Value| Label { value: value.clone(), notes: Default::default(), aliases: Vec::new(), other: false };
+    let label = |value: &Value| Label {
+        value: value.clone(),
+        notes: Default::default(),
+        aliases: Vec::new(),
+        other: false,
+    };
     let mut labels: Vec<Label> = shortest.iter().filter(allowed).map(label).collect();
     if let [only] = labels.as_mut_slice() {
-        only.aliases = parts.schemas().flat_map(|schema| marker::texts(schema, marker::LABEL_ALIASES)).collect();
+        only.aliases = parts
+            .schemas()
+            .flat_map(|schema| marker::texts(schema, marker::LABEL_ALIASES))
+            .collect();
         only.other = parts.is_marked(marker::OTHER);
     }
     Ok(Some(labels))
@@ -228,16 +277,27 @@ fn number(parts: &Parts<'_>, types: Types, is_decimal: bool) -> Result<Node, Sch
     };
     let min = bound(parts, "minimum", "exclusiveMinimum", Ordering::Greater)?;
     let max = bound(parts, "maximum", "exclusiveMaximum", Ordering::Less)?;
-    let multiple_of = parts.schemas().find_map(|schema| schema.get("multipleOf")?.as_number().cloned());
+    let multiple_of =
+        parts.schemas().find_map(|schema| schema.get("multipleOf")?.as_number().cloned());
     let checks = keywords::checks(parts, |keyword, _| keyword == "multipleOf")?;
-    Ok(Node { checks, ..Node::new(Kind::Number(Box::new(Number { multiple_of, ..Number::new(repr, min, max) }))) })
+    Ok(Node {
+        checks,
+        ..Node::new(Kind::Number(Box::new(Number { multiple_of, ..Number::new(repr, min, max) })))
+    })
 }
 
-fn bound(parts: &Parts<'_>, closed: &str, open: &str, inside: Ordering) -> Result<Option<Bound>, SchemaError> {
+fn bound(
+    parts: &Parts<'_>,
+    closed: &str,
+    open: &str,
+    inside: Ordering,
+) -> Result<Option<Bound>, SchemaError> {
     let mut bounds = Vec::new();
     for schema in parts.schemas() {
         let read = |keyword, exclusive| {
-            parts.read(schema, keyword, "a number", |value| Some(Bound { value: value.as_number()?.clone(), exclusive }))
+            parts.read(schema, keyword, "a number", |value| {
+                Some(Bound { value: value.as_number()?.clone(), exclusive })
+            })
         };
         match schema.get(open) {
             // Draft 4 and OpenAPI 3.0 make the plain bound exclusive with a flag.

@@ -38,7 +38,9 @@ impl<'a> CycleCheck<'a> {
     fn chain(&mut self, schema: &'a Schema, behind: usize) -> Result<usize, SchemaError> {
         let known = self.chains.get(&std::ptr::from_ref(schema)).copied();
         if behind + known.unwrap_or(0) > LONGEST_CHAIN {
-            let why = format!("references form a cycle, or a chain of more than {LONGEST_CHAIN}, with no field or item between them");
+            let why = format!(
+                "references form a cycle, or a chain of more than {LONGEST_CHAIN}, with no field or item between them"
+            );
             return Err(SchemaError::at(place_of(self.root, schema), why));
         }
         if let Some(known) = known {
@@ -49,7 +51,9 @@ impl<'a> CycleCheck<'a> {
             match (keyword.as_str(), value) {
                 ("$ref", Value::String(reference)) => next.extend(resolve(self.root, reference)),
                 ("allOf" | "anyOf" | "oneOf", Value::Array(items)) => next.extend(items),
-                ("dependentSchemas" | "dependencies", Value::Object(members)) => next.extend(members.values()),
+                ("dependentSchemas" | "dependencies", Value::Object(members)) => {
+                    next.extend(members.values())
+                }
                 ("not" | "if" | "then" | "else", inner) => next.push(inner),
                 _ => {}
             }

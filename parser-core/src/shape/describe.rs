@@ -27,8 +27,18 @@ pub(crate) fn format_hint(format: &str) -> &str {
 pub(crate) fn is_type_name(text: &str) -> bool {
     text.split('|').all(|name| {
         let name = name.trim().trim_end_matches("[]");
-        matches!(name, "string" | "integer" | "number" | "boolean" | "null" | "any JSON" | "int" | "float" | "bool")
-            || FORMAT_HINTS.iter().any(|(_, hint)| *hint == name)
+        matches!(
+            name,
+            "string"
+                | "integer"
+                | "number"
+                | "boolean"
+                | "null"
+                | "any JSON"
+                | "int"
+                | "float"
+                | "bool"
+        ) || FORMAT_HINTS.iter().any(|(_, hint)| *hint == name)
     })
 }
 
@@ -49,12 +59,17 @@ impl Length {
 impl Number {
     /// Such as `0 to 1`, or `above 0`.
     pub(crate) fn describe_bounds(&self) -> Option<String> {
-        let shown = |bound: &super::Bound| bound.value.to_string().trim_end_matches(".0").to_owned();
+        let shown =
+            |bound: &super::Bound| bound.value.to_string().trim_end_matches(".0").to_owned();
         let side = |bound: &Option<super::Bound>, closed, open| {
-            bound.as_ref().map(|bound| format!("{} {}", if bound.exclusive { open } else { closed }, shown(bound)))
+            bound.as_ref().map(|bound| {
+                format!("{} {}", if bound.exclusive { open } else { closed }, shown(bound))
+            })
         };
         match (&self.min, &self.max) {
-            (Some(min), Some(max)) if !min.exclusive && !max.exclusive => Some(format!("{} to {}", shown(min), shown(max))),
+            (Some(min), Some(max)) if !min.exclusive && !max.exclusive => {
+                Some(format!("{} to {}", shown(min), shown(max)))
+            }
             (min, max) => [side(min, "at least", "above"), side(max, "at most", "below")]
                 .into_iter()
                 .flatten()
@@ -71,7 +86,8 @@ impl Number {
 impl Labels {
     /// The allowed labels, with the one nearest to `found` as a hint.
     pub(crate) fn describe(&self, found: &str) -> String {
-        let listed: Vec<String> = self.all.iter().take(LISTED).map(|label| label.value.to_string()).collect();
+        let listed: Vec<String> =
+            self.all.iter().take(LISTED).map(|label| label.value.to_string()).collect();
         let mut text = listed.join(", ");
         if self.all.len() > LISTED {
             text += &format!(" and {} more", self.all.len() - LISTED);
@@ -80,14 +96,22 @@ impl Labels {
             return text;
         }
         let hint = nearest(found, self.all.iter().filter_map(|label| label.value.as_str()));
-        qualified(&format!("one of {text}"), hint.map(|hint| format!("the nearest is {}", quoted(hint))))
+        qualified(
+            &format!("one of {text}"),
+            hint.map(|hint| format!("the nearest is {}", quoted(hint))),
+        )
     }
 }
 
 impl Object {
     pub(crate) fn describe(&self) -> String {
-        let keys: Vec<String> = self.fields.iter().take(LISTED).map(|field| quoted(&field.name)).collect();
-        if keys.is_empty() { "an object".to_owned() } else { format!("an object with {}", keys.join(", ")) }
+        let keys: Vec<String> =
+            self.fields.iter().take(LISTED).map(|field| quoted(&field.name)).collect();
+        if keys.is_empty() {
+            "an object".to_owned()
+        } else {
+            format!("an object with {}", keys.join(", "))
+        }
     }
 }
 
@@ -96,6 +120,45 @@ fn qualified(noun: &str, detail: Option<String>) -> String {
 }
 
 impl Shape {
+    /// What limits a value at `id` beyond its type, format and labels, as phrases for the model.
+    pub(crate) fn constraints(&self, id: NodeId) -> Vec<String> {
+        let mut phrases = Vec::new();
+        match self.kind(id) {
+            Kind::Number(number) => {
+                phrases.extend(number.describe_bounds());
+                phrases
+                    .extend(number.multiple_of.iter().map(|step| format!("a multiple of {step}")));
+            }
+            Kind::Text(text) => {
+                phrases.extend(
+                    text.quote.then(|| "a passage copied word for word from the input".to_owned()),
+                );
+                phrases.extend(text.length.describe("character"));
+                phrases.extend(text.patterns.iter().map(|pattern| format!("matches {pattern}")));
+            }
+            Kind::List(list) => {
+                phrases.extend(list.length.describe("item").filter(|_| {
+                    list.length.min != list.prefix.len() || list.item != NodeId::NEVER
+                }));
+                phrases.extend(list.unique.then(|| "no item twice".to_owned()));
+            }
+            Kind::Object(object) => phrases.extend(object.length.describe("key")),
+            _ => {}
+        }
+        let is_said = |keyword: &str| {
+            matches!(keyword, "pattern" | "format" | "multipleOf" | "uniqueItems" | "oneOf")
+        };
+        let unsaid = self[id]
+            .checks
+            .iter()
+            .filter(|check| !check.keywords.keys().all(|keyword| is_said(keyword)));
+        phrases.extend(
+            unsaid
+                .map(|check| format!("meets {}", serde_json::Value::from(check.keywords.clone()))),
+        );
+        phrases
+    }
+
     /// What may stand at `id`, to follow "expected".
     pub(crate) fn describe(&self, id: NodeId) -> String {
         match self.kind(id) {
@@ -112,7 +175,12 @@ impl Shape {
             Kind::List(list) => qualified("a list", list.length.describe("item")),
             Kind::Object(object) => object.describe(),
             Kind::Nullable(_) | Kind::Union(_) | Kind::Fallible(_) | Kind::Encoded { .. } => {
-                let each: Vec<String> = self.alternatives(id).into_iter().take(LISTED).map(|leaf| self.describe(leaf)).collect();
+                let each: Vec<String> = self
+                    .alternatives(id)
+                    .into_iter()
+                    .take(LISTED)
+                    .map(|leaf| self.describe(leaf))
+                    .collect();
                 each.join(", or ")
             }
         }

@@ -18,15 +18,34 @@ pub(crate) fn subschemas_mut(schema: &mut Schema) -> Vec<(String, &mut Value)> {
     for (keyword, value) in schema {
         match (keyword.as_str(), value) {
             (
-                "properties" | "patternProperties" | "dependentSchemas" | "dependencies" | "$defs" | "definitions",
+                "properties" | "patternProperties" | "dependentSchemas" | "dependencies" | "$defs"
+                | "definitions",
                 Value::Object(members),
-            ) => found.extend(members.iter_mut().map(|(key, inner)| (format!("/{keyword}/{}", pointer_token(key)), inner))),
+            ) => found.extend(
+                members
+                    .iter_mut()
+                    .map(|(key, inner)| (format!("/{keyword}/{}", pointer_token(key)), inner)),
+            ),
             ("allOf" | "anyOf" | "oneOf" | "prefixItems" | "items", Value::Array(items)) => {
-                found.extend(items.iter_mut().enumerate().map(|(index, inner)| (format!("/{keyword}/{index}"), inner)));
+                found.extend(
+                    items
+                        .iter_mut()
+                        .enumerate()
+                        .map(|(index, inner)| (format!("/{keyword}/{index}"), inner)),
+                );
             }
             (
-                "items" | "additionalItems" | "additionalProperties" | "propertyNames" | "contains" | "not" | "if"
-                | "then" | "else" | "unevaluatedItems" | "unevaluatedProperties",
+                "items"
+                | "additionalItems"
+                | "additionalProperties"
+                | "propertyNames"
+                | "contains"
+                | "not"
+                | "if"
+                | "then"
+                | "else"
+                | "unevaluatedItems"
+                | "unevaluatedProperties",
                 inner,
             ) => found.push((format!("/{keyword}"), inner)),
             _ => {}
@@ -69,8 +88,14 @@ pub(super) fn place_of(root: &Value, wanted: &Schema) -> String {
     while let Some((place, value)) = todo.pop() {
         match value {
             Value::Object(members) if std::ptr::eq(members, wanted) => return place,
-            Value::Object(members) => todo.extend(members.iter().map(|(key, inner)| (format!("{place}/{}", pointer_token(key)), inner))),
-            Value::Array(items) => todo.extend(items.iter().enumerate().map(|(index, inner)| (format!("{place}/{index}"), inner))),
+            Value::Object(members) => todo.extend(
+                members
+                    .iter()
+                    .map(|(key, inner)| (format!("{place}/{}", pointer_token(key)), inner)),
+            ),
+            Value::Array(items) => todo.extend(
+                items.iter().enumerate().map(|(index, inner)| (format!("{place}/{index}"), inner)),
+            ),
             _ => {}
         }
     }
@@ -80,7 +105,9 @@ pub(super) fn place_of(root: &Value, wanted: &Schema) -> String {
 /// A copy in which every reference is a plain pointer from the root, with no `$id` or anchor left.
 pub(crate) fn localised(root: &Value) -> Result<Value, SchemaError> {
     if is_deeper_than(root, DEEPEST) {
-        return Err(SchemaError::new(format!("the schema nests deeper than {DEEPEST} levels; move parts of it to `$defs`")));
+        return Err(SchemaError::new(format!(
+            "the schema nests deeper than {DEEPEST} levels; move parts of it to `$defs`"
+        )));
     }
     let mut copy = root.clone();
     let mut targets = Targets::default();
@@ -104,12 +131,19 @@ fn is_deeper_than(value: &Value, levels: usize) -> bool {
 type Visitor<'a> = dyn FnMut(&mut Schema, &str, &str) -> Result<(), SchemaError> + 'a;
 
 /// Calls `each` with every subschema, the URI of the resource that it is in, and its pointer.
-fn visit(schema: &mut Value, base: &str, pointer: &str, each: &mut Visitor<'_>) -> Result<(), SchemaError> {
+fn visit(
+    schema: &mut Value,
+    base: &str,
+    pointer: &str,
+    each: &mut Visitor<'_>,
+) -> Result<(), SchemaError> {
     let Value::Object(schema) = schema else { return Ok(()) };
     let id = schema.get("$id").and_then(Value::as_str).unwrap_or_default();
     let base = joined(base, id.split('#').next().unwrap_or_default());
     each(schema, &base, pointer)?;
-    subschemas_mut(schema).into_iter().try_for_each(|(step, inner)| visit(inner, &base, &format!("{pointer}{step}"), each))
+    subschemas_mut(schema)
+        .into_iter()
+        .try_for_each(|(step, inner)| visit(inner, &base, &format!("{pointer}{step}"), each))
 }
 
 /// `relative` resolved against `base`. The result is only ever compared, never fetched.
@@ -122,7 +156,11 @@ fn joined(base: &str, relative: &str) -> String {
     }
     let mut segments: Vec<&str> = base.split('/').collect();
     let origin = if base.contains("://") { 3 } else { 0 };
-    segments.truncate(if relative.starts_with('/') { origin } else { origin.max(segments.len() - 1) });
+    segments.truncate(if relative.starts_with('/') {
+        origin
+    } else {
+        origin.max(segments.len() - 1)
+    });
     for segment in relative.split('/') {
         match segment {
             "" | "." => {}
@@ -145,7 +183,8 @@ impl Targets {
         let text = |keyword| schema.get(keyword).and_then(Value::as_str);
         self.pointers.entry(base.to_owned()).or_insert_with(|| pointer.to_owned());
         let legacy_anchor = text("$id").and_then(|id| id.split_once('#')).map(|(_, anchor)| anchor);
-        for anchor in [text("$anchor"), text("$dynamicAnchor"), legacy_anchor].into_iter().flatten() {
+        for anchor in [text("$anchor"), text("$dynamicAnchor"), legacy_anchor].into_iter().flatten()
+        {
             self.pointers.insert(format!("{base}#{anchor}"), pointer.to_owned());
         }
         let recursive = (schema.get("$recursiveAnchor") == Some(&Value::Bool(true))).then_some("");
@@ -161,7 +200,8 @@ impl Targets {
         }
         for keyword in REFERENCES {
             let Some(reference) = schema.get(keyword) else { continue };
-            let reference = reference.as_str().ok_or_else(|| fail(format!("`{keyword}` must be a string")))?;
+            let reference =
+                reference.as_str().ok_or_else(|| fail(format!("`{keyword}` must be a string")))?;
             let (resource, fragment) = reference.split_once('#').unwrap_or((reference, ""));
             let resource = joined(base, resource);
             let Some(root) = self.pointers.get(&resource) else {
@@ -173,12 +213,19 @@ impl Targets {
                 format!("#{root}{fragment}")
             } else {
                 let anchored = self.pointers.get(&format!("{resource}#{fragment}"));
-                format!("#{}", anchored.ok_or_else(|| fail(format!("`{reference}` names no anchor")))?)
+                format!(
+                    "#{}",
+                    anchored.ok_or_else(|| fail(format!("`{reference}` names no anchor")))?
+                )
             };
             if keyword != "$ref" {
                 // With one anchor of its name, a dynamic reference can only mean that one.
-                if self.dynamic_anchors.get(fragment).is_some_and(|count| *count > 1) || schema.contains_key("$ref") {
-                    return Err(fail(format!("`{keyword}` with several possible targets is not supported; use `$ref`")));
+                if self.dynamic_anchors.get(fragment).is_some_and(|count| *count > 1)
+                    || schema.contains_key("$ref")
+                {
+                    return Err(fail(format!(
+                        "`{keyword}` with several possible targets is not supported; use `$ref`"
+                    )));
                 }
                 schema.shift_remove(keyword);
             }

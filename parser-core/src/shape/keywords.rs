@@ -10,12 +10,22 @@ use crate::{SchemaError, marker};
 /// The types that `keyword` speaks of, if it limits values directly.
 pub(super) fn subject(keyword: &str) -> Option<Types> {
     Some(match keyword {
-        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => Types::NUMBER,
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
+            Types::NUMBER
+        }
         "minLength" | "maxLength" | "pattern" | "format" => Types::TEXT,
-        "items" | "prefixItems" | "additionalItems" | "minItems" | "maxItems" | "uniqueItems" | "contains"
-        | "minContains" | "maxContains" | "unevaluatedItems" => Types::LIST,
-        "properties" | "required" | "additionalProperties" | "patternProperties" | "propertyNames"
-        | "minProperties" | "maxProperties" | "dependentRequired" | "dependentSchemas" | "dependencies"
+        "items" | "prefixItems" | "additionalItems" | "minItems" | "maxItems" | "uniqueItems"
+        | "contains" | "minContains" | "maxContains" | "unevaluatedItems" => Types::LIST,
+        "properties"
+        | "required"
+        | "additionalProperties"
+        | "patternProperties"
+        | "propertyNames"
+        | "minProperties"
+        | "maxProperties"
+        | "dependentRequired"
+        | "dependentSchemas"
+        | "dependencies"
         | "unevaluatedProperties" => Types::OBJECT,
         "type" | "enum" | "const" | "not" | "if" | "then" | "else" => Types::NONE,
         _ => return None,
@@ -40,18 +50,37 @@ pub(super) fn constrains_beyond(schema: &Schema, taken: u8) -> bool {
 /// The formats that are enforced. Any other is an annotation.
 pub(super) fn is_enforced_format(format: &str) -> bool {
     const FORMATS: [&str; 17] = [
-        "date", "date-time", "time", "duration", "email", "hostname", "ipv4", "ipv6", "uri", "uri-reference",
-        "iri", "iri-reference", "uri-template", "uuid", "json-pointer", "relative-json-pointer", "regex",
+        "date",
+        "date-time",
+        "time",
+        "duration",
+        "email",
+        "hostname",
+        "ipv4",
+        "ipv6",
+        "uri",
+        "uri-reference",
+        "iri",
+        "iri-reference",
+        "uri-template",
+        "uuid",
+        "json-pointer",
+        "relative-json-pointer",
+        "regex",
     ];
     FORMATS.contains(&format)
 }
 
 /// One check for each part that has keywords which `left` picks.
-pub(super) fn checks(parts: &Parts<'_>, left: impl Fn(&str, &Value) -> bool) -> Result<Vec<Check>, SchemaError> {
+pub(super) fn checks(
+    parts: &Parts<'_>,
+    left: impl Fn(&str, &Value) -> bool,
+) -> Result<Vec<Check>, SchemaError> {
     let mut checks = Vec::new();
     for schema in parts.schemas() {
         let picked = schema.iter().filter(|(keyword, value)| left(keyword, value));
-        let mut picked: Schema = picked.map(|(keyword, value)| (keyword.clone(), value.clone())).collect();
+        let mut picked: Schema =
+            picked.map(|(keyword, value)| (keyword.clone(), value.clone())).collect();
         // These two depend on everything that stands beside them.
         if picked.keys().any(|keyword| keyword.starts_with("unevaluated")) {
             picked = schema.clone();
@@ -80,8 +109,13 @@ pub(crate) struct Unmet {
 
 impl Check {
     /// `place` is the schema that `keywords` were taken from.
-    pub(super) fn new(keywords: Schema, parts: &Parts<'_>, place: &Schema) -> Result<Self, SchemaError> {
-        let validator = validator::Validator::new(&keywords, parts.root).map_err(|why| parts.fault(place, why))?;
+    pub(super) fn new(
+        keywords: Schema,
+        parts: &Parts<'_>,
+        place: &Schema,
+    ) -> Result<Self, SchemaError> {
+        let validator = validator::Validator::new(&keywords, parts.root)
+            .map_err(|why| parts.fault(place, why))?;
         Ok(Self { keywords, validator })
     }
 
@@ -108,7 +142,10 @@ mod validator {
     impl Validator {
         pub(super) fn new(keywords: &Schema, _root: &Value) -> Result<Self, String> {
             let names: Vec<&str> = keywords.keys().map(String::as_str).collect();
-            Err(format!("checking `{}` needs the `jsonschema` feature of replyform", names.join("`, `")))
+            Err(format!(
+                "checking `{}` needs the `jsonschema` feature of replyform",
+                names.join("`, `")
+            ))
         }
 
         pub(super) fn passes(&self, _value: &Value) -> bool {

@@ -86,7 +86,10 @@ pub(crate) enum Kind {
     /// A fault in the inner value is delivered in its place.
     Fallible(NodeId),
     /// A provider's stand-in for what its dialect lacks. `wire` is what the model sees and writes.
-    Encoded { form: Encoding, wire: NodeId },
+    Encoded {
+        form: Encoding,
+        wire: NodeId,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -260,10 +263,14 @@ impl Shape {
     /// The nodes directly inside `id`.
     pub(crate) fn children(&self, id: NodeId) -> Vec<NodeId> {
         match self.kind(id) {
-            Kind::Nullable(inner) | Kind::Fallible(inner) | Kind::Encoded { wire: inner, .. } => vec![*inner],
+            Kind::Nullable(inner) | Kind::Fallible(inner) | Kind::Encoded { wire: inner, .. } => {
+                vec![*inner]
+            }
             Kind::Union(union) => union.branches.clone(),
             Kind::List(list) => list.prefix.iter().copied().chain([list.item]).collect(),
-            Kind::Object(object) => object.fields.iter().map(|field| field.node).chain(object.rest.values()).collect(),
+            Kind::Object(object) => {
+                object.fields.iter().map(|field| field.node).chain(object.rest.values()).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -329,8 +336,14 @@ impl Labels {
 
 impl Object {
     pub(crate) fn new(fields: Vec<Field>, rest: Rest) -> Self {
-        let mut object =
-            Self { fields, names: Names::default(), rest, integer_keys: None, length: Length::default(), assessed: None };
+        let mut object = Self {
+            fields,
+            names: Names::default(),
+            rest,
+            integer_keys: None,
+            length: Length::default(),
+            assessed: None,
+        };
         object.index_names();
         object
     }
@@ -338,7 +351,9 @@ impl Object {
     /// Must follow any change to the order or the names of the fields.
     pub(crate) fn index_names(&mut self) {
         let fields = self.fields.iter().enumerate();
-        self.names = Names::new(fields.map(|(index, field)| (index, field.name.as_str(), field.aliases.as_slice())));
+        self.names = Names::new(
+            fields.map(|(index, field)| (index, field.name.as_str(), field.aliases.as_slice())),
+        );
     }
 
     pub(crate) fn field(&self, name: &str) -> Option<&Field> {

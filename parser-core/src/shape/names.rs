@@ -53,7 +53,9 @@ impl Names {
     pub(crate) fn exact(&self, text: &str) -> Option<Match> {
         match &self.hashed {
             Some(hashed) => hashed.get(text).copied(),
-            None => self.spellings.iter().find(|(name, _)| same(name, text)).map(|(_, found)| *found),
+            None => {
+                self.spellings.iter().find(|(name, _)| same(name, text)).map(|(_, found)| *found)
+            }
         }
     }
 

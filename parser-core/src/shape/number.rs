@@ -25,7 +25,10 @@ pub(crate) struct Bound {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Repr {
-    Integer { min: i128, max: u128 },
+    Integer {
+        min: i128,
+        max: u128,
+    },
     F32,
     F64,
     /// Travels as a string, so that its digits never pass through a float.
@@ -64,7 +67,10 @@ impl Bound {
     /// The first integer inside the bound, going by `step`, which is 1 or -1.
     fn integer(&self, step: i128) -> i128 {
         let float = self.float();
-        let edge = self.value.as_i128().unwrap_or(if step > 0 { float.ceil() } else { float.floor() } as i128);
+        let edge =
+            self.value
+                .as_i128()
+                .unwrap_or(if step > 0 { float.ceil() } else { float.floor() } as i128);
         if self.exclusive && float.fract() == 0.0 { edge.saturating_add(step) } else { edge }
     }
 
@@ -83,9 +89,13 @@ impl Number {
             ..=max.as_ref().map_or(most, |max| max.integer(-1).min(most));
         // The largest f32 prints as this, which is a little above its exact value.
         let largest = if repr == Repr::F32 { 3.402_823_5e38 } else { f64::MAX };
-        let low = min.as_ref().map(|min| if min.exclusive { min.float().next_up() } else { min.float() });
-        let high = max.as_ref().map(|max| if max.exclusive { max.float().next_down() } else { max.float() });
-        let floats = low.map_or(-largest, |low| low.max(-largest))..=high.map_or(largest, |high| high.min(largest));
+        let low =
+            min.as_ref().map(|min| if min.exclusive { min.float().next_up() } else { min.float() });
+        let high = max
+            .as_ref()
+            .map(|max| if max.exclusive { max.float().next_down() } else { max.float() });
+        let floats = low.map_or(-largest, |low| low.max(-largest))
+            ..=high.map_or(largest, |high| high.min(largest));
         Self { repr, min, max, multiple_of: None, integers, floats }
     }
 
@@ -98,8 +108,12 @@ impl Number {
     }
 
     pub(crate) fn bounds_admit(&self, number: &Digits) -> bool {
-        [(&self.min, Ordering::Greater), (&self.max, Ordering::Less)].into_iter().all(|(bound, inside)| {
-            bound.as_ref().is_none_or(|bound| bound.admits(number.compare(&Digits::of(&bound.value)), inside))
-        })
+        [(&self.min, Ordering::Greater), (&self.max, Ordering::Less)].into_iter().all(
+            |(bound, inside)| {
+                bound.as_ref().is_none_or(|bound| {
+                    bound.admits(number.compare(&Digits::of(&bound.value)), inside)
+                })
+            },
+        )
     }
 }

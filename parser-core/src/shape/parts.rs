@@ -30,21 +30,31 @@ pub(super) struct Parts<'a> {
     pub never: bool,
     /// The definition that they came from.
     pub name: Option<String>,
-    /// What the schemas that only describe had to say.
-    pub notes: Notes,
+    /// For a field, what the schemas that only describe had to say. Any other place has nowhere
+    /// to keep that but a node of its own, so there such a schema is a part.
+    pub field_notes: Option<Notes>,
 }
 
 impl<'a> Parts<'a> {
     pub(super) fn new(root: &'a Value) -> Self {
-        Self { root, all: Vec::new(), never: false, name: None, notes: Notes::default() }
+        Self { root, all: Vec::new(), never: false, name: None, field_notes: None }
     }
 
     /// Adds `schema`, which stands in `parent`, and all that it refers to.
-    pub(super) fn add(&mut self, schema: &'a Value, parent: Option<&Schema>) -> Result<(), SchemaError> {
+    pub(super) fn add(
+        &mut self,
+        schema: &'a Value,
+        parent: Option<&Schema>,
+    ) -> Result<(), SchemaError> {
         self.add_within(schema, parent, &mut HashSet::new())
     }
 
-    fn add_within(&mut self, schema: &'a Value, parent: Option<&Schema>, seen: &mut HashSet<*const Schema>) -> Result<(), SchemaError> {
+    fn add_within(
+        &mut self,
+        schema: &'a Value,
+        parent: Option<&Schema>,
+        seen: &mut HashSet<*const Schema>,
+    ) -> Result<(), SchemaError> {
         let schema = match schema {
             Value::Object(schema) if seen.insert(schema) => schema,
             Value::Object(_) | Value::Bool(true) => return Ok(()),
@@ -54,18 +64,24 @@ impl<'a> Parts<'a> {
             }
             other => {
                 let place = parent.map(|parent| place_of(self.root, parent)).unwrap_or_default();
-                return Err(SchemaError::at(place, format_args!("a schema is an object or a boolean, not {other}")));
+                return Err(SchemaError::at(
+                    place,
+                    format_args!("a schema is an object or a boolean, not {other}"),
+                ));
             }
         };
         let reference = schema.get("$ref").and_then(Value::as_str);
         let alone = reference.is_some() && is_legacy(self.root);
-        if alone || !keywords::constrains(schema) {
-            self.notes.fill(Notes::of(schema));
+        let describes =
+            || !alone && self.field_notes.is_none() && schema.contains_key("description");
+        if alone || !(keywords::constrains(schema) || describes()) {
+            self.field_notes.iter_mut().for_each(|notes| notes.fill(Notes::of(schema)));
         } else if !self.all.iter().any(|part| std::ptr::eq(part.schema, schema)) {
             self.all.push(Part { schema, splits_taken: 0 });
         }
         if let Some(reference) = reference {
-            let target = resolve(self.root, reference).ok_or_else(|| self.fault(schema, format!("`{reference}` points to nothing")))?;
+            let target = resolve(self.root, reference)
+                .ok_or_else(|| self.fault(schema, format!("`{reference}` points to nothing")))?;
             if self.all.is_empty() {
                 self.name = definition_name(reference);
             }
@@ -91,7 +107,10 @@ impl<'a> Parts<'a> {
             Split::AnyOf => schema.contains_key("anyOf"),
             Split::OneOf => schema.contains_key("oneOf"),
         };
-        let index = self.all.iter().position(|part| part.splits_taken & split as u8 == 0 && applies(part.schema))?;
+        let index = self
+            .all
+            .iter()
+            .position(|part| part.splits_taken & split as u8 == 0 && applies(part.schema))?;
         let mut rest = Self { all: self.all.clone(), ..Self::new(self.root) };
         rest.all[index].splits_taken |= split as u8;
         let part = rest.all[index];
@@ -109,7 +128,10 @@ impl<'a> Parts<'a> {
     /// The notes of the parts that are not themselves a union or a wrapper around the others.
     pub(super) fn own_notes(&self) -> Notes {
         let mut notes = Notes::default();
-        self.all.iter().filter(|part| part.splits_taken == 0).for_each(|part| notes.fill(Notes::of(part.schema)));
+        self.all
+            .iter()
+            .filter(|part| part.splits_taken == 0)
+            .for_each(|part| notes.fill(Notes::of(part.schema)));
         notes
     }
 
@@ -129,11 +151,16 @@ impl<'a> Parts<'a> {
         what: &str,
         read: impl FnOnce(&'a Value) -> Option<T>,
     ) -> Result<Option<T>, SchemaError> {
-        let wrong = |value| self.fault(schema, format_args!("`{keyword}` must be {what}, not {value}"));
+        let wrong =
+            |value| self.fault(schema, format_args!("`{keyword}` must be {what}, not {value}"));
         schema.get(keyword).map(|value| read(value).ok_or_else(|| wrong(value))).transpose()
     }
 
-    pub(super) fn list(&self, schema: &'a Schema, keyword: &str) -> Result<&'a [Value], SchemaError> {
+    pub(super) fn list(
+        &self,
+        schema: &'a Schema,
+        keyword: &str,
+    ) -> Result<&'a [Value], SchemaError> {
         Ok(self.read(schema, keyword, "a list", Value::as_array)?.map_or(&[], Vec::as_slice))
     }
 
@@ -141,27 +168,41 @@ impl<'a> Parts<'a> {
     pub(super) fn types(&self) -> Result<Option<Types>, SchemaError> {
         let named = |name: &Value| name.as_str().and_then(Types::named);
         let read = |value: &Value| match value {
-            Value::Array(names) => names.iter().try_fold(Types::NONE, |all, name| Some(all | named(name)?)),
+            Value::Array(names) => {
+                names.iter().try_fold(Types::NONE, |all, name| Some(all | named(name)?))
+            }
             name => named(name),
         };
         let what = "null, boolean, integer, number, string, array, object, or a list of those";
         self.schemas().try_fold(None, |all: Option<Types>, schema| {
-            Ok(self.read(schema, "type", what, read)?.map(|types| types & all.unwrap_or(Types::ALL)).or(all))
+            Ok(self
+                .read(schema, "type", what, read)?
+                .map(|types| types & all.unwrap_or(Types::ALL))
+                .or(all))
         })
     }
 
     pub(super) fn length(&self, least: &str, most: &str) -> Result<Length, SchemaError> {
-        let count = |value: &Value| value.as_f64().filter(|n| *n >= 0.0 && n.fract() == 0.0).map(|n| n as usize);
+        let count = |value: &Value| {
+            value.as_f64().filter(|n| *n >= 0.0 && n.fract() == 0.0).map(|n| n as usize)
+        };
         let mut length = Length::default();
         for schema in self.schemas() {
-            length.min = length.min.max(self.read(schema, least, "a whole number", count)?.unwrap_or(0));
-            length.max = length.max.into_iter().chain(self.read(schema, most, "a whole number", count)?).min();
+            length.min =
+                length.min.max(self.read(schema, least, "a whole number", count)?.unwrap_or(0));
+            length.max = length
+                .max
+                .into_iter()
+                .chain(self.read(schema, most, "a whole number", count)?)
+                .min();
         }
         Ok(length)
     }
 
     pub(super) fn texts(&self, keyword: &str) -> Result<Vec<&'a str>, SchemaError> {
-        self.schemas().filter_map(|schema| self.read(schema, keyword, "a string", Value::as_str).transpose()).collect()
+        self.schemas()
+            .filter_map(|schema| self.read(schema, keyword, "a string", Value::as_str).transpose())
+            .collect()
     }
 }
 
@@ -173,7 +214,9 @@ pub(super) fn definition_name(reference: &str) -> Option<String> {
 
 impl Notes {
     pub(super) fn of(schema: &Schema) -> Self {
-        let text = |value: Option<&Value>| value.and_then(Value::as_str).filter(|text| !text.trim().is_empty()).map(str::to_owned);
+        let text = |value: Option<&Value>| {
+            value.and_then(Value::as_str).filter(|text| !text.trim().is_empty()).map(str::to_owned)
+        };
         Self {
             description: text(schema.get("description")),
             missing: text(marker::get(schema, marker::MISSING)),

@@ -21,7 +21,12 @@ impl Shape {
     /// Returns those of the `exclusive` unions whose branches are not known to exclude each other.
     pub(super) fn simplify(&mut self, exclusive: &HashSet<NodeId>) -> HashSet<NodeId> {
         let ids = self.ids();
-        let mut simplifier = Simplifier { shape: self, exclusive, overlapping: HashSet::new(), done: HashSet::new() };
+        let mut simplifier = Simplifier {
+            shape: self,
+            exclusive,
+            overlapping: HashSet::new(),
+            done: HashSet::new(),
+        };
         ids.for_each(|id| simplifier.union(id));
         let overlapping = simplifier.overlapping;
         for id in self.ids() {
@@ -36,7 +41,8 @@ impl Shape {
         let tag = self.tag_of(&union.branches);
         for branch in tag.iter().flat_map(|tag| &tag.branches) {
             if let (Kind::Object(object), Some(tag)) = (&mut self[*branch].kind, &tag)
-                && let Some(index @ 1..) = object.fields.iter().position(|field| field.name == tag.key)
+                && let Some(index @ 1..) =
+                    object.fields.iter().position(|field| field.name == tag.key)
             {
                 object.fields[..=index].rotate_right(1);
                 object.index_names();
@@ -48,24 +54,37 @@ impl Shape {
     }
 
     fn tag_of(&self, branches: &[NodeId]) -> Option<Tag> {
-        let takes_objects = |id: &&NodeId| (self.types(**id) | self[**id].unconstrained).meets(Types::OBJECT);
-        let objects = branches.iter().filter(takes_objects).map(|id| Some((*id, self.object(*id)?)));
+        let takes_objects =
+            |id: &&NodeId| (self.types(**id) | self[**id].unconstrained).meets(Types::OBJECT);
+        let objects =
+            branches.iter().filter(takes_objects).map(|id| Some((*id, self.object(*id)?)));
         let objects: Vec<(NodeId, &Object)> = objects.collect::<Option<_>>()?;
-        let tags = objects.first().filter(|_| objects.len() > 1)?.1.fields.iter().filter_map(|candidate| {
-            let (mut all, mut branches, mut required, mut seen) = (Vec::new(), Vec::new(), true, HashSet::new());
-            for (id, object) in &objects {
-                let field = object.field(&candidate.name)?;
-                let (labels, nullable) = self.labels_in(field.node)?;
-                required &= field.required && !nullable;
-                for label in labels {
-                    seen.insert(identity(&label.value)).then_some(())?;
-                    all.push(label.clone());
-                    branches.push(*id);
+        let tags = objects.first().filter(|_| objects.len() > 1)?.1.fields.iter().filter_map(
+            |candidate| {
+                let (mut all, mut branches, mut required, mut seen) =
+                    (Vec::new(), Vec::new(), true, HashSet::new());
+                for (id, object) in &objects {
+                    let field = object.field(&candidate.name)?;
+                    let (labels, nullable) = self.labels_in(field.node)?;
+                    required &= field.required && !nullable;
+                    for label in labels {
+                        seen.insert(identity(&label.value)).then_some(())?;
+                        all.push(label.clone());
+                        branches.push(*id);
+                    }
                 }
-            }
-            let names = Names::new([(0, candidate.name.as_str(), candidate.aliases.as_slice())].into_iter());
-            Some(Tag { key: candidate.name.clone(), names, labels: Labels::new(all), branches, required })
-        });
+                let names = Names::new(
+                    [(0, candidate.name.as_str(), candidate.aliases.as_slice())].into_iter(),
+                );
+                Some(Tag {
+                    key: candidate.name.clone(),
+                    names,
+                    labels: Labels::new(all),
+                    branches,
+                    required,
+                })
+            },
+        );
         tags.min_by_key(|tag| !tag.required)
     }
 
@@ -90,14 +109,17 @@ impl Shape {
     }
 
     fn are_disjoint(&self, branches: &[NodeId]) -> bool {
-        let open = |id: NodeId| self[id].unconstrained != Types::NONE || matches!(self.kind(id), Kind::Fallible(_));
+        let open = |id: NodeId| {
+            self[id].unconstrained != Types::NONE || matches!(self.kind(id), Kind::Fallible(_))
+        };
         if branches.iter().any(|id| open(*id) || self.alternatives(*id).into_iter().any(open)) {
             return false;
         }
         let (labelled, others): (Vec<NodeId>, Vec<NodeId>) =
             branches.iter().partition(|id| matches!(self.kind(**id), Kind::Labels(_)));
         let mut seen = HashSet::new();
-        let mut labels = labelled.iter().filter_map(|id| self.labels_in(*id)).flat_map(|(labels, _)| labels);
+        let mut labels =
+            labelled.iter().filter_map(|id| self.labels_in(*id)).flat_map(|(labels, _)| labels);
         if !labels.all(|label| seen.insert(identity(&label.value))) {
             return false;
         }
@@ -105,7 +127,9 @@ impl Shape {
         let is_tagged = self.tag_of(&others).is_some_and(|tag| tag.required);
         let types: Vec<Types> = others.iter().map(|id| self.types(*id)).collect();
         let apart = |a: usize, b: usize| match (self.object(others[a]), self.object(others[b])) {
-            (Some(a), Some(b)) => is_tagged || needs_a_key_refused_by(a, b) || needs_a_key_refused_by(b, a),
+            (Some(a), Some(b)) => {
+                is_tagged || needs_a_key_refused_by(a, b) || needs_a_key_refused_by(b, a)
+            }
             _ => !types[a].meets(types[b]),
         };
         types.iter().all(|types| !types.meets(labelled_types))
@@ -115,7 +139,11 @@ impl Shape {
 }
 
 fn needs_a_key_refused_by(needing: &Object, refusing: &Object) -> bool {
-    refusing.rest == Rest::Closed && needing.fields.iter().any(|field| field.required && refusing.field(&field.name).is_none())
+    refusing.rest == Rest::Closed
+        && needing
+            .fields
+            .iter()
+            .any(|field| field.required && refusing.field(&field.name).is_none())
 }
 
 /// Equal for two labels that JSON Schema could hold equal.
@@ -139,7 +167,8 @@ impl Simplifier<'_> {
             self.overlapping.insert(id);
         }
         let (mut branches, mut nullable, mut seen) = (Vec::new(), false, HashSet::new());
-        let is_option = written.len() == 2 && written.iter().any(|branch| matches!(self.shape.kind(*branch), Kind::Null));
+        let is_option = written.len() == 2
+            && written.iter().any(|branch| matches!(self.shape.kind(*branch), Kind::Null));
         let mut todo: Vec<NodeId> = written.into_iter().rev().collect();
         while let Some(branch) = todo.pop() {
             match self.shape.kind(branch) {
@@ -176,12 +205,15 @@ impl Simplifier<'_> {
 
     /// The branches as one kind, with all their labels gathered where the first one stood.
     fn merged(&mut self, branches: Vec<NodeId>) -> Kind {
-        let (mut labels, mut others, mut first, mut seen) = (Vec::new(), Vec::new(), None, HashSet::new());
+        let (mut labels, mut others, mut first, mut seen) =
+            (Vec::new(), Vec::new(), None, HashSet::new());
         for id in branches {
             match self.shape.kind(id) {
                 Kind::Labels(own) if self.is_plain(id) => {
                     first = first.or(Some(others.len()));
-                    for mut label in own.all.iter().filter(|label| seen.insert(label.value.to_string())).cloned() {
+                    for mut label in
+                        own.all.iter().filter(|label| seen.insert(label.value.to_string())).cloned()
+                    {
                         if own.all.len() == 1 {
                             label.notes.fill(self.shape[id].notes.clone());
                         }

@@ -1,0 +1,299 @@
+//! The values in a reply that could be its answer, and those that only look so.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::wanted::resolved;
+use super::{Answer, Search};
+use crate::json::same_json;
+use crate::locate::{Locator, Piece, starts_line};
+use crate::scan::{Lexeme, Tape, Token};
+use crate::shape::{NodeId, Object, Types, is_type_name};
+use crate::text::{fold, trim};
+use crate::{Error, ErrorKind, IssueCode, Path, RepairKind};
+
+pub(super) struct Candidate<'a> {
+    pub piece: Piece,
+    pub tokens: Cow<'a, [Token]>,
+    /// The token of the value itself, which is within the piece's if that is a wrapper.
+    pub at: usize,
+    pub taken_by: Option<RepairKind>,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Value,
+    /// A bracket that belongs to its sentence: `[1]`, `[note]`, `[ ]`.
+    Aside,
+    /// The schema, or a branch of the sketch, repeated from the prompt.
+    Echo,
+}
+
+impl Candidate<'_> {
+    pub(super) fn can_answer(&self) -> bool {
+        self.role == Role::Value && self.piece.fault.is_none()
+    }
+
+    pub(super) fn kind(&self) -> Lexeme {
+        self.tokens[self.at].kind
+    }
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn candidates(self, locator: &'a Locator) -> Vec<Candidate<'a>> {
+        let tape = locator.tape(self.text);
+        let pieces = locator.pieces.iter().filter(|piece| !piece.tokens.is_empty());
+        let mut candidates: Vec<Candidate<'a>> =
+            pieces.map(|piece| self.candidate(tape, piece)).collect();
+        for next in 1..candidates.len() {
+            let (before, after) = (&candidates[next - 1].piece.span, &candidates[next].piece.span);
+            let is_alternative = trim(&self.text[before.end..after.start]) == "|";
+            let closing_tag =
+                self.text[after.clone()].strip_prefix("[/").filter(|_| after.len() < 64);
+            let opener = closing_tag.and_then(|name| {
+                (next.saturating_sub(8)..next)
+                    .find(|one| self.text[candidates[*one].piece.span.clone()][1..] == *name)
+            });
+            if let Some(opener) = opener {
+                (candidates[opener].role, candidates[next].role) = (Role::Aside, Role::Aside);
+            } else if is_alternative {
+                (candidates[next - 1].role, candidates[next].role) = (Role::Echo, Role::Echo);
+            }
+        }
+        if self.wanted.takes_runs() { self.with_runs(tape, candidates) } else { candidates }
+    }
+
+    fn candidate(self, tape: Tape<'a>, piece: &Piece) -> Candidate<'a> {
+        let tape = Tape { tokens: &tape.tokens[..piece.tokens.end], ..tape };
+        let whole = piece.tokens.start;
+        let inner =
+            if piece.fault.is_none() { self.unwrapped(tape, whole, piece.in_call) } else { None };
+        let role = match piece.fault {
+            None if self.is_schema(tape, whole) => Role::Echo,
+            None if self.is_aside(tape, whole, &piece.span) => Role::Aside,
+            _ => Role::Value,
+        };
+        Candidate {
+            piece: piece.clone(),
+            tokens: tape.tokens.into(),
+            at: inner.unwrap_or(whole),
+            taken_by: inner.map(|_| RepairKind::Unwrapped),
+            role,
+        }
+    }
+
+    /// The answer that the one closed value `piece` gives by itself, if it fits.
+    pub(crate) fn fit_piece(self, locator: &'a Locator, piece: &Piece) -> Option<Answer<'a>> {
+        Some(self.candidate(locator.tape(self.text), piece))
+            .filter(Candidate::can_answer)
+            .and_then(|candidate| self.fit(&candidate))
+    }
+
+    pub(super) fn tape_of(self, candidate: &'a Candidate<'_>) -> Tape<'a> {
+        Tape { text: self.text, tokens: &candidate.tokens }
+    }
+
+    pub(super) fn fit(self, candidate: &Candidate<'a>) -> Option<Answer<'a>> {
+        // A schema with no `type` allows a citation, but nobody who wrote one is asking for it.
+        let is_all = || trim(self.text).len() == candidate.piece.span.len();
+        let is_asked_for = candidate.taken_by.is_some()
+            || self.wanted.types.meets(candidate.kind().types())
+            || is_all();
+        let tape = Tape { text: self.text, tokens: &candidate.tokens };
+        let outcome = is_asked_for
+            .then(|| self.context.fit(tape, candidate.at, self.context.shape.root))??;
+        Some(Answer {
+            outcome,
+            tokens: candidate.tokens.clone(),
+            span: candidate.piece.span.clone(),
+            taken_by: candidate.taken_by,
+        })
+    }
+
+    /// Aligns `candidate` in full, with its issues and its repairs.
+    pub(super) fn read(self, candidate: &Candidate<'a>) -> Answer<'a> {
+        let tape = Tape { text: self.text, tokens: &candidate.tokens };
+        let outcome =
+            self.context.align(tape, candidate.at, self.context.shape.root, &Path::root());
+        Answer {
+            outcome,
+            tokens: candidate.tokens.clone(),
+            span: candidate.piece.span.clone(),
+            taken_by: candidate.taken_by,
+        }
+    }
+
+    pub(super) fn fault_of(self, candidate: &Candidate<'a>) -> Error {
+        let refused = |expected: &str| {
+            self.error(
+                ErrorKind::Invalid,
+                IssueCode::Placeholder,
+                candidate.piece.span.clone(),
+                expected,
+            )
+        };
+        if candidate.role == Role::Echo
+            || (candidate.piece.fault.is_some() && self.is_sketch(&candidate.piece.span))
+        {
+            return refused(
+                "an answer with its values filled in, not the shape that was asked for",
+            );
+        }
+        if let Some(fault) = candidate.piece.fault {
+            return self.syntax_error(
+                Tape { text: self.text, tokens: &candidate.tokens },
+                Some(&candidate.piece),
+                fault,
+            );
+        }
+        let outcome = self.read(candidate).outcome;
+        let expected = || self.context.shape.describe(self.context.shape.root);
+        if outcome.fits() {
+            self.error(
+                ErrorKind::Invalid,
+                IssueCode::Type,
+                candidate.piece.span.clone(),
+                &expected(),
+            )
+        } else {
+            outcome.into_error()
+        }
+    }
+
+    /// How much `candidate` looks like an attempt at the answer, unless it is plainly part of the prose.
+    pub(super) fn likeness(self, candidate: &Candidate<'a>) -> Option<(bool, bool, bool)> {
+        let (tape, span) =
+            (Tape { text: self.text, tokens: &candidate.tokens }, &candidate.piece.span);
+        let declares = self.declares(tape, candidate.at, &self.wanted.objects)
+            || self.holds_items(tape, candidate.at);
+        let is_asked_type = self.wanted.types.meets(candidate.kind().types());
+        let is_set_apart =
+            starts_line(self.text.as_bytes(), span.start) && ends_line(&self.text[span.end..]);
+        let is_data = tape.tokens[candidate.at..].iter().any(|token| token.kind.is_quoted())
+            || (is_asked_type && candidate.kind() == Lexeme::List);
+        let is_echo = candidate.role == Role::Echo || self.is_sketch(span);
+        (candidate.role != Role::Aside && (declares || is_set_apart || is_data)).then_some((
+            !is_echo,
+            declares,
+            is_asked_type,
+        ))
+    }
+
+    /// Whether the value at `at` is an object with a key that one of `objects` declares.
+    pub(super) fn declares(self, tape: Tape<'_>, at: usize, objects: &[NodeId]) -> bool {
+        let objects = resolved(self.context.shape, objects);
+        let is_declared = |key: usize| {
+            objects
+                .iter()
+                .any(|object: &&Object| self.context.field_at(tape, key, object).is_some())
+        };
+        tape.tokens[at].kind.types() == Types::OBJECT && tape.keys(at).any(is_declared)
+    }
+
+    /// Whether the value at `at` is an item of the list that is asked for, or a list with one.
+    pub(super) fn holds_items(self, tape: Tape<'_>, at: usize) -> bool {
+        let is_item = |at| self.declares(tape, at, &self.wanted.item_objects);
+        is_item(at) || (tape.tokens[at].kind.types() == Types::LIST && tape.items(at).any(is_item))
+    }
+
+    /// The value under the type's name, or the arguments of a call, if that is what `at` holds.
+    fn unwrapped(self, tape: Tape<'_>, mut at: usize, in_call: bool) -> Option<usize> {
+        let is_title = |text: &str| {
+            self.context.shape.title.as_deref().is_some_and(|title| fold(title) == fold(text))
+        };
+        if in_call && tape.tokens[at].kind == Lexeme::List && tape.items(at).count() == 1 {
+            at += 1;
+        }
+        if tape.tokens[at].kind != Lexeme::Object {
+            return None;
+        }
+        let objects = resolved(self.context.shape, &self.wanted.objects);
+        let is_own = |key| {
+            objects.iter().any(|object| {
+                object.rest.values().is_some() || self.context.field_at(tape, key, object).is_some()
+            })
+        };
+        let keys: Vec<usize> = tape.keys(at).take(5).collect();
+        let is_any = self.context.shape.root == NodeId::ANY;
+        if let [only] = keys[..] {
+            return Some(only + 1)
+                .filter(|_| is_title(tape.written(only)) && !is_own(only) && !is_any);
+        }
+        let arguments = tape.member(at, "arguments").or_else(|| tape.member(at, "parameters"))?;
+        let name = tape.member(at, "name").filter(|name| tape.tokens[*name].kind.is_text())?;
+        let only_call_keys = keys.iter().all(|key| {
+            *key + 1 == arguments || matches!(tape.written(*key), "name" | "id" | "type")
+        });
+        (only_call_keys && (in_call || (is_title(tape.written(name)) && !is_own(arguments - 1))))
+            .then_some(arguments)
+    }
+
+    /// Whether the value at `at` is the JSON Schema, or its form with the values filled in.
+    fn is_schema(self, tape: Tape<'_>, at: usize) -> bool {
+        if tape.tokens[at].kind != Lexeme::Object {
+            return false;
+        }
+        let is_foreign = |key: &str| {
+            resolved(self.context.shape, &self.wanted.objects)
+                .iter()
+                .all(|object| object.field(key).is_none())
+        };
+        let has_type = |name: &str| {
+            tape.member(at, "type").is_some_and(|value| {
+                tape.tokens[value].kind.is_text() && tape.written(value) == name
+            })
+        };
+        if let Some(properties) = tape.member(at, "properties").filter(|inner| {
+            is_foreign("properties") && self.declares(tape, *inner, &self.wanted.objects)
+        }) {
+            return has_type("object")
+                || tape.keys(properties).all(|key| tape.tokens[key + 1].kind == Lexeme::Object);
+        }
+        let could_be = self
+            .schema
+            .as_object()
+            .is_some_and(|schema| !schema.is_empty() && schema.len() == tape.keys(at).count());
+        could_be
+            && self
+                .context
+                .clean_json(tape, at, NodeId::ANY)
+                .is_some_and(|json| same_json(&json, self.schema))
+    }
+
+    /// Whether the text has the notation of the sketch: a type's name, or `|`, where a value belongs.
+    pub(super) fn is_sketch(self, span: &Range<usize>) -> bool {
+        let is_notation = |value: &str| {
+            let value = value
+                .split("//")
+                .next()
+                .unwrap_or_default()
+                .trim_matches([' ', ',', '[', ']', '\r']);
+            (value != "null" && is_type_name(value))
+                || (value.contains("\" | ") && value.starts_with('"'))
+        };
+        self.text[span.clone()]
+            .split(['\n', ',', '}'])
+            .any(|member| is_notation(member.split_once("\":").map_or(member, |(_, value)| value)))
+    }
+
+    fn is_aside(self, tape: Tape<'_>, at: usize, span: &Range<usize>) -> bool {
+        let (before, after) =
+            (self.text[..span.start].trim_end_matches([' ', '\t', '*']), &self.text[span.end..]);
+        let is_set_apart = starts_line(self.text.as_bytes(), span.start) && ends_line(after);
+        if self.text.as_bytes()[span.start] == b'(' {
+            return !is_set_apart;
+        }
+        let is_slight = tape.tokens[at].kind == Lexeme::List
+            && tape.items(at).nth(1).is_none()
+            && matches!(tape.tokens[at + 1].kind, Lexeme::Bare | Lexeme::Integer | Lexeme::End);
+        let is_introduced = before.ends_with([':', '=', '(', '`', '>'])
+            || [" is", " are", "`json"].iter().any(|word| before.ends_with(word));
+        is_slight && !is_set_apart && (!is_introduced || after.starts_with('('))
+    }
+}
+
+/// Whether no word stands between the start of `text` and the end of its line.
+fn ends_line(text: &str) -> bool {
+    text.chars().take(8).take_while(|c| *c != '\n').all(|c| !c.is_alphanumeric())
+}

@@ -1,0 +1,275 @@
+//! Decides which of the things in a reply is the answer, or why none is.
+
+mod candidate;
+mod doubt;
+mod prose;
+mod rival;
+mod run;
+mod strict;
+mod wanted;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use serde_json::Value;
+
+pub(crate) use run::joins_run;
+pub(crate) use wanted::Wanted;
+
+use crate::align::{Context, Outcome};
+use crate::aligned::View;
+use crate::json::same_json;
+use crate::locate::{Locator, LooksFor, Piece, Step, Unfinished};
+use crate::scan::{Fault, Scanner, Tape, Token};
+use crate::{Error, ErrorKind, Issue, IssueCode, Path, Repair, RepairKind};
+use candidate::Candidate;
+
+/// A value that fits, and where it stands.
+pub(crate) struct Answer<'a> {
+    pub outcome: Outcome,
+    tokens: Cow<'a, [Token]>,
+    span: Range<usize>,
+    /// How it was taken from the reply, beyond leaving out the text around it.
+    taken_by: Option<RepairKind>,
+}
+
+fn checked(answer: Answer<'_>) -> Result<Answer<'_>, Error> {
+    if answer.outcome.fits() { Ok(answer) } else { Err(answer.outcome.into_error()) }
+}
+
+/// One reply, and what is looked for in it.
+#[derive(Clone, Copy)]
+pub(crate) struct Search<'a> {
+    pub context: Context<'a>,
+    pub wanted: &'a Wanted,
+    pub schema: &'a Value,
+    pub text: &'a str,
+}
+
+impl<'a> Search<'a> {
+    pub(crate) fn locator(self) -> Locator {
+        let mut scanner = Scanner::new(self.context.options.max_depth, self.context.record_repairs);
+        // About a token for each eight bytes is typical, and saves growing the tape.
+        scanner.tokens.reserve_exact(self.text.len().min(1 << 19) / 7 + 4);
+        Locator::new(
+            scanner,
+            if self.context.options.strict { LooksFor::Brackets } else { self.wanted.looks_for },
+        )
+    }
+
+    /// Lets `locator` read all the text. Gives the step at which it passed a limit, if it did.
+    pub(crate) fn drain(self, locator: &mut Locator) -> Option<Step> {
+        loop {
+            match locator.step(self.text, true, self.context.shape) {
+                Step::Drained => return None,
+                overrun @ (Step::TooDeep | Step::TooTangled) => return Some(overrun),
+                Step::Closed | Step::Abandoned | Step::Restarted => {}
+            }
+        }
+    }
+
+    /// The answer among what `locator` found.
+    pub(crate) fn answer(
+        self,
+        locator: &'a Locator,
+        overrun: Option<Step>,
+    ) -> Result<Answer<'a>, Error> {
+        if self.context.options.strict {
+            return self.strict_answer(locator, overrun);
+        }
+        if let Some(answer) = self.quoted_reply() {
+            return Ok(answer);
+        }
+        self.ensure_finished(locator, overrun)?;
+        if let Some(answer) = self.sole_answer(locator) {
+            return Ok(answer);
+        }
+        let candidates = self.candidates(locator);
+        let mut fits = candidates
+            .iter()
+            .enumerate()
+            .filter(|(_, one)| one.can_answer())
+            .filter_map(|(index, one)| Some((index, self.fit(one)?)));
+        let (first, stated) = (fits.next(), self.stated_in_prose(locator, &candidates));
+        let Some((index, mut answer)) = first else {
+            return stated.unwrap_or_else(|| Err(self.failure(locator, &candidates)));
+        };
+        let json = self.view(&answer).json(0);
+        for other in fits.map(|(_, other)| other).chain(stated.and_then(Result::ok)) {
+            self.ensure_same(&json, &other)?;
+        }
+        self.ensure_unrivalled(&candidates, index, &json)?;
+        self.ensure_whole(locator, &candidates[index])?;
+        if self.context.record_repairs {
+            answer = self.read(&candidates[index]);
+        }
+        Ok(answer)
+    }
+
+    pub(crate) fn view(self, answer: &'a Answer<'_>) -> View<'a> {
+        self.context.view(&answer.outcome, Tape { text: self.text, tokens: &answer.tokens })
+    }
+
+    /// Every repair that `answer` took, in the order of the text.
+    pub(crate) fn repairs(self, answer: &Answer<'_>, locator: &Locator) -> Vec<Repair> {
+        let scanned = locator
+            .scanner
+            .repairs
+            .iter()
+            .flatten()
+            .filter(|(_, span)| answer.span.contains(&span.start));
+        let mut scanned: Vec<_> = scanned.collect();
+        scanned.sort_by_key(|(_, span)| span.start);
+        let mut places: Vec<_> =
+            scanned.iter().map(|(_, span)| (span.clone(), Path::root())).collect();
+        self.view(answer).place(0, &Path::root(), &mut places);
+        let mut repairs: Vec<Repair> = scanned
+            .iter()
+            .zip(places)
+            .map(|((kind, _), (span, path))| Repair::new(*kind, path, span))
+            .collect();
+        for around in [0..answer.span.start, answer.span.end..self.text.len()] {
+            if !self.text[around.clone()].trim_ascii().is_empty() {
+                repairs.push(Repair::new(RepairKind::SurroundingText, Path::root(), around));
+            }
+        }
+        repairs.extend(
+            answer.taken_by.map(|kind| Repair::new(kind, Path::root(), answer.span.clone())),
+        );
+        repairs.extend(answer.outcome.repairs.iter().cloned());
+        repairs.sort_by_key(|repair| repair.span().start);
+        repairs
+    }
+
+    /// The common case, settled without weighing anything: one value that plainly fits, and no
+    /// bracket or sentence around it that could say otherwise.
+    #[inline]
+    fn sole_answer(self, locator: &'a Locator) -> Option<Answer<'a>> {
+        let [piece @ Piece { fault: None, in_call: false, .. }] = locator.pieces.as_slice() else {
+            return None;
+        };
+        let tape = locator.tape(self.text);
+        let kind = tape.tokens.get(piece.tokens.start).filter(|_| !piece.tokens.is_empty())?.kind;
+        if !self.wanted.is_plain(kind) || !self.stands_clear(locator.start, piece, kind) {
+            return None;
+        }
+        let outcome =
+            self.context.align(tape, piece.tokens.start, self.context.shape.root, &Path::root());
+        let is_plain = outcome.fits() && !outcome.met_undeclared_keys();
+        is_plain.then(|| Answer {
+            outcome,
+            tokens: tape.tokens.into(),
+            span: piece.span.clone(),
+            taken_by: None,
+        })
+    }
+
+    pub(crate) fn ensure_finished(
+        self,
+        locator: &Locator,
+        overrun: Option<Step>,
+    ) -> Result<(), Error> {
+        let at = locator.resume_at().min(self.text.len());
+        match overrun {
+            Some(Step::TooDeep) => {
+                let expected =
+                    format!("at most {} levels of nesting", self.context.options.max_depth);
+                return Err(self.error(ErrorKind::Limit, IssueCode::Reply, at..at + 1, &expected));
+            }
+            Some(_) => {
+                return Err(Error::whole(
+                    ErrorKind::Limit,
+                    "the reply opens too many brackets that lead to no value",
+                ));
+            }
+            None => {}
+        }
+        let (inside, start) = match locator.unfinished(self.text, self.context.shape) {
+            None => return Ok(()),
+            Some(Unfinished::Reasoning(start)) => ("its reasoning", start),
+            Some(Unfinished::Value(piece, committed)) => {
+                let written = crate::text::trim(&self.text[piece.span.start + 1..]);
+                let is_prose = !committed
+                    && written.contains(' ')
+                    && !written.contains(['"', '{', '[', ':', ',']);
+                match piece.fault {
+                    _ if is_prose
+                        && !crate::locate::starts_line(self.text.as_bytes(), piece.span.start) =>
+                    {
+                        return Ok(());
+                    }
+                    Some(fault) if written.ends_with(['}', ']', '`']) => {
+                        return Err(self.syntax_error(locator.tape(self.text), Some(&piece), fault));
+                    }
+                    _ => ("the value", piece.span.start),
+                }
+            }
+        };
+        let message = format!("the reply is cut off inside {inside}");
+        Err(Error::new(
+            ErrorKind::Truncated,
+            vec![Issue::new(
+                IssueCode::Reply,
+                Path::root(),
+                Some(start..self.text.len()),
+                &message,
+            )],
+            0,
+        ))
+    }
+
+    fn ensure_same(self, json: &Value, other: &Answer<'_>) -> Result<(), Error> {
+        if same_json(json, &self.view(other).json(0)) {
+            return Ok(());
+        }
+        Err(self.error(
+            ErrorKind::Ambiguous,
+            IssueCode::Conflict,
+            other.span.clone(),
+            "one answer, not a second and different one",
+        ))
+    }
+
+    /// Why nothing fits: the faults of the last candidate that looks most like an answer.
+    #[cold]
+    fn failure(self, locator: &Locator, candidates: &[Candidate<'a>]) -> Error {
+        let weighed = candidates.iter().filter_map(|one| Some((self.likeness(one)?, one)));
+        match (weighed.max_by_key(|(likeness, _)| *likeness), locator.passed_over) {
+            (Some((_, candidate)), _) => self.fault_of(candidate),
+            (None, Some(fault)) => self.syntax_error(locator.tape(self.text), None, fault),
+            (None, None) if crate::text::trim(&self.text[locator.start..]).is_empty() => {
+                Error::whole(ErrorKind::NoJson, "the reply holds no answer")
+            }
+            (None, None) => Error::whole(
+                ErrorKind::NoJson,
+                format!(
+                    "the reply holds no JSON; expected {}",
+                    self.context.shape.describe(self.context.shape.root)
+                ),
+            ),
+        }
+    }
+
+    fn syntax_error(self, tape: Tape<'_>, piece: Option<&Piece>, fault: Fault) -> Error {
+        let rest = self.text[fault.at..].lines().next().unwrap_or_default();
+        let span = fault.at..fault.at + rest.chars().next().map_or(0, char::len_utf8);
+        let path = piece.map_or(Path::root(), |piece| {
+            Tape { tokens: &tape.tokens[..piece.tokens.end], ..tape }.open_path(piece.tokens.start)
+        });
+        let code = if fault.kind == ErrorKind::Invalid {
+            IssueCode::Placeholder
+        } else {
+            IssueCode::Syntax
+        };
+        Error::new(fault.kind, vec![Issue::mismatch(code, path, span, fault.expected, rest)], 0)
+    }
+
+    /// An error that the text at `span` is not what was `expected`.
+    fn error(self, kind: ErrorKind, code: IssueCode, span: Range<usize>, expected: &str) -> Error {
+        Error::new(
+            kind,
+            vec![Issue::mismatch(code, Path::root(), span.clone(), expected, &self.text[span])],
+            0,
+        )
+    }
+}

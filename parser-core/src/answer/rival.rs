@@ -1,0 +1,125 @@
+//! Values that do not fit, but show that the one that does may not be the model's last word.
+
+use serde_json::Value;
+
+use super::Search;
+use super::candidate::{Candidate, Role};
+use super::wanted::resolved;
+use crate::json::same_json;
+use crate::scan::{Lexeme, Tape};
+use crate::shape::{NodeId, Types};
+use crate::{Error, ErrorKind, IssueCode, RepairKind};
+
+impl<'a> Search<'a> {
+    /// `json` is the value of the candidate at `chosen`, and of every other that fits.
+    pub(super) fn ensure_unrivalled(
+        self,
+        candidates: &[Candidate<'a>],
+        chosen: usize,
+        json: &Value,
+    ) -> Result<(), Error> {
+        let is_run = candidates[chosen].taken_by == Some(RepairKind::ObjectRun);
+        let rival = candidates.iter().enumerate().find(|(index, other)| {
+            let is_later = *index > chosen;
+            let is_rival = match json {
+                _ if *index == chosen || other.role == Role::Echo => false,
+                Value::Object(_) => is_later && self.withdraws(other, json),
+                Value::Array(_) => {
+                    (is_run && other.piece.fault.is_some()) || self.continues_list(other, is_later)
+                }
+                _ => is_later && self.declares(self.tape_of(other), other.at, &self.wanted.objects),
+            };
+            let is_same = || {
+                other.piece.fault.is_none()
+                    && self.fit(other).is_some_and(|fit| same_json(json, &self.view(&fit).json(0)))
+            };
+            is_rival && !is_same()
+        });
+        match rival {
+            None => Ok(()),
+            Some((_, other))
+                if other.piece.fault.is_some_and(|fault| fault.kind == ErrorKind::Truncated) =>
+            {
+                Err(self.fault_of(other))
+            }
+            Some((_, other)) => Err(self.error(
+                ErrorKind::Ambiguous,
+                IssueCode::Conflict,
+                other.piece.span.clone(),
+                "one answer, with nothing beside it that changes it",
+            )),
+        }
+    }
+
+    /// Whether `other` gives a key of the answer another value, even a faulty or unfinished one.
+    fn withdraws(self, other: &Candidate<'a>, json: &Value) -> bool {
+        let (tape, span) = (Tape { text: self.text, tokens: &other.tokens }, &other.piece.span);
+        if other.kind().types() != Types::OBJECT {
+            return false;
+        }
+        if let Some(fault) = other.piece.fault {
+            // What follows the fault cannot be read, so a key that is named there could say anything.
+            let unread = self.text[fault.at.min(span.end)..span.end]
+                .split(':')
+                .map(|before| before.rsplit(['\n', ',', '{']).next().unwrap_or(before));
+            let mut names = unread.map(|name| name.trim_matches([' ', '\t', '"', '\'']));
+            if self.is_sketch(span) {
+                return false;
+            } else if names.any(|name| self.context.shape.declares(name)) {
+                return true;
+            }
+        }
+        let objects = resolved(self.context.shape, &self.wanted.objects);
+        let (outer, inner) = objects.split_at(
+            objects
+                .iter()
+                .rposition(|object| object.assessed.is_some())
+                .map_or(objects.len(), |last| last + 1),
+        );
+        let is_map = objects.iter().all(|object| object.fields.is_empty());
+        tape.keys(other.at).any(|key| {
+            let is_notation = other.piece.fault.is_none()
+                && !tape.tokens[key + 1].kind.is_quoted()
+                && self.is_sketch(&tape.span(key + 1));
+            let changes_entry = || {
+                let given = || {
+                    tape.tokens
+                        .get(key + 1)
+                        .filter(|value| !value.kind.is_open())
+                        .and_then(|_| self.context.clean_json(tape, key + 1, NodeId::ANY))
+                };
+                json.get(tape.written(key))
+                    .is_some_and(|stated| !given().is_some_and(|given| same_json(&given, stated)))
+            };
+            let changes_field = || {
+                self.context.contradicts(tape, key, outer, json)
+                    || self.context.contradicts(tape, key, inner, &json["value"])
+            };
+            !is_notation && if is_map { changes_entry() } else { changes_field() }
+        })
+    }
+
+    /// Whether `other` is more of the list, or a later version of it.
+    fn continues_list(self, other: &Candidate<'a>, is_later: bool) -> bool {
+        let tape = Tape { text: self.text, tokens: &other.tokens };
+        if self.is_sketch(&other.piece.span) {
+            return false;
+        }
+        if other.role == Role::Aside {
+            // `[1]` after a list of numbers could be a citation or a correction.
+            let is_number = tape.tokens[other.at + 1].kind == Lexeme::Integer;
+            return is_later
+                && is_number
+                && self
+                    .wanted
+                    .item
+                    .is_some_and(|item| self.context.shape.types(item).meets(Types::NUMBER));
+        }
+        let has_like_item = || {
+            let types = self.wanted.item.map_or(Types::ALL, |item| self.context.shape.types(item));
+            other.kind().types() == Types::LIST
+                && tape.items(other.at).any(|item| types.meets(tape.tokens[item].kind.types()))
+        };
+        self.holds_items(tape, other.at) || (is_later && has_like_item())
+    }
+}

@@ -1,0 +1,272 @@
+//! The parser: a schema, its options and its checks.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::align::{Context, Options, Source};
+use crate::answer::{Answer, Search};
+use crate::compiled::Compiled;
+use crate::{Assessed, Error, ErrorKind, Findings, Issue, Path, Reply, Report, SchemaError};
+
+/// Beyond this depth, reading and dropping a value could overflow a thread's stack.
+const DEEPEST: usize = 256;
+/// Places in a reply are kept in 32 bits.
+const LARGEST: usize = 1 << 30;
+
+type Check<T> = Arc<dyn Fn(&T, &mut Findings) + Send + Sync>;
+
+/// Turns a model's reply into a `T`, or says why it cannot.
+///
+/// It is cheap to clone, and can be shared between threads.
+///
+/// ```
+/// # use replyform_core::{ErrorKind, Parser};
+/// let parser = Parser::<Vec<u8>>::new();
+/// assert_eq!(parser.parse("The sizes are [38, 40].")?, [38, 40]);
+/// assert_eq!(parser.parse("[38, 40.5]").unwrap_err().kind(), ErrorKind::Invalid);
+/// # Ok::<(), replyform_core::Error>(())
+/// ```
+pub struct Parser<T> {
+    pub(crate) compiled: Arc<Compiled>,
+    pub(crate) options: Options,
+    checks: Vec<Check<T>>,
+}
+
+impl<T: DeserializeOwned + schemars::JsonSchema> Parser<T> {
+    /// The parser for `T`. If the type's schema is unusable, every parse fails with
+    /// [`ErrorKind::Schema`]; [`try_new`](Self::try_new) tells at once.
+    pub fn new() -> Self {
+        Self::compiled(Compiled::from_schema(schemars::schema_for!(T).to_value(), true))
+    }
+
+    /// The parser for `T`.
+    ///
+    /// # Errors
+    /// If the type's schema is unusable, such as by a pattern that does not compile.
+    pub fn try_new() -> Result<Self, SchemaError> {
+        Self::new().usable()
+    }
+}
+
+impl<T: DeserializeOwned + schemars::JsonSchema> Default for Parser<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Parser<Value> {
+    /// The parser for a JSON Schema (2020-12 or draft-07) that is known only at run time.
+    ///
+    /// # Errors
+    /// If the schema is not valid, or refers to anything outside itself.
+    pub fn from_schema(schema: &Value) -> Result<Self, SchemaError> {
+        Self::compiled(Compiled::from_schema(schema.clone(), false)).usable()
+    }
+
+    /// Wraps the shape in the convention of [`Assessed`]. Checks then see only answered values.
+    pub fn assessed(self) -> Parser<Assessed<Value>> {
+        let lift = |check: Check<Value>| -> Check<Assessed<Value>> {
+            Arc::new(move |assessed, findings| {
+                if let Assessed::Answered { value, .. } = assessed {
+                    findings.within("value", |findings| check(value, findings));
+                }
+            })
+        };
+        let compiled = Compiled::from_schema(crate::assessed::wrap(&self.compiled.schema), false);
+        Parser {
+            compiled: Arc::new(compiled),
+            options: self.options,
+            checks: self.checks.into_iter().map(lift).collect(),
+        }
+    }
+}
+
+impl<T> Parser<T> {
+    fn compiled(compiled: Compiled) -> Self {
+        let options =
+            Options { strict: false, max_bytes: 16 << 20, max_depth: 128, max_issues: 100 };
+        Self { compiled: Arc::new(compiled), options, checks: Vec::new() }
+    }
+
+    fn usable(self) -> Result<Self, SchemaError> {
+        self.compiled.shape()?;
+        Ok(self)
+    }
+
+    /// In strict mode the reply must be one JSON document that fits as it stands. Nothing is
+    /// found, repaired or renamed.
+    #[must_use]
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.options.strict = strict;
+        self
+    }
+
+    /// The longest reply that is read, in bytes: 16 MiB unless set, and at most 1 GiB.
+    #[must_use]
+    pub fn max_bytes(mut self, bytes: usize) -> Self {
+        self.options.max_bytes = bytes.min(LARGEST);
+        self
+    }
+
+    /// The deepest nesting that is read: 128 levels unless set, and at most 256.
+    #[must_use]
+    pub fn max_depth(mut self, levels: usize) -> Self {
+        self.options.max_depth = levels.min(DEEPEST);
+        self
+    }
+
+    /// The most issues that an error lists: 100 unless set, and at least 1.
+    #[must_use]
+    pub fn max_issues(mut self, issues: usize) -> Self {
+        self.options.max_issues = issues.max(1);
+        self
+    }
+
+    /// Adds a check of your own, which sees each value that fits the schema.
+    ///
+    /// ```
+    /// # use replyform_core::Parser;
+    /// let parser = Parser::<(u32, u32)>::new().check(|(low, high), findings| {
+    ///     if low > high {
+    ///         findings.error("[1]", format!("the end is before the start, {low}"));
+    ///     }
+    /// });
+    /// let error = parser.parse("[9, 2]").unwrap_err();
+    /// assert!(error.feedback().contains("[1]: the end is before the start, 9"));
+    /// ```
+    #[must_use]
+    pub fn check(mut self, check: impl Fn(&T, &mut Findings) + Send + Sync + 'static) -> Self {
+        self.checks.push(Arc::new(check));
+        self
+    }
+
+    /// The JSON Schema.
+    pub fn schema(&self) -> &Value {
+        &self.compiled.schema
+    }
+
+    /// The text for the prompt: a sketch of the answer, with every description and limit.
+    pub fn instructions(&self) -> &str {
+        self.compiled.instructions()
+    }
+
+    /// The name of the type: its schema's `title`.
+    pub fn name(&self) -> Option<&str> {
+        self.compiled.usable.as_ref().ok()?.0.title.as_deref()
+    }
+
+    /// The search for this parser's answer in `text`, unless something rules one out beforehand.
+    pub(crate) fn search<'a>(
+        &'a self,
+        text: &'a str,
+        source: Option<&'a Source>,
+        record_repairs: bool,
+    ) -> Result<Search<'a>, Error> {
+        let (shape, wanted) = self.compiled.usable.as_ref().map_err(Clone::clone)?;
+        if wanted.has_quotes && source.is_none() {
+            return Err(Error::whole(
+                ErrorKind::Input,
+                "the answer has quotes, and no source was given to check them against",
+            ));
+        }
+        if text.len() > self.options.max_bytes {
+            return Err(self.too_long());
+        }
+        let context = Context { shape, options: &self.options, source, record_repairs };
+        Ok(Search { context, wanted, schema: &self.compiled.schema, text })
+    }
+
+    pub(crate) fn too_long(&self) -> Error {
+        Error::whole(
+            ErrorKind::Limit,
+            format!("the reply is longer than the limit of {} bytes", self.options.max_bytes),
+        )
+    }
+
+    /// `source`, made ready for finding quotes in, if the answer has any.
+    pub(crate) fn source(&self, source: Option<&str>) -> Option<Source> {
+        source
+            .filter(|_| self.compiled.usable.as_ref().is_ok_and(|(_, wanted)| wanted.has_quotes))
+            .map(Source::new)
+    }
+}
+
+impl<T: DeserializeOwned> Parser<T> {
+    /// Finds the answer in `reply`, repairs what has one reading, checks it and deserializes it.
+    ///
+    /// # Errors
+    /// Whenever a value would be a guess. [`Error::kind`] says why.
+    pub fn parse<'a>(&self, reply: impl Into<Reply<'a>>) -> Result<T, Error> {
+        self.read(&reply.into(), false, |search, answer, _| {
+            self.value(search, answer).map(|(value, _)| value)
+        })
+    }
+
+    /// As [`parse`](Self::parse), and also gives the clean JSON, the warnings and every repair.
+    ///
+    /// # Errors
+    /// The same as [`parse`](Self::parse).
+    pub fn report<'a>(&self, reply: impl Into<Reply<'a>>) -> Result<Report<T>, Error> {
+        self.read(&reply.into(), true, |search, answer, locator| {
+            let (json, repairs) = (search.view(answer).json(0), search.repairs(answer, locator));
+            self.value(search, answer)
+                .map(|(value, warnings)| Report::new(value, json, warnings, repairs))
+        })
+    }
+
+    #[inline]
+    fn read<R>(
+        &self,
+        reply: &Reply<'_>,
+        record_repairs: bool,
+        take: impl FnOnce(Search<'_>, &Answer<'_>, &crate::locate::Locator) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        reply.ensure_complete()?;
+        let source = self.source(reply.source_text());
+        let search = self.search(reply.text(), source.as_ref(), record_repairs)?;
+        let mut locator = search.locator();
+        let overrun = search.drain(&mut locator);
+        take(search, &search.answer(&locator, overrun)?, &locator)
+    }
+
+    /// The typed value of `answer` once it has passed the checks, and their warnings.
+    pub(crate) fn value(
+        &self,
+        search: Search<'_>,
+        answer: &Answer<'_>,
+    ) -> Result<(T, Vec<Issue>), Error> {
+        let view = search.view(answer);
+        let value = view.deserialize(&Path::root(), false)?;
+        if self.checks.is_empty() {
+            return Ok((value, Vec::new()));
+        }
+        let mut findings = Findings::new();
+        self.checks.iter().for_each(|check| check(&value, &mut findings));
+        let warnings = findings
+            .into_warnings(self.options.max_issues, |path| view.span(view.nearest(path)))?;
+        Ok((value, warnings))
+    }
+}
+
+impl<T> Clone for Parser<T> {
+    fn clone(&self) -> Self {
+        Self {
+            compiled: Arc::clone(&self.compiled),
+            options: self.options,
+            checks: self.checks.clone(),
+        }
+    }
+}
+
+impl<T> fmt::Debug for Parser<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Parser")
+            .field("name", &self.name())
+            .field("options", &self.options)
+            .field("checks", &self.checks.len())
+            .finish()
+    }
+}
