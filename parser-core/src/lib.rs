@@ -3,6 +3,7 @@
 mod align;
 mod aligned;
 mod answer;
+mod ask;
 mod assessed;
 mod compiled;
 mod derive_support;
@@ -28,6 +29,7 @@ mod sketch;
 mod structured;
 mod text;
 
+pub use ask::{Answer, AskError, AskErrorKind, Attempt, Conversation, Message, Question, Role};
 pub use assessed::Assessed;
 pub use envelope::{Delta, Envelope, EnvelopeReader};
 pub use error::{Error, ErrorKind, Issue, IssueCode, SchemaError};

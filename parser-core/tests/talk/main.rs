@@ -1,6 +1,8 @@
 //! Talking to models without I/O: response bodies, request fields and asking again.
 
+mod asking;
 mod bodies;
 mod envelopes;
 mod framing;
 mod recordings;
+mod trust;

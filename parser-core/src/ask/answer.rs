@@ -1,0 +1,90 @@
+//! What asking gave, and the record of each turn.
+
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+use crate::{Error, Issue, Repair, Reply, Usage};
+
+/// The value that a model gave, with every attempt that led to it.
+#[derive(Clone, Debug)]
+pub struct Answer<T> {
+    pub(super) value: T,
+    pub(super) json: Value,
+    pub(super) warnings: Vec<Issue>,
+    pub(super) attempts: Vec<Attempt>,
+}
+
+impl<T> Answer<T> {
+    /// The value.
+    pub fn value(&self) -> &T {
+        &self.value
+    }
+
+    /// The value, without the record.
+    pub fn into_value(self) -> T {
+        self.value
+    }
+
+    /// The value as clean JSON. For a plain-text question it is a string.
+    pub fn json(&self) -> &Value {
+        &self.json
+    }
+
+    /// What the parser's soft checks reported about the value.
+    pub fn warnings(&self) -> &[Issue] {
+        &self.warnings
+    }
+
+    /// Every model turn, in order. The last one gave the value.
+    pub fn attempts(&self) -> &[Attempt] {
+        &self.attempts
+    }
+
+    /// The tokens of all turns together, as far as the provider reported them.
+    pub fn usage(&self) -> Usage {
+        usage_of(&self.attempts)
+    }
+}
+
+/// One model turn: the reply, and the repairs that it needed or the error that it gave.
+///
+/// It serializes as `{"reply", "finish", "usage", "repairs", "error"}`.
+#[derive(Clone, Debug)]
+pub struct Attempt {
+    pub(super) reply: Reply<'static>,
+    pub(super) outcome: Result<Vec<Repair>, Error>,
+}
+
+impl Attempt {
+    /// The reply, with its finish state and usage.
+    pub fn reply(&self) -> &Reply<'static> {
+        &self.reply
+    }
+
+    /// The repairs made to read the reply. Empty if it gave an error.
+    pub fn repairs(&self) -> &[Repair] {
+        self.outcome.as_deref().unwrap_or_default()
+    }
+
+    /// Why the reply gave no value.
+    pub fn error(&self) -> Option<&Error> {
+        self.outcome.as_ref().err()
+    }
+}
+
+impl Serialize for Attempt {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut attempt = serializer.serialize_struct("Attempt", 5)?;
+        attempt.serialize_field("reply", self.reply.text())?;
+        attempt.serialize_field("finish", &self.reply.finish_reason())?;
+        attempt.serialize_field("usage", &self.reply.tokens_used())?;
+        attempt.serialize_field("repairs", self.repairs())?;
+        attempt.serialize_field("error", &self.error())?;
+        attempt.end()
+    }
+}
+
+pub(super) fn usage_of(attempts: &[Attempt]) -> Usage {
+    attempts.iter().filter_map(|attempt| attempt.reply.tokens_used()).sum()
+}
