@@ -164,6 +164,9 @@ impl Lowering<'_> {
             Some(wire) => out.wire(&wire),
             None => self.with_stand_ins(&field.input.ty).iter().for_each(|ty| out.wire(ty)),
         }
+        if field.serde.deserialize_with().is_some() {
+            out.hide_default();
+        }
         if field.serde.flatten() {
             // An `Option` behind an alias or a parameter must be whole, or serde would drop it.
             out.set_default("required", None);
@@ -248,6 +251,13 @@ impl Lowered<'_> {
             let text = LitStr::new(&ty.to_token_stream().to_string(), ty.span());
             self.set_default("with", Some(text));
         }
+    }
+
+    /// schemars shows a default by serializing it. With a custom deserializer that need not give the
+    /// wire form, and a `with` module need not have a `serialize` at all.
+    fn hide_default(&mut self) {
+        foreign::remove(&mut self.attrs, "serde", "with");
+        self.transform(quote!(without_default()));
     }
 
     /// Has the schema changed by `call`, a function of the support module.

@@ -1,7 +1,7 @@
 //! Finds things in attributes that are not ours: doc comments, serde's and schemars'.
 
 use proc_macro2::{Ident, TokenTree};
-use syn::{Attribute, Expr, ExprLit, Lit, LitStr};
+use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta};
 
 /// One entry of an attribute's list: `name` or `name = "text"`.
 pub(crate) struct Entry {
@@ -14,7 +14,6 @@ pub(crate) fn entry(attrs: &[Attribute], owner: &str, keys: &[&str]) -> Option<E
     let owned = attrs.iter().filter(|attr| attr.path().is_ident(owner));
     owned.filter_map(|attr| attr.meta.require_list().ok()).find_map(|list| {
         let tokens = Vec::from_iter(list.tokens.clone());
-        let is_comma = |token: &_| matches!(token, TokenTree::Punct(p) if p.as_char() == ',');
         tokens.split(is_comma).find_map(|entry| match entry {
             [TokenTree::Ident(key), rest @ ..] if keys.iter().any(|wanted| key == wanted) => {
                 let text = syn::parse2(rest.iter().skip(1).cloned().collect()).ok();
@@ -23,6 +22,22 @@ pub(crate) fn entry(attrs: &[Attribute], owner: &str, keys: &[&str]) -> Option<E
             _ => None,
         })
     })
+}
+
+pub(crate) fn remove(attrs: &mut [Attribute], owner: &str, key: &str) {
+    for attr in attrs.iter_mut().filter(|attr| attr.path().is_ident(owner)) {
+        if let Meta::List(list) = &mut attr.meta {
+            let tokens = Vec::from_iter(list.tokens.clone());
+            let stays =
+                |entry: &&[_]| !matches!(entry, [TokenTree::Ident(name), ..] if name == key);
+            list.tokens =
+                tokens.split_inclusive(is_comma).filter(stays).flatten().cloned().collect();
+        }
+    }
+}
+
+fn is_comma(token: &TokenTree) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == ',')
 }
 
 pub(crate) fn schemars_has(attrs: &[Attribute], key: &str) -> bool {

@@ -62,6 +62,11 @@ pub fn missing(advice: &str) -> impl Transform {
     move |schema: &mut Schema| marker::set(schema.ensure_object(), marker::MISSING, advice)
 }
 
+/// Removes the default that schemars shows.
+pub fn without_default() -> impl Transform {
+    |schema: &mut Schema| drop(schema.ensure_object().shift_remove("default"))
+}
+
 /// Adds an example.
 pub fn example<T: Serialize + ?Sized>(value: &T) -> impl Transform {
     // By way of text, so that an `f32` keeps its short spelling.
