@@ -11,6 +11,7 @@ mod digits;
 mod envelope;
 mod error;
 mod fallible;
+mod fields;
 mod findings;
 mod json;
 #[cfg(feature = "load")]
@@ -54,6 +55,8 @@ pub mod __private {
 #[doc(hidden)]
 pub mod __internal {
     #[cfg(feature = "load")]
-    pub use crate::load::{decode_stream, decode_text, parse_document, read_document, read_text};
+    pub use crate::load::{
+        decode_stream, decode_text, parse_document, parser_from_document, read_document, read_text,
+    };
     pub use crate::text::{nearest, printable};
 }

@@ -199,7 +199,11 @@ impl<'a> Search<'a> {
                         return Ok(());
                     }
                     Some(fault) if written.ends_with(['}', ']', '`']) => {
-                        return Err(self.syntax_error(locator.tape(self.text), Some(&piece), fault));
+                        return Err(self.syntax_error(
+                            locator.tape(self.text),
+                            Some(&piece),
+                            fault,
+                        ));
                     }
                     _ => ("the value", piece.span.start),
                 }

@@ -12,6 +12,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Number, Value, json};
 
 use crate::marker;
+use crate::shape::resolve;
 
 type Keywords = Map<String, Value>;
 
@@ -161,18 +162,13 @@ fn forms<'a>(outline: &'a Value, document: &'a Value) -> Vec<&'a Value> {
             (None, Some(reference), _) if seen.contains(&reference) => {}
             (None, Some(reference), _) => {
                 seen.push(reference);
-                todo.extend(definition(document, reference));
+                todo.extend(resolve(document, reference));
             }
             (None, None, Some(branches)) => todo.extend(branches),
             _ => found.push(schema),
         }
     }
     found
-}
-
-fn definition<'a>(document: &'a Value, reference: &str) -> Option<&'a Value> {
-    let pointer = percent_encoding::percent_decode_str(reference.strip_prefix('#')?);
-    document.pointer(&pointer.decode_utf8().ok()?)
 }
 
 fn is_kind(form: &Value, kind: &str) -> bool {

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
-use crate::SchemaError;
 use crate::path::pointer_token;
+use crate::{SchemaError, marker};
 
 pub(super) type Schema = Map<String, Value>;
 
@@ -69,16 +69,16 @@ pub(crate) fn nested_under(schema: &mut Value, moved: &dyn Fn(&str) -> String) {
 }
 
 /// Whether the schema is of draft 7 or earlier, where keywords beside a `$ref` do not count.
-pub(super) fn is_legacy(root: &Value) -> bool {
+pub(crate) fn is_legacy(root: &Value) -> bool {
     root.get("$schema").and_then(Value::as_str).is_some_and(|uri| uri.contains("/draft-0"))
 }
 
 /// What a local reference points to.
-pub(super) fn resolve<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
+pub(crate) fn resolve<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
     root.pointer(&percent_decoded(reference.strip_prefix('#')?))
 }
 
-pub(super) fn percent_decoded(text: &str) -> std::borrow::Cow<'_, str> {
+pub(crate) fn percent_decoded(text: &str) -> std::borrow::Cow<'_, str> {
     percent_encoding::percent_decode_str(text).decode_utf8_lossy()
 }
 
@@ -104,13 +104,30 @@ pub(super) fn place_of(root: &Value, wanted: &Schema) -> String {
 
 /// A copy in which every reference is a plain pointer from the root, with no `$id` or anchor left.
 pub(crate) fn localised(root: &Value) -> Result<Value, SchemaError> {
+    localise(root, &mut Targets::default())
+}
+
+/// The same for one file among several: references to the others stay as they are. Also gives the
+/// pointer for each anchor by which those others may refer to this one.
+#[cfg(feature = "load")]
+pub(crate) fn localised_in_part(
+    root: &Value,
+) -> Result<(Value, HashMap<String, String>), SchemaError> {
+    let mut targets = Targets { allow_outside: true, ..Targets::default() };
+    let copy = localise(root, &mut targets)?;
+    let own = format!("{}#", base_of(root.get("$id"), ""));
+    let anchor =
+        |(uri, pointer): (String, String)| Some((uri.strip_prefix(&own)?.to_owned(), pointer));
+    Ok((copy, targets.pointers.into_iter().filter_map(anchor).collect()))
+}
+
+fn localise(root: &Value, targets: &mut Targets) -> Result<Value, SchemaError> {
     if is_deeper_than(root, DEEPEST) {
         return Err(SchemaError::new(format!(
             "the schema nests deeper than {DEEPEST} levels; move parts of it to `$defs`"
         )));
     }
     let mut copy = root.clone();
-    let mut targets = Targets::default();
     visit(&mut copy, "", "", &mut |schema, base, pointer| {
         targets.record(schema, base, pointer);
         Ok(())
@@ -138,12 +155,17 @@ fn visit(
     each: &mut Visitor<'_>,
 ) -> Result<(), SchemaError> {
     let Value::Object(schema) = schema else { return Ok(()) };
-    let id = schema.get("$id").and_then(Value::as_str).unwrap_or_default();
-    let base = joined(base, id.split('#').next().unwrap_or_default());
+    let base = base_of(schema.get("$id"), base);
     each(schema, &base, pointer)?;
     subschemas_mut(schema)
         .into_iter()
         .try_for_each(|(step, inner)| visit(inner, &base, &format!("{pointer}{step}"), each))
+}
+
+/// The URI of the resource that a schema with this `$id` is in.
+fn base_of(id: Option<&Value>, outer: &str) -> String {
+    let id = id.and_then(Value::as_str).unwrap_or_default();
+    joined(outer, id.split('#').next().unwrap_or_default())
 }
 
 /// `relative` resolved against `base`. The result is only ever compared, never fetched.
@@ -176,6 +198,8 @@ struct Targets {
     /// The pointer for each `resource` and `resource#anchor`.
     pointers: HashMap<String, String>,
     dynamic_anchors: HashMap<String, usize>,
+    /// Whether a `$ref` to another document is left for the caller.
+    allow_outside: bool,
 }
 
 impl Targets {
@@ -195,6 +219,9 @@ impl Targets {
 
     fn rewrite(&self, schema: &mut Schema, base: &str, place: &str) -> Result<(), SchemaError> {
         let fail = |why: String| SchemaError::at(format_args!("#{place}"), why);
+        if let Some(Value::String(why)) = marker::get(schema, marker::UNUSABLE) {
+            return Err(SchemaError::new(why));
+        }
         for keyword in ["$id", "$anchor", "$dynamicAnchor", "$recursiveAnchor"] {
             schema.shift_remove(keyword);
         }
@@ -205,6 +232,9 @@ impl Targets {
             let (resource, fragment) = reference.split_once('#').unwrap_or((reference, ""));
             let resource = joined(base, resource);
             let Some(root) = self.pointers.get(&resource) else {
+                if self.allow_outside && keyword == "$ref" {
+                    continue;
+                }
                 return Err(fail(format!(
                     "`{reference}` is outside this schema, and nothing is ever fetched; copy it into `$defs`, or load the schema from a file beside it"
                 )));

@@ -1,0 +1,180 @@
+//! Gathers a schema and the files that it refers to into one document.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::document::read_document;
+use crate::SchemaError;
+use crate::shape::{is_legacy, localised, localised_in_part, percent_decoded, subschemas_mut};
+
+/// `root` with every file that it reaches among its definitions, and only `#/...` references.
+/// `file` is where `root` came from, so that a reference back to it is recognised.
+pub(super) fn bundled(
+    root: &Value,
+    folder: &Path,
+    file: Option<&Path>,
+) -> Result<Value, SchemaError> {
+    let definitions = if is_legacy(root) { "definitions" } else { "$defs" };
+    let taken = root[definitions].as_object().into_iter().flat_map(|all| all.keys().cloned());
+    let mut bundle = Bundle {
+        folder,
+        definitions,
+        names: taken.collect(),
+        parts: vec![Part::new(root, None, folder)?],
+        by_path: file
+            .and_then(|file| file.canonicalize().ok())
+            .map(|file| (file, 0))
+            .into_iter()
+            .collect(),
+    };
+    // A pointer can lead to where no keyword does, as in OpenAPI, so each target is walked too.
+    let (mut todo, mut seen) = (vec![(0, String::new())], HashSet::new());
+    while let Some(place) = todo.pop() {
+        if seen.insert(place.clone()) {
+            todo.extend(bundle.visit(place.0, &place.1)?);
+        }
+    }
+    // A schema that stands alone keeps its `$id`s and anchors, as it would in `from_schema`.
+    let stands_alone = bundle.parts.len() == 1 && localised(root).is_ok();
+    if stands_alone { Ok(root.clone()) } else { bundle.join() }
+}
+
+struct Bundle<'a> {
+    /// No reference may leave it.
+    folder: &'a Path,
+    definitions: &'static str,
+    names: HashSet<String>,
+    /// The root, then the other files.
+    parts: Vec<Part>,
+    by_path: HashMap<PathBuf, usize>,
+}
+
+struct Part {
+    /// Its key among the definitions. The root has none.
+    name: Option<String>,
+    /// What its references are relative to.
+    directory: PathBuf,
+    schema: Value,
+    /// The pointer for each anchor.
+    anchors: HashMap<String, String>,
+}
+
+/// A part, and a pointer into it.
+type Place = (usize, String);
+
+impl Part {
+    fn new(schema: &Value, name: Option<String>, directory: &Path) -> Result<Self, SchemaError> {
+        let (schema, anchors) = localised_in_part(schema)?;
+        Ok(Self { name, directory: directory.to_owned(), schema, anchors })
+    }
+}
+
+impl Bundle<'_> {
+    /// Rewrites the reference at one place, and gives the places that follow from it.
+    fn visit(&mut self, part: usize, pointer: &str) -> Result<Vec<Place>, SchemaError> {
+        let Some(Value::Object(schema)) = self.parts[part].schema.pointer_mut(pointer) else {
+            return Ok(Vec::new());
+        };
+        let steps = subschemas_mut(schema).into_iter();
+        let mut next = Vec::from_iter(steps.map(|(step, _)| (part, format!("{pointer}{step}"))));
+        let Some(reference) = schema.get("$ref").and_then(Value::as_str).map(str::to_owned) else {
+            return Ok(next);
+        };
+        let (target, fragment) = self.follow(part, &reference).map_err(|why| {
+            SchemaError::at(
+                format_args!("#{}{pointer}", self.prefix(part)),
+                format_args!("`{reference}`: {why}"),
+            )
+        })?;
+        let local = format!("#{}{fragment}", self.prefix(target));
+        if let Some(schema) = self.parts[part].schema.pointer_mut(pointer) {
+            schema["$ref"] = local.into();
+        }
+        next.push((target, percent_decoded(&fragment).into_owned()));
+        Ok(next)
+    }
+
+    fn follow(&mut self, from: usize, reference: &str) -> Result<Place, SchemaError> {
+        let (file, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+        let part = if file.is_empty() { from } else { self.open(from, &percent_decoded(file))? };
+        let Part { schema, anchors, .. } = &self.parts[part];
+        let pointer = anchors.get(fragment).map_or(fragment, String::as_str);
+        match schema.pointer(&percent_decoded(pointer)) {
+            Some(_) => Ok((part, pointer.to_owned())),
+            None => Err(SchemaError::new("it points to nothing")),
+        }
+    }
+
+    fn open(&mut self, from: usize, file: &str) -> Result<usize, SchemaError> {
+        let path = self.confined(&self.parts[from].directory, file)?;
+        if let Some(known) = self.by_path.get(&path) {
+            return Ok(*known);
+        }
+        let mut schema: Value = read_document(&path)?;
+        let root = &self.parts[0].schema;
+        let both_say = schema.get("$schema").and(root.get("$schema")).is_some();
+        if both_say && is_legacy(&schema) != is_legacy(root) {
+            return Err(SchemaError::new(
+                "that file is of another draft; give both the same `$schema`",
+            ));
+        }
+        schema.as_object_mut().and_then(|schema| schema.shift_remove("$schema"));
+        let name = self.free_name(&path);
+        self.parts.push(Part::new(&schema, Some(name), path.parent().unwrap_or(self.folder))?);
+        self.by_path.insert(path, self.parts.len() - 1);
+        Ok(self.parts.len() - 1)
+    }
+
+    /// The real path of `file`, if that is a file within the folder.
+    fn confined(&self, directory: &Path, file: &str) -> Result<PathBuf, SchemaError> {
+        // Judged by its text alone: on Windows, even looking at `//host/x` is a network request.
+        if file.contains(':') || file.starts_with(['/', '\\']) {
+            return Err(SchemaError::new(
+                "only relative paths are followed, and nothing is ever fetched; put a copy in the schema's folder",
+            ));
+        }
+        let real = |path: &Path| {
+            path.canonicalize()
+                .map_err(|error| SchemaError::new(format!("cannot be read: {error}")))
+        };
+        let path = real(&directory.join(file))?;
+        if !path.starts_with(real(self.folder)?) {
+            return Err(SchemaError::new("it leads out of the schema's folder; put a copy inside"));
+        }
+        if path.is_file() { Ok(path) } else { Err(SchemaError::new("it is not a file")) }
+    }
+
+    /// The file's name, as a definition that needs no escaping in a pointer.
+    fn free_name(&mut self, path: &Path) -> String {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = stem.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let mut name = stem.clone();
+        for count in 2.. {
+            if self.names.insert(name.clone()) {
+                break;
+            }
+            name = format!("{stem}{count}");
+        }
+        name
+    }
+
+    fn prefix(&self, part: usize) -> String {
+        let name = self.parts[part].name.as_ref();
+        name.map(|name| format!("/{}/{name}", self.definitions)).unwrap_or_default()
+    }
+
+    fn join(mut self) -> Result<Value, SchemaError> {
+        let mut root = self.parts.remove(0).schema;
+        for Part { name, schema, .. } in self.parts {
+            let all =
+                root.as_object_mut().map(|root| root.entry(self.definitions).or_insert(json!({})));
+            let Some(Value::Object(all)) = all else {
+                return Err(SchemaError::new(format!("`{}` must be an object", self.definitions)));
+            };
+            all.extend(name.map(|name| (name, schema)));
+        }
+        Ok(root)
+    }
+}
