@@ -1,4 +1,12 @@
 //! The three ways to state a shape: the derive, field lists and schema files.
 
+mod constraints;
+mod field_lists;
+mod files;
+mod lints;
 mod markers;
 mod mistakes;
+mod round_trip;
+mod support;
+mod traps;
+mod wrappers;

@@ -194,3 +194,23 @@ fn jiff_types_get_a_schema_and_their_namesakes_keep_their_own() {
     assert_eq!(schema["properties"]["time"], json!({"type": "boolean"}));
     assert_eq!(schema["required"], json!(["span", "time"]));
 }
+
+#[test]
+fn borrowed_fields_and_schemars_own_wire_types_take_constraints() {
+    #[derive(Deserialize, Structured)]
+    struct Mixed<'a> {
+        #[serde(borrow)]
+        #[structured(length(max = 1))]
+        borrowed: std::borrow::Cow<'a, str>,
+        #[schemars(with = "Vec<u8>")]
+        #[structured(length(max = 2))]
+        by_type: String,
+        #[schemars(schema_with = "String::json_schema")]
+        #[structured(length(max = 3))]
+        by_function: u8,
+    }
+    let properties = &schema::<Mixed<'_>>()["properties"];
+    assert_eq!(properties["borrowed"]["maxLength"], 1);
+    assert_eq!(properties["by_type"]["maxItems"], 2);
+    assert_eq!(properties["by_function"]["maxLength"], 3);
+}
