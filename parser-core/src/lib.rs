@@ -10,6 +10,7 @@ mod derive_support;
 mod digits;
 mod envelope;
 mod error;
+mod extract;
 mod fallible;
 mod fields;
 mod findings;
@@ -27,6 +28,7 @@ mod report;
 mod scan;
 mod shape;
 mod sketch;
+mod stream;
 mod structured;
 mod text;
 
@@ -34,6 +36,7 @@ pub use ask::{Answer, AskError, AskErrorKind, Attempt, Conversation, Message, Qu
 pub use assessed::Assessed;
 pub use envelope::{Delta, Envelope, EnvelopeReader};
 pub use error::{Error, ErrorKind, Issue, IssueCode, SchemaError};
+pub use extract::{Extracted, extract, extract_all};
 pub use fallible::Fallible;
 pub use findings::Findings;
 pub use parser::Parser;
@@ -42,6 +45,9 @@ pub use quote::Quote;
 pub use repair::{Repair, RepairKind};
 pub use reply::{Finish, Reply, Usage};
 pub use report::Report;
+#[cfg(feature = "futures")]
+pub use stream::Events;
+pub use stream::{Event, Stream};
 pub use structured::{Structured, instructions, parse, schema};
 pub use {schemars, serde_json};
 
@@ -54,6 +60,7 @@ pub mod __private {
 /// For the other crates of this project. Not a public API.
 #[doc(hidden)]
 pub mod __internal {
+    pub use crate::extract::dot_path;
     #[cfg(feature = "load")]
     pub use crate::load::{
         decode_stream, decode_text, parse_document, parser_from_document, read_document, read_text,

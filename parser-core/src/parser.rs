@@ -239,7 +239,7 @@ impl<T: DeserializeOwned> Parser<T> {
         answer: &Answer<'_>,
     ) -> Result<(T, Vec<Issue>), Error> {
         let view = search.view(answer);
-        let value = view.deserialize(&Path::root(), false)?;
+        let value = view.deserialize(0, &Path::root())?;
         if self.checks.is_empty() {
             return Ok((value, Vec::new()));
         }

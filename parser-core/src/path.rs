@@ -87,6 +87,13 @@ impl Path {
         Self(Some(Arc::new(Link { parent, segment })))
     }
 
+    /// The steps from `ancestor` down to this path, if it is one.
+    pub(crate) fn below(&self, ancestor: &Self) -> Option<Self> {
+        let mut steps = self.segments();
+        let is_below = ancestor.segments().all(|step| steps.next() == Some(step));
+        is_below.then(|| steps.fold(Self::root(), |path, step| path.join(step.clone())))
+    }
+
     fn upwards(&self) -> impl Iterator<Item = &Segment> {
         std::iter::successors(self.0.as_deref(), |link| link.parent.0.as_deref())
             .map(|link| &link.segment)

@@ -42,7 +42,7 @@ pub fn schema<T: Structured>() -> Value {
 }
 
 /// The parser for `T`, which is kept for the life of the program.
-fn cached<T: Structured>() -> &'static Parser<T> {
+pub(crate) fn cached<T: Structured>() -> &'static Parser<T> {
     type Cache = HashMap<TypeId, &'static (dyn Any + Send + Sync)>;
     static CACHE: LazyLock<RwLock<Cache>> = LazyLock::new(RwLock::default);
     let known =

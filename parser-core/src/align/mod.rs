@@ -104,8 +104,14 @@ impl<'a> Context<'a> {
     }
 
     /// The same, if it fits. It is faster on what does not.
-    pub(crate) fn fit(self, tape: Tape<'_>, at: usize, node: NodeId) -> Option<Outcome> {
-        Some(Self { record_repairs: false, ..self }.run(tape, at, node, &Path::root(), true))
+    pub(crate) fn fit(
+        self,
+        tape: Tape<'_>,
+        at: usize,
+        node: NodeId,
+        path: &Path,
+    ) -> Option<Outcome> {
+        Some(Self { record_repairs: false, ..self }.run(tape, at, node, path, true))
             .filter(Outcome::fits)
     }
 
@@ -116,7 +122,7 @@ impl<'a> Context<'a> {
         at: usize,
         node: NodeId,
     ) -> Option<serde_json::Value> {
-        self.fit(tape, at, node).map(|outcome| self.view(&outcome, tape).json(0))
+        self.fit(tape, at, node, &Path::root()).map(|outcome| self.view(&outcome, tape).json(0))
     }
 
     pub(crate) fn view(self, outcome: &'a Outcome, tape: Tape<'a>) -> View<'a> {

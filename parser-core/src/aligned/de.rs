@@ -9,16 +9,16 @@ use super::{Tag, View};
 use crate::{Error, ErrorKind, Issue, IssueCode, Path};
 
 impl View<'_> {
-    /// Reads the first cell, which is at `root`, as a `T`.
+    /// Reads the value at `index` as a `T`. The first cell's path is `root`.
     ///
-    /// Unless `again` is set, strings are moved into the result and cannot be read a second time.
+    /// Strings are moved into the result, so a value can be read only once.
     pub(crate) fn deserialize<T: DeserializeOwned>(
         self,
+        index: usize,
         root: &Path,
-        again: bool,
     ) -> Result<T, Error> {
-        T::deserialize(At { reader: &Reader { view: self, again }, index: 0 })
-            .map_err(|refusal| self.explain(*refusal.0, root))
+        T::deserialize(At { view: &self, index })
+            .map_err(|refusal| self.explain(*refusal.at(index).0, root))
     }
 
     #[cold]
@@ -72,22 +72,17 @@ impl de::Error for Refusal {
     }
 }
 
-struct Reader<'a> {
-    view: View<'a>,
-    again: bool,
-}
-
 /// The value at one cell.
 #[derive(Clone, Copy)]
 struct At<'a> {
-    reader: &'a Reader<'a>,
+    view: &'a View<'a>,
     index: usize,
 }
 
 impl<'a> At<'a> {
     #[inline]
     fn cell(self) -> super::Cell {
-        self.reader.view.aligned.cells[self.index]
+        self.view.aligned.cells[self.index]
     }
 
     #[inline]
@@ -96,11 +91,8 @@ impl<'a> At<'a> {
     }
 
     fn uncommon<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
-        let (view, cell) = (self.reader.view, self.cell());
+        let (view, cell) = (self.view, self.cell());
         match cell.tag {
-            Tag::Owned if self.reader.again => {
-                visitor.visit_str(&view.aligned.strings[cell.bits as usize].borrow())
-            }
             Tag::Owned => visitor.visit_string(view.aligned.strings[cell.bits as usize].take()),
             Tag::Wide => match view.text(self.index).parse() {
                 Ok(signed) => visitor.visit_i128(signed),
@@ -126,7 +118,7 @@ impl<'de> Deserializer<'de> for At<'_> {
 
     #[inline]
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
-        let (view, cell) = (&self.reader.view, self.cell());
+        let (view, cell) = (self.view, self.cell());
         match cell.tag {
             Tag::Null => visitor.visit_unit(),
             Tag::Bool => visitor.visit_bool(cell.bits != 0),
@@ -171,7 +163,7 @@ impl<'de> Deserializer<'de> for At<'_> {
     ) -> Result<V::Value, Refusal> {
         match self.cell().tag {
             Tag::Slice | Tag::Owned | Tag::Key => {
-                visitor.visit_enum(self.reader.view.text(self.index).as_ref().into_deserializer())
+                visitor.visit_enum(self.view.text(self.index).as_ref().into_deserializer())
             }
             Tag::Object if self.cell().count() == 1 => {
                 visitor.visit_enum(de::value::MapAccessDeserializer::new(&mut self.members()))
@@ -262,7 +254,7 @@ struct Key<'a>(At<'a>);
 macro_rules! parsed_key {
     ($($method:ident => $visit:ident),*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
-            match self.0.reader.view.text(self.0.index).parse() {
+            match self.0.view.text(self.0.index).parse() {
                 Ok(parsed) => visitor.$visit(parsed),
                 Err(_) => self.deserialize_any(visitor),
             }
@@ -285,7 +277,7 @@ impl<'de> Deserializer<'de> for Key<'_> {
 
     #[inline]
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Refusal> {
-        let (view, cell) = (&self.0.reader.view, self.0.cell());
+        let (view, cell) = (self.0.view, self.0.cell());
         match cell.tag {
             Tag::Key => visitor.visit_str(&view.shape.keys[cell.bits as usize]),
             _ => visitor.visit_str(&view.text(self.0.index)),

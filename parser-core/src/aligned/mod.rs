@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::Range;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::scan::Tape;
 use crate::shape::Shape;
@@ -176,7 +176,23 @@ impl<'a> View<'a> {
 
     /// The clean JSON of the value at `index`: what the model stated, as the schema spells it.
     pub(crate) fn json(self, index: usize) -> Value {
+        self.to_value(index, false)
+    }
+
+    /// The value at `index` as its type serializes: a quote with its range, an item or its error.
+    pub(crate) fn result(self, index: usize) -> Value {
+        self.to_value(index, true)
+    }
+
+    fn to_value(self, index: usize, with_context: bool) -> Value {
         let cell = self.aligned.cells[index];
+        let members = |skipped, taken| {
+            let keys = self.aligned.keys(index).skip(skipped).take(taken);
+            Value::Object(
+                keys.map(|key| (self.text(key).into_owned(), self.to_value(key + 1, with_context)))
+                    .collect(),
+            )
+        };
         match cell.tag {
             Tag::Null => Value::Null,
             Tag::Bool => (cell.bits != 0).into(),
@@ -185,15 +201,14 @@ impl<'a> View<'a> {
             Tag::Float => f64::from_bits(cell.bits).into(),
             Tag::Wide | Tag::Slice | Tag::Owned | Tag::Key => self.text(index).into(),
             Tag::Json => self.aligned.values[cell.bits as usize].clone(),
-            Tag::List => self.aligned.inside(index).map(|item| self.json(item)).collect(),
-            Tag::Object => {
-                let members = self
-                    .aligned
-                    .keys(index)
-                    .map(|key| (self.text(key).into_owned(), self.json(key + 1)));
-                Value::Object(members.collect::<Map<_, _>>())
+            Tag::List => {
+                self.aligned.inside(index).map(|item| self.to_value(item, with_context)).collect()
             }
-            Tag::Context | Tag::Failure => self.json(index + 2),
+            Tag::Context | Tag::Failure if !with_context => self.json(index + 2),
+            Tag::Failure => members(1, usize::MAX),
+            // What follows an item's value is only for an error that deserializing may yet raise.
+            Tag::Context if self.text(index + 1) == "value" => members(0, 1),
+            Tag::Object | Tag::Context => members(0, usize::MAX),
         }
     }
 }

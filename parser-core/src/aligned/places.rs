@@ -63,16 +63,24 @@ impl View<'_> {
             .map(|(segment, _, value)| (segment, value))
     }
 
+    /// The cell at `path`; or, as the error, the deepest one on the way there.
+    fn descend(self, path: &Path) -> Result<usize, usize> {
+        path.segments().try_fold(0, |index, wanted| {
+            self.members(index)
+                .into_iter()
+                .find(|(segment, ..)| segment == wanted)
+                .map(|(.., value)| value)
+                .ok_or(index)
+        })
+    }
+
+    pub(crate) fn find(self, path: &Path) -> Option<usize> {
+        self.descend(path).ok()
+    }
+
     /// The cell at `path`, or the deepest one on the way there.
     pub(crate) fn nearest(self, path: &Path) -> usize {
-        let mut index = 0;
-        for wanted in path.segments() {
-            match self.members(index).into_iter().find(|(segment, ..)| segment == wanted) {
-                Some((_, _, value)) => index = value,
-                None => break,
-            }
-        }
-        index
+        self.descend(path).unwrap_or_else(|nearest| nearest)
     }
 
     /// Gives each of `spans`, which are in order, the path of the innermost member that holds it.

@@ -101,8 +101,9 @@ impl<'a> Search<'a> {
             || self.wanted.types.meets(candidate.kind().types())
             || is_all();
         let tape = Tape { text: self.text, tokens: &candidate.tokens };
-        let outcome = is_asked_for
-            .then(|| self.context.fit(tape, candidate.at, self.context.shape.root))??;
+        let outcome = is_asked_for.then(|| {
+            self.context.fit(tape, candidate.at, self.context.shape.root, &Path::root())
+        })??;
         Some(Answer {
             outcome,
             tokens: candidate.tokens.clone(),

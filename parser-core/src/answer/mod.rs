@@ -106,6 +106,30 @@ impl<'a> Search<'a> {
         Ok(answer)
     }
 
+    /// Every value in the reply, for a shape that takes any.
+    pub(crate) fn every_answer(
+        self,
+        locator: &'a Locator,
+        overrun: Option<Step>,
+    ) -> Result<Vec<Answer<'a>>, Error> {
+        let candidates = self.candidates(locator);
+        let documents: Vec<_> =
+            candidates.iter().filter(|one| self.likeness(one).is_some()).collect();
+        if documents.len() < 2 {
+            return self.answer(locator, overrun).map(|answer| vec![answer]);
+        }
+        self.ensure_finished(locator, overrun)?;
+        self.ensure_whole(locator, documents[0])?;
+        let read = |one: &&Candidate<'a>| {
+            if one.piece.fault.is_some() {
+                Err(self.fault_of(one))
+            } else {
+                checked(self.read(one))
+            }
+        };
+        documents.iter().map(read).collect()
+    }
+
     pub(crate) fn view(self, answer: &'a Answer<'_>) -> View<'a> {
         self.context.view(&answer.outcome, Tape { text: self.text, tokens: &answer.tokens })
     }

@@ -61,15 +61,24 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Whether the reply starts as one quoted string would, where a string is allowed.
+    #[inline]
+    pub(crate) fn may_be_quoted(self) -> bool {
+        let shape = self.context.shape;
+        (self.wanted.types | shape[shape.root].unconstrained).meets(Types::TEXT)
+            && self
+                .text
+                .chars()
+                .take(64)
+                .find(|c| !is_space(*c))
+                .is_some_and(|c| matches!(c, '"' | '\'' | '“' | '‘'))
+    }
+
     /// A reply that is one quoted string and fits. Nothing inside it is a bracket or a mark.
     #[inline]
     pub(super) fn quoted_reply(self) -> Option<Answer<'a>> {
-        let text = self.text.trim_start_matches(is_space);
-        let could_be = text.starts_with(['"', '\'', '“', '‘'])
-            && (self.wanted.types | self.context.shape[self.context.shape.root].unconstrained)
-                .meets(Types::TEXT);
-        could_be
-            .then(|| self.token(trim(text)))?
+        self.may_be_quoted()
+            .then(|| self.token(trim(self.text)))?
             .map(|token| self.scalar(token))
             .filter(|answer| answer.outcome.fits())
     }

@@ -8,7 +8,7 @@ use super::wanted::resolved;
 use crate::json::same_json;
 use crate::scan::{Lexeme, Tape};
 use crate::shape::{NodeId, Types};
-use crate::{Error, ErrorKind, IssueCode, RepairKind};
+use crate::{Error, ErrorKind, IssueCode, Path, RepairKind};
 
 impl<'a> Search<'a> {
     /// `json` is the value of the candidate at `chosen`, and of every other that fits.
@@ -25,7 +25,7 @@ impl<'a> Search<'a> {
                 _ if *index == chosen || other.role == Role::Echo => false,
                 Value::Object(_) => is_later && self.withdraws(other, json),
                 Value::Array(_) => {
-                    (is_run && other.piece.fault.is_some()) || self.continues_list(other, is_later)
+                    (is_run && self.could_be_item(other)) || self.continues_list(other, is_later)
                 }
                 _ => is_later && self.declares(self.tape_of(other), other.at, &self.wanted.objects),
             };
@@ -97,6 +97,17 @@ impl<'a> Search<'a> {
             };
             !is_notation && if is_map { changes_entry() } else { changes_field() }
         })
+    }
+
+    /// A run has no brackets to say where it ends, so any other value beside it may belong to it.
+    fn could_be_item(self, other: &Candidate<'a>) -> bool {
+        let fits =
+            |item| self.context.fit(self.tape_of(other), other.at, item, &Path::root()).is_some();
+        other.role == Role::Value
+            && !self.is_sketch(&other.piece.span)
+            && (other.piece.fault.is_some()
+                || self.likeness(other).is_some()
+                || self.wanted.item.is_some_and(fits))
     }
 
     /// Whether `other` is more of the list, or a later version of it.

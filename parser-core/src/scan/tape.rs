@@ -116,6 +116,11 @@ impl<'a> Tape<'a> {
         }
     }
 
+    /// Whether the value at `at` has been scanned to its end.
+    pub(crate) fn is_whole(self, at: usize) -> bool {
+        self.tokens.get(at).is_some_and(|token| !token.kind.is_open())
+    }
+
     /// A scalar as written, without its quotes.
     #[inline]
     pub(crate) fn written(self, at: usize) -> &'a str {

@@ -1,0 +1,188 @@
+//! Keeps the events in step with the locator, as values begin, close and turn out to be drafts.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::event::Outbox;
+use super::route::Route;
+use super::walk::Walk;
+use crate::Path;
+use crate::answer::{Answer, Search, joins_run};
+use crate::json::same_json;
+use crate::locate::{Locator, Step};
+use crate::scan::Lexeme;
+use crate::shape::{Kind, Types};
+
+/// How often a later value makes the stream weigh the whole reply again. It keeps the time linear.
+const MOST_REVIEWS: usize = 16;
+
+pub(super) struct Follower<I> {
+    pub out: Outbox<I>,
+    walk: Option<Walk>,
+    /// The byte at which the value last taken up starts, and the one after the last that closed.
+    started: Option<usize>,
+    closed: usize,
+    /// The walk is of the value being read.
+    is_live: bool,
+    /// What has been shown of a value that is no longer walked, and whether it is a whole answer.
+    shown: Option<Value>,
+    is_answered: bool,
+    reviews: usize,
+}
+
+impl<I: DeserializeOwned> Follower<I> {
+    pub(super) fn new(list: Option<Path>) -> Self {
+        let out = Outbox::new(list);
+        Self {
+            out,
+            walk: None,
+            started: None,
+            closed: 0,
+            is_live: false,
+            shown: None,
+            is_answered: false,
+            reviews: 0,
+        }
+    }
+
+    /// Lets the locator read on. Gives the step at which it passed a limit, if it did.
+    #[inline]
+    pub(super) fn follow(
+        &mut self,
+        search: Search<'_>,
+        locator: &mut Locator,
+        whole: bool,
+    ) -> Option<Step> {
+        loop {
+            let step = locator.step(search.text, whole, search.context.shape);
+            match step {
+                Step::Drained => {
+                    if let Some(first) = locator.open_value() {
+                        self.advance(search, locator, first);
+                    }
+                    return None;
+                }
+                Step::Closed => self.close(search, locator),
+                Step::Abandoned if !self.is_live => {}
+                Step::Abandoned if self.out.is_stale() => (self.walk, self.is_live) = (None, false),
+                Step::Abandoned | Step::Restarted => self.reset(),
+                Step::TooDeep | Step::TooTangled => return Some(step),
+            }
+        }
+    }
+
+    fn reset(&mut self) {
+        self.out.reset();
+        (self.walk, self.shown, self.is_live, self.is_answered) = (None, None, false, false);
+    }
+
+    #[inline]
+    fn advance(&mut self, search: Search<'_>, locator: &Locator, first: usize) {
+        let tape = locator.tape(search.text);
+        if self.started != Some(tape.tokens[first].start as usize) {
+            self.take_up(search, locator, first);
+        }
+        if let Some(walk) = self.walk.as_mut().filter(|_| self.is_live) {
+            walk.advance(search.context, locator, tape, &mut self.out);
+        }
+    }
+
+    /// Decides whether to walk the value that starts at token `first`.
+    fn take_up(&mut self, search: Search<'_>, locator: &Locator, first: usize) {
+        let (shape, token) = (search.context.shape, locator.tape(search.text).tokens[first]);
+        let start = token.start as usize;
+        let is_item = search.wanted.takes_runs() && token.kind.types() == Types::OBJECT;
+        self.started = Some(start);
+        if let Some(run) = &mut self.walk {
+            if is_item && joins_run(&search.text[self.closed..start]) {
+                run.go_on_at(first);
+                return self.is_live = true;
+            }
+            self.is_answered = !run.has_bad_item;
+            self.leave(search, locator);
+        }
+        // In a reply that is one quoted string, brackets are text; and a call's arguments come wrapped.
+        self.is_live = !self.is_answered && !locator.in_call() && !search.may_be_quoted();
+        if self.is_live {
+            let list = || {
+                shape
+                    .alternatives(shape.root)
+                    .into_iter()
+                    .find(|id| matches!(shape.kind(*id), Kind::List(_)))
+            };
+            let mut walk = list().filter(|_| is_item).map_or_else(
+                || Walk::answer(first, shape.root),
+                |list| Walk::run(Route::List(list), shape.root),
+            );
+            walk.go_on_at(first);
+            self.walk = Some(walk);
+        }
+    }
+
+    /// Ends the walk, and keeps what it has shown until something else is.
+    fn leave(&mut self, search: Search<'_>, locator: &Locator) {
+        self.shown = self.snapshot(search, locator);
+        (self.walk, self.is_live) = (None, false);
+        if !self.is_answered {
+            self.out.mark_stale();
+        }
+    }
+
+    fn close(&mut self, search: Search<'_>, locator: &Locator) {
+        let Some(piece) = locator.pieces.last() else { return };
+        // The events must not depend on how much text has arrived behind the value.
+        let search = Search { text: &search.text[..piece.span.end], ..search };
+        self.advance(search, locator, piece.tokens.start);
+        self.closed = piece.span.end;
+        let was_live = std::mem::take(&mut self.is_live);
+        let is_object = locator.scanner.tokens[piece.tokens.start].kind == Lexeme::Object;
+        let answer = if self.is_answered || search.may_be_quoted() {
+            None
+        } else {
+            search.fit_piece(locator, piece)
+        };
+        match answer {
+            Some(answer) => {
+                if self.walk.as_ref().is_some_and(Walk::is_run) {
+                    self.out.reset();
+                }
+                self.show(search, &answer);
+            }
+            None if was_live && is_object && self.walk.as_ref().is_some_and(Walk::is_run) => {}
+            None if was_live => self.leave(search, locator),
+            None if self.reviews < MOST_REVIEWS && !search.may_be_quoted() => {
+                self.reviews += 1;
+                self.review(search, locator);
+            }
+            None => {}
+        }
+    }
+
+    /// Shows the answer of the text so far, if it has one and that is not what was shown.
+    pub(super) fn review(&mut self, search: Search<'_>, locator: &Locator) {
+        let Ok(answer) = search.answer(locator, None) else { return };
+        let is_shown = self
+            .snapshot(search, locator)
+            .is_some_and(|shown| same_json(&shown, &search.view(&answer).result(0)));
+        if !is_shown {
+            self.reset();
+        }
+        if !self.is_answered || self.walk.is_some() {
+            self.show(search, &answer);
+        }
+    }
+
+    fn show(&mut self, search: Search<'_>, answer: &Answer<'_>) {
+        let view = search.view(answer);
+        let value = view.result(0);
+        (self.walk, self.shown, self.is_answered) = (None, Some(value.clone()), true);
+        self.out.send_value(view, &Path::root(), value);
+    }
+
+    pub(super) fn snapshot(&self, search: Search<'_>, locator: &Locator) -> Option<Value> {
+        match self.walk.as_ref().filter(|_| !self.out.is_stale()) {
+            Some(walk) => walk.snapshot(search.context, locator, locator.tape(search.text)),
+            None => self.shown.clone(),
+        }
+    }
+}

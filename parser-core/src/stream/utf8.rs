@@ -1,0 +1,43 @@
+//! Text put together from chunks of bytes that may split a character.
+
+use crate::{Error, ErrorKind};
+
+#[derive(Debug, Default)]
+pub(super) struct Utf8Buffer {
+    text: String,
+    /// The first bytes of a character whose last have not arrived.
+    partial: Vec<u8>,
+}
+
+impl Utf8Buffer {
+    pub(super) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.text.len() + self.partial.len()
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.partial.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, chunk: &[u8]) -> Result<(), Error> {
+        if let (true, Ok(text)) = (self.is_whole(), str::from_utf8(chunk)) {
+            self.text.push_str(text);
+            return Ok(());
+        }
+        self.partial.extend(chunk);
+        let valid = self.partial.utf8_chunks().next().map_or("", |first| first.valid());
+        self.text.push_str(valid);
+        self.partial.drain(..valid.len());
+        match str::from_utf8(&self.partial) {
+            Err(error) if error.error_len().is_some() => Err(Error::whole(
+                ErrorKind::Input,
+                format!("the reply is not UTF-8 at byte {}", self.text.len()),
+            )),
+            _ => Ok(()),
+        }
+    }
+}
