@@ -60,10 +60,12 @@ pub mod __private {
 /// For the other crates of this project. Not a public API.
 #[doc(hidden)]
 pub mod __internal {
+    pub use crate::error::{unlisted_issues, whole_error};
     pub use crate::extract::dot_path;
     #[cfg(feature = "load")]
     pub use crate::load::{
-        decode_stream, decode_text, parse_document, parser_from_document, read_document, read_text,
+        checked_text, decode_stream, decode_text, parse_document, parser_from_document,
+        read_document, read_text,
     };
-    pub use crate::text::{nearest, printable};
+    pub use crate::text::{is_unprintable, nearest, printable};
 }

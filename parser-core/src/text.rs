@@ -7,6 +7,11 @@ use unicode_normalization::UnicodeNormalization;
 /// The most characters of one piece of a reply that a message shows.
 pub(crate) const EXCERPT: usize = 80;
 
+/// Whether a terminal would act on `c`, or break or reorder a line for it.
+pub fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// At most `most` characters on one line, with nothing that a terminal would act on.
 pub fn printable(text: &str, most: usize) -> String {
     let mut shown = String::new();
@@ -15,8 +20,7 @@ pub fn printable(text: &str, most: usize) -> String {
             shown.push('…');
             break;
         }
-        let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if c.is_control() || reorders {
+        if is_unprintable(c) {
             let _ = write!(shown, "{}", c.escape_default());
         } else {
             shown.push(c);

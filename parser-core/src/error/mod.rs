@@ -124,6 +124,16 @@ impl Error {
     }
 }
 
+/// An error about a reply as a whole, for a fault met before the parser sees it.
+pub fn whole_error(kind: ErrorKind, message: impl AsRef<str>) -> Error {
+    Error::whole(kind, message)
+}
+
+/// How many issues were found beyond those that `error` lists.
+pub fn unlisted_issues(error: &Error) -> usize {
+    error.0.unlisted
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.kind(), self.message())

@@ -41,6 +41,14 @@ pub fn decode_stream<R: Read>(input: R) -> impl BufRead {
 fn read_all(input: impl Read) -> Result<String, SchemaError> {
     let mut bytes = Vec::new();
     decode_stream(input).read_to_end(&mut bytes).map_err(unreadable)?;
+    checked_text(bytes)
+}
+
+/// The text in `bytes` that came from [`decode_stream`].
+///
+/// # Errors
+/// As for [`decode_text`].
+pub fn checked_text(bytes: Vec<u8>) -> Result<String, SchemaError> {
     String::from_utf8(bytes).map_err(|error| {
         let before = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
         let line = before.split('\n').count();

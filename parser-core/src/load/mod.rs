@@ -9,7 +9,7 @@ use std::path::Path;
 use serde_json::Value;
 
 pub use document::{parse_document, read_document};
-pub use encoding::{decode_stream, decode_text, read_text};
+pub use encoding::{checked_text, decode_stream, decode_text, read_text};
 
 use crate::text::nearest;
 use crate::{Parser, SchemaError};
