@@ -1,0 +1,24 @@
+//! The commands. Each is a module with a clap `Args` and a `run`, and has a line in each list here.
+
+mod parse;
+mod prompt;
+mod schema;
+
+use crate::exit::Outcome;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Parse(parse::Args),
+    Schema(schema::Args),
+    Prompt(prompt::Args),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Outcome {
+        match self {
+            Self::Parse(args) => parse::run(args),
+            Self::Schema(args) => schema::run(args),
+            Self::Prompt(args) => prompt::run(args),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The flags of `replyform parse`.
+
+use std::path::PathBuf;
+
+use clap::builder::RangedU64ValueParser;
+use replyform::{Envelope, Parser};
+
+use crate::input::{INPUT_BYTES, Input, REPLY_BYTES};
+use crate::shape::Form;
+
+const EXAMPLES: &str = "\
+Example:
+  replyform parse --schema invoice.yaml --explain reply.txt
+  replyform parse --schema invoice.yaml --envelope anthropic response.json
+  replyform parse --schema invoice.yaml --jsonl replies.jsonl > results.jsonl";
+
+/// Read a model's reply into a value, or say why there is none
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A JSON Schema or a field list, as JSON or YAML
+    #[arg(long, value_name = "FILE", required_unless_present = "jsonl")]
+    pub(super) schema: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) form: Form,
+    /// Show every repair, on standard error
+    #[arg(long)]
+    pub(super) explain: bool,
+    /// The document that quotes in the answer must come from
+    #[arg(long, value_name = "FILE")]
+    pub(super) source: Option<PathBuf>,
+    /// The input is a response body, whole or streamed: openai-chat, openai-responses, anthropic, gemini or ollama
+    #[arg(long, value_name = "API")]
+    pub(super) envelope: Option<Envelope>,
+    /// Read {"id", "reply", "schema"?, "finish"?, "source"?} lines, and write one result for each
+    #[arg(long, conflicts_with_all = ["explain", "envelope"])]
+    pub(super) jsonl: bool,
+    #[command(flatten)]
+    pub(super) rules: Rules,
+    /// The longest JSON line, response body or source, in bytes
+    #[arg(long, value_name = "N", default_value_t = INPUT_BYTES, help_heading = "Limits")]
+    pub(super) max_input_bytes: usize,
+    #[command(flatten)]
+    pub(super) input: Input,
+}
+
+/// The parser's options. The ranges are the library's, which would clamp without a word.
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct Rules {
+    /// Accept only one JSON document that fits as it stands
+    #[arg(long)]
+    strict: bool,
+    /// The longest reply, in bytes
+    #[arg(long, value_name = "N", default_value_t = REPLY_BYTES, value_parser = up_to(1 << 30), help_heading = "Limits")]
+    pub(super) max_bytes: usize,
+    /// The deepest nesting
+    #[arg(long, value_name = "N", default_value_t = 128, value_parser = up_to(256), help_heading = "Limits")]
+    max_depth: usize,
+    /// The most issues that an error lists
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = up_to(1 << 30), help_heading = "Limits")]
+    max_issues: usize,
+}
+
+impl Rules {
+    pub(super) fn apply<T>(self, parser: Parser<T>) -> Parser<T> {
+        parser
+            .strict(self.strict)
+            .max_bytes(self.max_bytes)
+            .max_depth(self.max_depth)
+            .max_issues(self.max_issues)
+    }
+}
+
+fn up_to(most: u64) -> RangedU64ValueParser<usize> {
+    (1..=most).into()
+}

@@ -1,0 +1,71 @@
+//! Turns lines of input into lines of results.
+
+use rayon::prelude::*;
+use replyform::__internal::whole_error;
+use replyform::{Error, ErrorKind, Parser, Reply, Report};
+use serde::Serialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::batches::RawLine;
+use super::line::{Line, salvaged_id};
+use super::schemas::Schemas;
+use super::summary::Summary;
+use crate::commands::parse::record::Record;
+use crate::commands::parse::single::report;
+use crate::output;
+
+pub(super) struct Judge {
+    /// For lines without a schema or a source of their own.
+    pub(super) parser: Option<Parser<Value>>,
+    pub(super) source: Option<String>,
+    pub(super) schemas: Schemas,
+    pub(super) max_line: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Results {
+    pub(super) lines: String,
+    pub(super) summary: Summary,
+}
+
+#[derive(Serialize)]
+struct ResultLine<'a> {
+    id: Option<&'a RawValue>,
+    #[serde(flatten)]
+    record: Record<'a>,
+}
+
+impl Judge {
+    pub(super) fn all(&self, batch: &[RawLine]) -> Result<Results, Error> {
+        let parts = batch.par_iter().try_fold(Results::default, |mut results, raw| {
+            let (id, result) = match Line::read(raw, self.max_line) {
+                Ok(line) => (line.id, self.one(&line, raw.number)),
+                Err(error) => (salvaged_id(raw), Err(error)),
+            };
+            results.lines += &output::json_line(&ResultLine { id, record: (&result).into() })?;
+            results.summary.count(&result);
+            Ok(results)
+        });
+        parts.try_reduce(Results::default, |mut results, next| {
+            results.lines += &next.lines;
+            results.summary.merge(next.summary);
+            Ok(results)
+        })
+    }
+
+    fn one(&self, line: &Line<'_>, number: u64) -> Result<Report<Value>, Error> {
+        let unusable = |why| whole_error(ErrorKind::Schema, format!("line {number}: {why}"));
+        let own = line.schema.map(|schema| self.schemas.parser(schema.get()));
+        let own = own.transpose().map_err(|error| unusable(format!("in its schema, {error}")))?;
+        let parser = own.as_ref().or(self.parser.as_ref()).ok_or_else(|| {
+            unusable("there is no schema; give the line a \"schema\", or pass --schema".to_owned())
+        })?;
+        let reply = Reply::new(&line.reply);
+        let reply = match line.finish {
+            Some(finish) => reply.finish(finish),
+            None => reply,
+        };
+        report(parser, &reply, line.source.as_deref().or(self.source.as_deref()))
+    }
+}

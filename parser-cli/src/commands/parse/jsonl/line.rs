@@ -1,0 +1,85 @@
+//! What one line of input says.
+
+use std::fmt;
+
+use replyform::__internal::whole_error;
+use replyform::{Error, ErrorKind, Finish};
+use serde::Deserialize;
+use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::batches::RawLine;
+use crate::input::too_long;
+
+/// Other keys are the user's own, and are passed over.
+#[derive(Deserialize)]
+pub(super) struct Line<'a> {
+    #[serde(borrow)]
+    pub(super) id: Option<&'a RawValue>,
+    pub(super) reply: String,
+    #[serde(borrow)]
+    pub(super) schema: Option<&'a RawValue>,
+    pub(super) finish: Option<Finish>,
+    pub(super) source: Option<String>,
+}
+
+impl<'a> Line<'a> {
+    pub(super) fn read(raw: &'a RawLine, max_line: usize) -> Result<Self, Error> {
+        let number = raw.number;
+        let fault = |column: usize, cause: &str| {
+            whole_error(ErrorKind::Input, format!("line {number}, column {column}: {cause}"))
+        };
+        if raw.bytes.len() > max_line {
+            return Err(too_long(format_args!("line {number}"), max_line));
+        }
+        let text = str::from_utf8(&raw.bytes).map_err(|error| {
+            fault(
+                error.valid_up_to() + 1,
+                "the text is not valid UTF-8 or UTF-16; save it as UTF-8",
+            )
+        })?;
+        // serde would also take a list, as the fields in their order.
+        if !text.trim_start().starts_with('{') {
+            return Err(fault(
+                1,
+                r#"expected one JSON object on each line, as {"id": 1, "reply": "..."}"#,
+            ));
+        }
+        serde_json::from_str(text).map_err(|error| {
+            let place = format!(" at line {} column {}", error.line(), error.column());
+            fault(error.column(), error.to_string().trim_end_matches(&place))
+        })
+    }
+}
+
+/// The id of a line that cannot be used, if the line can be read as far as that.
+pub(super) fn salvaged_id(raw: &RawLine) -> Option<&RawValue> {
+    let mut id = None;
+    // The line's fault is known already; what counts is whether the id came before it.
+    let _ = serde_json::Deserializer::from_slice(&raw.bytes).deserialize_map(IdSearch(&mut id));
+    id
+}
+
+struct IdSearch<'a, 'de>(&'a mut Option<&'de RawValue>);
+
+impl<'de> Visitor<'de> for IdSearch<'_, 'de> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
+        while let Some(key) = members.next_key::<String>()? {
+            if key == "id" {
+                let id = members.next_value()?;
+                // A number that the line's end cut short would be another line's id.
+                members.next_key::<IgnoredAny>()?;
+                *self.0 = Some(id);
+                break;
+            }
+            members.next_value::<IgnoredAny>()?;
+        }
+        Ok(())
+    }
+}

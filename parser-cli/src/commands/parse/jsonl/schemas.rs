@@ -1,0 +1,93 @@
+//! The parsers for lines' own schemas. One that repeats is compiled once.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use lru::LruCache;
+use replyform::__internal::{parse_document, parser_from_document};
+use replyform::{Parser, SchemaError};
+use serde_json::Value;
+
+use crate::commands::parse::args::Rules;
+use crate::shape::Form;
+
+/// How many schemas are kept, and how much schema text, which stands in for their compiled size.
+const MOST_SCHEMAS: usize = 512;
+const MOST_BYTES: usize = 4 << 20;
+
+/// Filled outside the lock, so that only the threads which need this schema wait for it.
+type Slot = Arc<OnceLock<Result<Parser<Value>, SchemaError>>>;
+
+pub(super) struct Schemas {
+    form: Form,
+    rules: Rules,
+    recent: Mutex<Recent>,
+}
+
+impl Schemas {
+    pub(super) fn new(form: Form, rules: Rules) -> Self {
+        Self { form, rules, recent: Mutex::new(Recent::new()) }
+    }
+
+    pub(super) fn parser(&self, schema: &str) -> Result<Parser<Value>, SchemaError> {
+        let slot = self.recent.lock().unwrap_or_else(PoisonError::into_inner).slot(schema);
+        slot.get_or_init(|| self.compile(schema)).clone()
+    }
+
+    fn compile(&self, schema: &str) -> Result<Parser<Value>, SchemaError> {
+        // With no folder: a line of data must not make us read files.
+        let parser = parser_from_document(&parse_document(schema)?, None)?;
+        Ok(self.rules.apply(self.form.apply(parser)?))
+    }
+}
+
+struct Recent {
+    slots: LruCache<String, Slot>,
+    bytes: usize,
+}
+
+impl Recent {
+    fn new() -> Self {
+        Self { slots: LruCache::unbounded(), bytes: 0 }
+    }
+
+    fn slot(&mut self, schema: &str) -> Slot {
+        if let Some(slot) = self.slots.get(schema) {
+            return Arc::clone(slot);
+        }
+        self.bytes += schema.len();
+        while (self.slots.len() >= MOST_SCHEMAS || self.bytes > MOST_BYTES)
+            && let Some((oldest, _)) = self.slots.pop_lru()
+        {
+            self.bytes -= oldest.len();
+        }
+        Arc::clone(self.slots.get_or_insert(schema.to_owned(), Slot::default))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_schema_in_use_keeps_its_slot_while_others_pass() {
+        let mut recent = Recent::new();
+        let first = recent.slot("{}");
+        for other in 0..3 * MOST_SCHEMAS {
+            recent.slot(&other.to_string());
+            assert!(Arc::ptr_eq(&first, &recent.slot("{}")));
+        }
+        assert_eq!(recent.slots.len(), MOST_SCHEMAS);
+    }
+
+    #[test]
+    fn large_schemas_push_older_ones_out() {
+        let mut recent = Recent::new();
+        for letter in ["a", "b", "c"] {
+            recent.slot(&letter.repeat(MOST_BYTES / 2));
+        }
+        assert_eq!(recent.slots.len(), 2);
+        let huge = "d".repeat(MOST_BYTES + 1);
+        assert!(Arc::ptr_eq(&recent.slot(&huge), &recent.slot(&huge)));
+        assert_eq!(recent.slots.len(), 1);
+    }
+}

@@ -1,0 +1,23 @@
+//! `replyform parse`.
+
+mod args;
+mod jsonl;
+mod record;
+mod single;
+
+pub(crate) use args::Args;
+
+use crate::exit::Outcome;
+use crate::input::Input;
+
+pub(crate) fn run(args: Args) -> Outcome {
+    let parser = args.schema.as_deref().map(|schema| args.form.load(schema)).transpose()?;
+    let parser = parser.map(|parser| args.rules.apply(parser));
+    let source = args.source.as_deref().map(|path| Input::file(path).read(args.max_input_bytes));
+    let source = source.transpose()?;
+    match parser {
+        Some(parser) if !args.jsonl => single::run(&args, &parser, source.as_deref()),
+        // clap lets only `--jsonl` go without a schema.
+        _ => jsonl::run(args, parser, source),
+    }
+}

@@ -1,0 +1,21 @@
+//! The result of one reply, as the members of a JSON line.
+
+use replyform::{Error, Repair, Report};
+use serde::Serialize;
+use serde_json::Value;
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Record<'a> {
+    Read { value: &'a Value, repairs: &'a [Repair] },
+    Failed { error: &'a Error },
+}
+
+impl<'a> From<&'a Result<Report<Value>, Error>> for Record<'a> {
+    fn from(result: &'a Result<Report<Value>, Error>) -> Self {
+        match result {
+            Ok(report) => Self::Read { value: report.value(), repairs: report.repairs() },
+            Err(error) => Self::Failed { error },
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! The `replyform` command: a thin shell over the libraries.
+//!
+//! `commands` has one module for each command. The other modules are what they share.
+
+mod commands;
+mod diagnostic;
+mod excerpt;
+mod exit;
+mod input;
+mod output;
+mod progress;
+mod shape;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Typed answers from language models: a value that comes back is the value the model stated.
+#[derive(Parser)]
+#[command(name = "replyform", version, after_help = HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+const HELP: &str = "\
+Example:
+  replyform prompt --schema invoice.yaml
+  replyform parse --schema invoice.yaml reply.txt
+
+Exit status: 0 done; 1 the reply or a check failed; 2 usage, schema or I/O.";
+
+fn main() -> ExitCode {
+    Cli::parse().command.run().unwrap_or_else(exit::Failure::report).into()
+}

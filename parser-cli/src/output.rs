@@ -1,0 +1,62 @@
+//! Results to standard output, everything else to standard error.
+//!
+//! Use these in place of `println!`, which panics on a closed pipe.
+
+use std::io::{self, Write};
+
+use replyform::__internal::{is_unprintable, whole_error};
+use replyform::{Error, ErrorKind};
+use serde::Serialize;
+
+/// Prints `text` and a line end. A closed pipe is no error, so the command keeps its exit status.
+pub(crate) fn print(text: &str) -> Result<(), Error> {
+    send(&format!("{text}\n")).map(drop)
+}
+
+/// Writes and flushes whole `lines`, and says whether anyone is still reading.
+pub(crate) fn send(lines: &str) -> Result<bool, Error> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(lines.as_bytes()).and_then(|()| stdout.flush()) {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        Err(error) => Err(unwritable(error)),
+    }
+}
+
+/// Prints to standard error. Colours are dropped off a terminal, and under `NO_COLOR`.
+pub(crate) fn tell(text: &str) {
+    // There is nowhere left to report that this failed.
+    let _ = writeln!(anstream::stderr().lock(), "{text}");
+}
+
+/// Prints `value` as indented JSON.
+pub(crate) fn print_json(value: &impl Serialize) -> Result<(), Error> {
+    print(&escaped(serde_json::to_string_pretty(value).map_err(unwritable)?))
+}
+
+/// `value` as JSON on one line, with its line end.
+pub(crate) fn json_line(value: &impl Serialize) -> Result<String, Error> {
+    Ok(escaped(serde_json::to_string(value).map_err(unwritable)?) + "\n")
+}
+
+/// The same JSON with nothing that a terminal acts on. serde_json escapes only the C0 controls.
+fn escaped(json: String) -> String {
+    let is_safe = |c: char| matches!(c, '\n' | '\t') || !is_unprintable(c);
+    if json.chars().all(is_safe) {
+        return json;
+    }
+    let mut safe = String::with_capacity(json.len());
+    for c in json.chars() {
+        match c {
+            _ if is_safe(c) => safe.push(c),
+            // Raw, it can only stand between the tokens of an echoed value.
+            '\r' => safe.push(' '),
+            _ => safe += &format!("\\u{:04x}", u32::from(c)),
+        }
+    }
+    safe
+}
+
+fn unwritable(cause: impl std::fmt::Display) -> Error {
+    whole_error(ErrorKind::Input, format!("standard output cannot be written: {cause}"))
+}

@@ -1,0 +1,43 @@
+//! The flags that say what answer is wanted, and the parser that they make.
+
+use std::path::{Path, PathBuf};
+
+use replyform::{Parser, SchemaError};
+use serde_json::Value;
+
+/// `--schema`, and the form in which it is asked for.
+#[derive(clap::Args)]
+pub(crate) struct Shape {
+    /// A JSON Schema or a field list, as JSON or YAML
+    #[arg(long, value_name = "FILE")]
+    schema: PathBuf,
+    #[command(flatten)]
+    form: Form,
+}
+
+impl Shape {
+    pub(crate) fn parser(&self) -> Result<Parser<Value>, SchemaError> {
+        self.form.load(&self.schema)
+    }
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub(crate) struct Form {
+    /// Wrap the answer in {"reason", "assessed", "value"}, so that the model may say it could not look
+    #[arg(long)]
+    assessed: bool,
+}
+
+impl Form {
+    pub(crate) fn load(self, schema: &Path) -> Result<Parser<Value>, SchemaError> {
+        self.apply(Parser::from_file(schema)?)
+    }
+
+    pub(crate) fn apply(self, mut parser: Parser<Value>) -> Result<Parser<Value>, SchemaError> {
+        if self.assessed {
+            // The schema carries the convention, so every command has one type of parser.
+            parser = Parser::from_schema(parser.assessed().schema())?;
+        }
+        Ok(parser)
+    }
+}
