@@ -4,6 +4,7 @@
 //! spelt like one of jiff's is replaced by an expression that asks the compiler: it yields a
 //! stand-in if the type really is jiff's, and the type itself if not.
 
+use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Generics, Path, Type, parse_quote};
 
@@ -12,7 +13,8 @@ const NAMES: [&str; 7] =
 
 /// `ty` with its stand-ins, if it needs any.
 pub(crate) fn with_stand_ins(ty: &Type, generics: &Generics, support: &Path) -> Option<Type> {
-    if !cfg!(feature = "jiff") {
+    // schemars takes the result as a string, in which `$crate` would lose its meaning.
+    if !cfg!(feature = "jiff") || ty.to_token_stream().to_string().contains("$crate") {
         return None;
     }
     let mut replacer = Replacer { generics, support, replaced: false };

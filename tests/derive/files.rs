@@ -23,7 +23,7 @@ fn load(files: &[(&str, impl AsRef<[u8]>)]) -> Result<Parser<Value>, SchemaError
 }
 
 fn refusal(files: &[(&str, impl AsRef<[u8]>)]) -> String {
-    load(files).err().expect("the file should be refused").to_string()
+    load(files).expect_err("the file should be refused").to_string()
 }
 
 /// The parser, and jsonschema on the bundled schema, both take `good` and refuse each of `bad`.
@@ -31,9 +31,9 @@ fn refusal(files: &[(&str, impl AsRef<[u8]>)]) -> String {
 fn check(parser: &Parser<Value>, good: Value, bad: &[Value]) {
     let oracle = jsonschema::validator_for(parser.schema()).unwrap();
     assert!(oracle.is_valid(&good));
-    assert_eq!(parser.parse(&good.to_string()).unwrap(), good);
+    assert_eq!(parser.parse(good.to_string()).unwrap(), good);
     for bad in bad {
-        assert!(!oracle.is_valid(bad) && parser.parse(&bad.to_string()).is_err(), "{bad}");
+        assert!(!oracle.is_valid(bad) && parser.parse(bad.to_string()).is_err(), "{bad}");
     }
 }
 

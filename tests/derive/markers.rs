@@ -214,3 +214,25 @@ fn borrowed_fields_and_schemars_own_wire_types_take_constraints() {
     assert_eq!(properties["by_type"]["maxItems"], 2);
     assert_eq!(properties["by_function"]["maxLength"], 3);
 }
+
+#[derive(Deserialize, Structured)]
+struct Time(u8);
+
+#[test]
+fn a_macro_may_supply_types_and_values() {
+    macro_rules! define {
+        ($ty:ty, $most:expr, $words:literal) => {
+            #[derive(Deserialize, Structured)]
+            struct Made {
+                #[structured(range(max = $most), description = $words)]
+                given: $ty,
+                own: $crate::markers::Time,
+            }
+        };
+    }
+    define!(Option<u8>, 5, "Few");
+    let properties = &schema::<Made>()["properties"];
+    assert_eq!(properties["given"]["maximum"], 5);
+    assert_eq!(properties["given"]["description"], "Few");
+    assert_eq!(properties["own"]["$ref"], "#/$defs/Time");
+}

@@ -87,7 +87,7 @@ fn enums_in_all_four_representations() {
                 #[serde(rename_all = "snake_case", rename_all_fields = "camelCase", $($representation)*)]
                 enum Shape {
                     /// Nothing at all.
-                    NoShape,
+                    NotDrawn,
                     Dot(Point),
                     Circle { centre_point: Point, radius: f64 },
                     #[serde(rename = "many")]
@@ -95,8 +95,8 @@ fn enums_in_all_four_representations() {
                 }
             }
             let circle = || Shape::Circle { centre_point: Point { x: 1 }, radius: 2.5 };
-            let group = Shape::Group { members: vec![Shape::NoShape, circle()] };
-            round_trip([Shape::NoShape, Shape::Dot(Point { x: -1 }), circle(), group]);
+            let group = Shape::Group { members: vec![Shape::NotDrawn, circle()] };
+            round_trip([Shape::NotDrawn, Shape::Dot(Point { x: -1 }), circle(), group]);
         }};
     }
     check!();
