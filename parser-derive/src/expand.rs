@@ -7,7 +7,10 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use serde_derive_internals::attr::TagType;
 use syn::spanned::Spanned;
-use syn::{Attribute, Data, DeriveInput, Error, Fields, LitStr, Path, Type, parse_quote};
+use syn::{
+    Attribute, Data, DeriveInput, Error, Fields, LitStr, Path, Type, parse_quote,
+    parse_quote_spanned,
+};
 
 use crate::ast::{Field, Item, Variant};
 use crate::attr::{Attrs, support_path};
@@ -159,7 +162,7 @@ impl Lowering<'_> {
         match field.wire().map(|wire| self.describable(&wire)) {
             // serde lets an `Option` be absent only when it reads the field itself.
             Some(wire) if has_key && field.serde.deserialize_with().is_some() => {
-                out.wire(&parse_quote!(#support::Required<#wire>));
+                out.wire(&parse_quote_spanned!(wire.span()=> #support::Required<#wire>));
             }
             Some(wire) => out.wire(&wire),
             None => self.with_stand_ins(&field.input.ty).iter().for_each(|ty| out.wire(ty)),
@@ -223,7 +226,7 @@ impl Lowering<'_> {
                 Rule::Pattern(text) | Rule::Format(text) => quote!(#text),
             };
             let key = &constraint.key;
-            out.transform(quote!(Constraint::#key(#rule).on::<#ty>(#place)));
+            out.transform(quote!(Constraint::#key(#rule).on(#support::outline::<#ty>, #place)));
         }
     }
 
@@ -248,7 +251,10 @@ impl Lowered<'_> {
 
     fn wire(&mut self, ty: &Type) {
         if !foreign::schemars_has(&self.attrs, "schema_with") {
-            let text = LitStr::new(&ty.to_token_stream().to_string(), ty.span());
+            // The last token is the user's, or has the user's span, even where we wrap the type.
+            let tokens = ty.to_token_stream();
+            let span = tokens.clone().into_iter().last().map_or(ty.span(), |token| token.span());
+            let text = LitStr::new(&tokens.to_string(), span);
             self.set_default("with", Some(text));
         }
     }

@@ -5,8 +5,9 @@
 //! stand-in if the type really is jiff's, and the type itself if not.
 
 use quote::ToTokens;
+use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Generics, Path, Type, parse_quote};
+use syn::{Generics, Path, Type, parse_quote_spanned};
 
 const NAMES: [&str; 7] =
     ["Date", "DateTime", "SignedDuration", "Span", "Time", "Timestamp", "ZonedDateTime"];
@@ -46,7 +47,7 @@ impl VisitMut for Replacer<'_> {
         match ty {
             Type::Path(path) if path.qself.is_none() && self.could_be_jiff(&path.path) => {
                 let support = self.support;
-                *ty = parse_quote!(#support::jiff::Described<#ty, {
+                *ty = parse_quote_spanned!(ty.span()=> #support::jiff::Described<#ty, {
                     #[allow(unused_imports)]
                     use #support::jiff::Otherwise as _;
                     #support::jiff::StandIn::<#ty>::IS_JIFF

@@ -69,10 +69,10 @@ impl Constraint {
         }
     }
 
-    /// Applies it to a schema of `T`. `place` names the field, for an error.
-    pub fn on<T: JsonSchema + ?Sized>(self, place: &str) -> impl Transform {
+    /// Applies it to a schema of the type with this [`outline`]. `place` names the field, for an error.
+    pub fn on(self, outline: fn() -> Option<Schema>, place: &str) -> impl Transform {
         move |schema: &mut Schema| {
-            if let Some(document) = outline::<T>() {
+            if let Some(document) = outline() {
                 self.apply(schema.ensure_object(), document.as_value(), place);
             }
         }
@@ -96,7 +96,7 @@ impl Constraint {
 ///
 /// While one is being built, the answer is `None`. An outline needs no constraints, and those of a
 /// recursive type would ask for outlines without end.
-fn outline<T: JsonSchema + ?Sized>() -> Option<Schema> {
+pub fn outline<T: JsonSchema + ?Sized>() -> Option<Schema> {
     thread_local!(static OUTLINING: Cell<bool> = const { Cell::new(false) });
     struct Reset;
     impl Drop for Reset {

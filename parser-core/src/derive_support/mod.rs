@@ -17,7 +17,7 @@ use serde::Serialize;
 pub use serde_json::Value;
 use serde_json::{Map, json};
 
-pub use constraint::Constraint;
+pub use constraint::{Constraint, outline};
 
 use crate::marker;
 
