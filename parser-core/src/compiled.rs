@@ -1,18 +1,19 @@
 //! A schema with all that is worked out from it once, and shared by every parse.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
 use crate::answer::Wanted;
 use crate::shape::{Shape, localised};
-use crate::{SchemaError, sketch};
+use crate::{Dialect, SchemaError, sketch};
 
 #[derive(Debug)]
 pub(crate) struct Compiled {
     pub schema: Value,
     pub usable: Result<(Shape, Wanted), SchemaError>,
     instructions: OnceLock<String>,
+    dialects: [OnceLock<Arc<Self>>; Dialect::ALL.len()],
 }
 
 impl Compiled {
@@ -27,7 +28,21 @@ impl Compiled {
             let wanted = Wanted::of(&shape);
             (shape, wanted)
         });
-        Self { schema, usable, instructions: OnceLock::new() }
+        Self { schema, usable, instructions: OnceLock::new(), dialects: Default::default() }
+    }
+
+    /// This in `dialect`, worked out once. It is unusable if the dialect cannot take the shape.
+    pub(crate) fn in_dialect(&self, dialect: Dialect) -> Arc<Self> {
+        let translated = || {
+            let wire = self.shape().and_then(|shape| {
+                dialect.translate(shape).map_err(|obstacles| SchemaError::from(&obstacles[0]))
+            });
+            Arc::new(match wire {
+                Ok((schema, shape)) => Self::new(schema, Ok(shape)),
+                Err(error) => Self::new(self.schema.clone(), Err(error)),
+            })
+        };
+        Arc::clone(self.dialects[dialect as usize].get_or_init(translated))
     }
 
     pub(crate) fn shape(&self) -> Result<&Shape, SchemaError> {

@@ -7,6 +7,7 @@ mod ask;
 mod assessed;
 mod compiled;
 mod derive_support;
+mod dialect;
 mod digits;
 mod envelope;
 mod error;
@@ -34,6 +35,7 @@ mod text;
 
 pub use ask::{Answer, AskError, AskErrorKind, Attempt, Conversation, Message, Question, Role};
 pub use assessed::Assessed;
+pub use dialect::Dialect;
 pub use envelope::{Delta, Envelope, EnvelopeReader};
 pub use error::{Error, ErrorKind, Issue, IssueCode, SchemaError};
 pub use extract::{Extracted, extract, extract_all};

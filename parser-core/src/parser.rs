@@ -9,7 +9,9 @@ use serde_json::Value;
 use crate::align::{Context, Options, Source};
 use crate::answer::{Answer, Search};
 use crate::compiled::Compiled;
-use crate::{Assessed, Error, ErrorKind, Findings, Issue, Path, Reply, Report, SchemaError};
+use crate::{
+    Assessed, Dialect, Error, ErrorKind, Findings, Issue, Path, Reply, Report, SchemaError,
+};
 
 /// Beyond this depth, reading and dropping a value could overflow a thread's stack.
 const DEEPEST: usize = 256;
@@ -30,7 +32,10 @@ type Check<T> = Arc<dyn Fn(&T, &mut Findings) + Send + Sync>;
 /// # Ok::<(), replyform_core::Error>(())
 /// ```
 pub struct Parser<T> {
+    /// What replies are read with: `plain`, or its form in `dialect`.
     pub(crate) compiled: Arc<Compiled>,
+    pub(crate) plain: Arc<Compiled>,
+    pub(crate) dialect: Option<Dialect>,
     pub(crate) options: Options,
     checks: Vec<Check<T>>,
 }
@@ -75,9 +80,12 @@ impl Parser<Value> {
                 }
             })
         };
-        let compiled = Compiled::from_schema(crate::assessed::wrap(&self.compiled.schema), false);
+        let plain =
+            Arc::new(Compiled::from_schema(crate::assessed::wrap(&self.plain.schema), false));
         Parser {
-            compiled: Arc::new(compiled),
+            compiled: self.dialect.map_or_else(|| Arc::clone(&plain), |it| plain.in_dialect(it)),
+            plain,
+            dialect: self.dialect,
             options: self.options,
             checks: self.checks.into_iter().map(lift).collect(),
         }
@@ -88,7 +96,8 @@ impl<T> Parser<T> {
     fn compiled(compiled: Compiled) -> Self {
         let options =
             Options { strict: false, max_bytes: 16 << 20, max_depth: 128, max_issues: 100 };
-        Self { compiled: Arc::new(compiled), options, checks: Vec::new() }
+        let plain = Arc::new(compiled);
+        Self { compiled: Arc::clone(&plain), plain, dialect: None, options, checks: Vec::new() }
     }
 
     fn usable(self) -> Result<Self, SchemaError> {
@@ -141,6 +150,30 @@ impl<T> Parser<T> {
     pub fn check(mut self, check: impl Fn(&T, &mut Findings) + Send + Sync + 'static) -> Self {
         self.checks.push(Arc::new(check));
         self
+    }
+
+    /// This parser in a provider's dialect, in place of any that it had. Options and checks are kept.
+    ///
+    /// Its [`schema`](Self::schema) is always an object, and serves as the provider's output format
+    /// and as a tool's input. What the dialect lacks has a stand-in, which the instructions show and
+    /// parsing turns back. What the provider cannot enforce is described, and still checked here.
+    ///
+    /// ```
+    /// # use std::collections::BTreeMap;
+    /// # use replyform_core::{Dialect, Parser};
+    /// let parser = Parser::<BTreeMap<String, u8>>::new().dialect(Dialect::OpenAi)?;
+    /// assert_eq!(parser.schema()["properties"]["value"]["type"], "array");
+    /// let ages = parser.parse(r#"{"value": [{"key": "Ada", "value": 36}]}"#)?;
+    /// assert_eq!(ages["Ada"], 36);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the dialect cannot express a part of the type, such as recursion or a value of any type, or
+    /// if the schema is beyond the provider's limits. The message names the field and the way out.
+    pub fn dialect(&self, dialect: Dialect) -> Result<Self, SchemaError> {
+        Self { compiled: self.plain.in_dialect(dialect), dialect: Some(dialect), ..self.clone() }
+            .usable()
     }
 
     /// The JSON Schema.
@@ -255,6 +288,8 @@ impl<T> Clone for Parser<T> {
     fn clone(&self) -> Self {
         Self {
             compiled: Arc::clone(&self.compiled),
+            plain: Arc::clone(&self.plain),
+            dialect: self.dialect,
             options: self.options,
             checks: self.checks.clone(),
         }
@@ -265,6 +300,7 @@ impl<T> fmt::Debug for Parser<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Parser")
             .field("name", &self.name())
+            .field("dialect", &self.dialect)
             .field("options", &self.options)
             .field("checks", &self.checks.len())
             .finish()

@@ -136,7 +136,7 @@ fn one_line(text: &str) -> String {
     printable(&text.split_whitespace().collect::<Vec<_>>().join(" "), usize::MAX)
 }
 
-fn remarks(notes: &Notes) -> Vec<String> {
+pub(crate) fn remarks(notes: &Notes) -> Vec<String> {
     let examples: Vec<String> = notes.examples.iter().map(ToString::to_string).collect();
     let examples = (!examples.is_empty()).then(|| format!("e.g. {}", examples.join(", ")));
     let missing = notes.missing.as_ref().map(|missing| format!("If absent: {missing}"));
@@ -252,11 +252,12 @@ impl Sketch<'_> {
 }
 
 fn label(label: &Label) -> Lines {
+    Lines::of(label.value.to_string()).remark(meaning(label).into_iter().collect())
+}
+
+/// The label and what it stands for, if anything is said of it.
+pub(crate) fn meaning(label: &Label) -> Option<String> {
     let meaning = remarks(&label.notes).join(", ");
     let name = label.value.as_str().map_or_else(|| label.value.to_string(), str::to_owned);
-    Lines::of(label.value.to_string()).remark(if meaning.is_empty() {
-        Vec::new()
-    } else {
-        vec![format!("{name}: {meaning}")]
-    })
+    (!meaning.is_empty()).then(|| format!("{name}: {meaning}"))
 }

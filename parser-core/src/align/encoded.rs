@@ -8,7 +8,7 @@ impl Aligner<'_> {
     pub(super) fn encoded(&mut self, at: usize, form: Encoding, wire: NodeId, trail: &Trail<'_>) {
         let (start, faults) = (self.out.aligned.cells.len(), self.out.log.faults);
         self.value(at, wire, trail);
-        if self.out.log.faults > faults {
+        if self.out.log.faults > faults || self.has_given_up() {
             return;
         }
         match form {
@@ -43,11 +43,14 @@ impl Aligner<'_> {
                 let name = self.view().text(key).into_owned();
                 self.out.aligned.cells.truncate(key);
                 self.integer_key(at, &name, signs, &trail.index(index));
+                self.out.aligned.cells[key].at = pair[0][0].at;
             }
             self.out.aligned.cells.extend(&pair[1]);
         }
         self.out.aligned.close(start, Tag::Object, pairs.len());
         self.drop_repeats(start, trail);
+        let distinct = self.out.aligned.cells[start].count();
+        self.check_length(at, list.length, distinct, "key", trail);
     }
 
     /// The cells of each field of the object at cell `index`, in the order of `node`'s fields.
@@ -68,6 +71,8 @@ impl Aligner<'_> {
                 && object.field(&view.text(*key)).is_some_and(|field| field.absent_if_null)
         };
         let absent: Vec<usize> = view.aligned.keys(start).filter(is_absent).collect();
-        self.out.aligned.remove_members(start, &absent);
+        if !absent.is_empty() {
+            self.out.aligned.remove_members(start, &absent);
+        }
     }
 }

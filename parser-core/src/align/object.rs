@@ -21,7 +21,7 @@ pub(super) struct Tally {
     undeclared: usize,
     /// Some key may be there twice.
     may_repeat: bool,
-    /// Some `null` stands for a field left out.
+    /// Some `null` may stand for a field left out.
     has_absent: bool,
 }
 
@@ -123,7 +123,7 @@ impl<'a> Aligner<'a> {
         tally: &mut Tally,
         trail: &Trail<'_>,
     ) {
-        tally.has_absent |= field.absent_if_null && self.lexeme(key + 1) == Lexeme::Null;
+        tally.has_absent |= field.absent_if_null;
         self.push(Tag::Key, field.id.into(), key);
         tally.count += 1;
         match verdict {

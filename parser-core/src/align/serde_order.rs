@@ -7,7 +7,7 @@
 use crate::aligned::{Tag, View};
 use crate::digits::Digits;
 use crate::json::same_json;
-use crate::shape::{Kind, Length, Node, NodeId, Object, Repr, Rest};
+use crate::shape::{Encoding, Kind, Length, Node, NodeId, Object, Repr, Rest};
 
 /// Steps allowed for each cell, since nested unions could otherwise take exponential time.
 const STEPS: usize = 64;
@@ -32,7 +32,8 @@ impl Serde<'_> {
         let (tag, count) = (view.aligned.cells[cell].tag, view.aligned.cells[cell].count());
         let is_text = matches!(tag, Tag::Slice | Tag::Owned);
         match &node.kind {
-            Kind::Any | Kind::Encoded { .. } => true,
+            Kind::Any => true,
+            Kind::Encoded { form, wire } => self.takes_decoded(*form, *wire, cell),
             Kind::Never => false,
             Kind::Null => tag == Tag::Null,
             Kind::Bool => tag == Tag::Bool,
@@ -88,11 +89,31 @@ impl Serde<'_> {
         }
     }
 
+    /// serde sees the map or the tuple, and not the stand-in `wire`.
+    fn takes_decoded(&mut self, form: Encoding, wire: NodeId, cell: usize) -> bool {
+        let (aligned, shape) = (self.view.aligned, self.view.shape);
+        let (tag, inner) = (aligned.cells[cell].tag, shape.children(wire));
+        match form {
+            Encoding::Pairs(_) => {
+                let values = shape.children(inner[0])[1];
+                matches!(tag, Tag::Object | Tag::Context)
+                    && aligned.keys(cell).all(|key| self.takes(values, key + 1))
+            }
+            Encoding::Positions => {
+                tag == Tag::List
+                    && aligned.cells[cell].count() == inner.len()
+                    && aligned.inside(cell).zip(inner).all(|(item, node)| self.takes(node, item))
+            }
+            Encoding::Wrapped => self.takes(inner[0], cell),
+        }
+    }
+
     /// A derived struct also reads a list of its fields' values.
     fn takes_positions(&mut self, object: &Object, cell: usize, count: usize) -> bool {
         let view = self.view;
         let is_defaulted = |field: &crate::shape::Field| {
-            !field.required && !matches!(view.shape.kind(field.node), Kind::Nullable(_))
+            field.absent_if_null
+                || (!field.required && !matches!(view.shape.kind(field.node), Kind::Nullable(_)))
         };
         object.fields.get(count..).is_some_and(|rest| rest.iter().all(is_defaulted))
             && !object.fields.is_empty()

@@ -16,6 +16,7 @@ mod simplify;
 mod types;
 #[cfg(feature = "jsonschema")]
 mod validator;
+mod walk;
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
@@ -30,6 +31,7 @@ pub(crate) use keywords::Check;
 pub(crate) use names::{Match, Names};
 pub(crate) use number::{Bound, Number, Repr};
 pub(crate) use types::Types;
+pub(crate) use walk::{Place, Step};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Shape {
