@@ -9,6 +9,7 @@ mod draft;
 mod frames;
 mod gemini;
 mod ollama;
+mod request;
 mod responses;
 
 use std::fmt;

@@ -5,4 +5,5 @@ mod bodies;
 mod envelopes;
 mod framing;
 mod recordings;
+mod request_fields;
 mod trust;
