@@ -1,5 +1,8 @@
 //! Typed answers from language models.
 
+#[cfg(feature = "client")]
+#[doc(inline)]
+pub use replyform_client as client;
 pub use replyform_core::*;
 
 /// Derives the JSON Schema of a type, and with it the trait of the same name.

@@ -1,0 +1,140 @@
+//! The async client: it drives a conversation with a model.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Instant;
+
+use replyform_core::{Answer, AskError, Conversation, Parser, Question, Structured};
+use serde::de::DeserializeOwned;
+use tracing::{Instrument, debug, info_span};
+
+use crate::listener::Listener;
+use crate::model::Model;
+use crate::request::{Mode, Request, Settings};
+
+/// Asks one model for typed answers, and asks again with feedback when a reply does not fit.
+/// It is cheap to clone, and clones share their connections. Requests run on Tokio, with its I/O
+/// and time drivers on.
+///
+/// ```
+/// # use replyform_client::{Client, ScriptedModel};
+/// # use replyform_core::{Parser, Question};
+/// # pollster::block_on(async {
+/// # let client = Client::scripted(&ScriptedModel::new([r#"["Oslo", "Lima"]"#]));
+/// let parser = Parser::<Vec<String>>::new();
+/// let question = Question::new("We flew from Oslo to Lima.").instructions("List the cities.");
+/// let answer = client.ask_with(&parser, question).await?;
+/// assert_eq!(answer.value(), &["Oslo", "Lima"]);
+/// # Ok::<(), replyform_core::AskError>(())
+/// # }).unwrap();
+/// ```
+#[derive(Clone, Debug)]
+pub struct Client(Arc<Inner>);
+
+#[derive(Debug)]
+struct Inner {
+    settings: Settings,
+    model: Model,
+    trace_text: bool,
+}
+
+impl Client {
+    pub(crate) fn assemble(settings: Settings, model: Model, trace_text: bool) -> Self {
+        Self(Arc::new(Inner { settings, model, trace_text }))
+    }
+
+    /// Asks for a `T`. The question is the input text, or a [`Question`] with a task and options.
+    ///
+    /// # Errors
+    /// [`InvalidOutput`](replyform_core::AskErrorKind::InvalidOutput) if the model's replies give
+    /// no value, and another kind for a technical failure. Either carries every attempt.
+    pub async fn ask<T: Structured>(
+        &self,
+        question: impl Into<Question>,
+    ) -> Result<Answer<T>, AskError> {
+        self.ask_with(&Parser::new(), question).await
+    }
+
+    /// Asks for what `parser` reads, with its schema, options and checks. The client puts the
+    /// parser in the provider's dialect.
+    ///
+    /// # Errors
+    /// As for [`ask`](Self::ask).
+    pub async fn ask_with<T: DeserializeOwned>(
+        &self,
+        parser: &Parser<T>,
+        question: impl Into<Question>,
+    ) -> Result<Answer<T>, AskError> {
+        let conversation = Conversation::new(&self.adapt(parser)?, question)?;
+        self.converse(conversation, Listener::default()).await
+    }
+
+    /// Asks for plain text, with no schema.
+    ///
+    /// # Errors
+    /// As for [`ask`](Self::ask). The output is invalid only if it is refused or cut off.
+    pub async fn ask_text(
+        &self,
+        question: impl Into<Question>,
+    ) -> Result<Answer<String>, AskError> {
+        self.converse(Conversation::text(question), Listener::default()).await
+    }
+
+    pub(crate) fn adapt<T: DeserializeOwned>(
+        &self,
+        parser: &Parser<T>,
+    ) -> Result<Parser<T>, AskError> {
+        match self.0.settings.mode {
+            Mode::Prompt => Ok(parser.clone()),
+            Mode::Native | Mode::Tool => Ok(parser.dialect(self.0.settings.dialect)?),
+        }
+    }
+
+    pub(crate) async fn converse<T: DeserializeOwned>(
+        &self,
+        conversation: Conversation<T>,
+        listener: Listener,
+    ) -> Result<Answer<T>, AskError> {
+        let Settings { provider, model, mode, .. } = &self.0.settings;
+        let span = info_span!("ask", %provider, ?model, ?mode);
+        let result = self.take_turns(conversation, &listener).instrument(span.clone()).await;
+        // Kinds only: an error's message can quote the reply.
+        span.in_scope(|| match &result {
+            Ok(answer) => debug!(turns = answer.attempts().len(), "answered"),
+            Err(error) => debug!(turns = error.attempts().len(), kind = %error.kind(), "failed"),
+        });
+        result
+    }
+
+    async fn take_turns<T: DeserializeOwned>(
+        &self,
+        mut conversation: Conversation<T>,
+        listener: &Listener,
+    ) -> Result<Answer<T>, AskError> {
+        let Inner { settings, model, trace_text } = &*self.0;
+        let asked = Instant::now();
+        let mut number = 0;
+        loop {
+            number += 1;
+            let span = info_span!("turn", number);
+            let request = Request::new(settings, &conversation, listener.is_listening());
+            if *trace_text {
+                debug!(parent: &span, messages = ?request.messages(), "request");
+            }
+            let reply = match model.turn(request, asked, listener).instrument(span.clone()).await {
+                Ok(reply) => reply,
+                Err(error) => return Err(conversation.fail(error)),
+            };
+            let (finish, usage) = (reply.finish_reason(), reply.tokens_used());
+            let text = trace_text.then(|| tracing::field::debug(reply.text()));
+            debug!(parent: &span, ?finish, ?usage, text, "reply");
+            if reply.ensure_complete().is_ok() {
+                listener.end();
+            }
+            match conversation.reply(reply) {
+                ControlFlow::Continue(next) => conversation = next,
+                ControlFlow::Break(result) => return result,
+            }
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Setting up the HTTP stack.
+
+use std::error::Error;
+use std::sync::Arc;
+
+use reqwest::redirect::Policy;
+use rustls::{ClientConfig, RootCertStore};
+use rustls_platform_verifier::BuilderVerifierExt;
+
+use super::address::Address;
+
+pub(super) fn client(address: &Address) -> Result<reqwest::Client, Box<dyn Error>> {
+    let builder = reqwest::Client::builder()
+        .user_agent(concat!("replyform/", env!("CARGO_PKG_VERSION")))
+        .tls_backend_preconfigured(tls(address)?)
+        // A redirect would carry the prompt, and any key outside `Authorization`, to another host.
+        .redirect(Policy::none());
+    Ok(if address.is_loopback() { builder.no_proxy() } else { builder }.build()?)
+}
+
+/// The provider is named here, so the process-wide default stays the application's to choose.
+fn tls(address: &Address) -> Result<ClientConfig, rustls::Error> {
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds fast anywhere")]
+    let ring = Arc::new(rustls::crypto::ring::default_provider());
+    let config = ClientConfig::builder_with_provider(ring).with_safe_default_protocol_versions()?;
+    // Plain HTTP must work on a machine that has no certificates.
+    let config = if !address.uses_tls() {
+        config.with_root_certificates(RootCertStore::empty())
+    } else {
+        config.with_platform_verifier()?
+    };
+    Ok(config.with_no_client_auth())
+}

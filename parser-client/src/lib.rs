@@ -1,0 +1,35 @@
+//! Asks OpenAI, Anthropic, Gemini and compatible servers for typed answers. Use it as
+//! `replyform::client`, with that crate's `client` feature.
+//!
+//! ```no_run
+//! # use replyform_client::{Client, Provider};
+//! # async fn run() -> Result<(), replyform_core::AskError> {
+//! let client = Client::builder(Provider::OpenAiChat, "smollm2")
+//!     .base_url("http://127.0.0.1:8080/v1")
+//!     .build()?;
+//! let cities = client.ask::<Vec<String>>("We flew from Oslo to Lima.").await?.into_value();
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! [`Client`] runs on Tokio, [`BlockingClient`] needs no runtime, and [`ScriptedModel`] gives
+//! either kind for tests.
+
+mod blocking;
+mod builder;
+mod client;
+mod http;
+mod listener;
+mod model;
+mod provider;
+mod request;
+mod scripted;
+mod stream;
+
+pub use blocking::{BlockingClient, BlockingStream};
+pub use builder::ClientBuilder;
+pub use client::Client;
+pub use provider::Provider;
+pub use request::{Mode, Request};
+pub use scripted::ScriptedModel;
+pub use stream::AnswerStream;

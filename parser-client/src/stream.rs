@@ -1,0 +1,168 @@
+//! An answer that is shown while it is written.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::sync::mpsc::Receiver;
+use std::task::{Context, Poll};
+
+use replyform_core::{Answer, AskError, Conversation, Event, Parser, Path, Question, Stream};
+use serde::de::DeserializeOwned;
+
+use crate::client::Client;
+use crate::listener::{Listener, Piece};
+
+type Outcome<T> = Result<Answer<T>, AskError>;
+type Open<T, I> = Box<dyn Fn() -> Result<Stream<T, I>, AskError> + Send>;
+
+/// The events of an answer as the model writes it, and then the answer.
+///
+/// Events are provisional. [`Event::Reset`] withdraws all before it, as when a request is retried
+/// or the model is asked again, and only [`finish`](Self::finish) says whether there is a value.
+/// It implements the `Stream` trait of `futures`. Dropping it ends the request.
+///
+/// ```
+/// # use replyform_client::{Client, ScriptedModel};
+/// # use replyform_core::{Event, Parser};
+/// # pollster::block_on(async {
+/// # let client = Client::scripted(&ScriptedModel::new([r#"["Oslo", "Lima"]"#]));
+/// let mut stream = client.stream(&Parser::<Vec<String>>::new(), "We flew from Oslo to Lima.")?;
+/// while let Some(event) = stream.next().await {
+///     if let Event::Text { path, text } = event {
+///         println!("{path}: {text:?}");
+///     }
+/// }
+/// assert_eq!(stream.finish().await?.value(), &["Oslo", "Lima"]);
+/// # Ok::<(), replyform_core::AskError>(())
+/// # }).unwrap();
+/// ```
+pub struct AnswerStream<T, I = ()> {
+    asking: Asking<T>,
+    pieces: Receiver<Piece>,
+    /// Makes the reader for one reply.
+    open: Open<T, I>,
+    reader: Option<Stream<T, I>>,
+    events: VecDeque<Event<I>>,
+    has_shown: bool,
+}
+
+enum Asking<T> {
+    Running(Pin<Box<dyn Future<Output = Outcome<T>> + Send>>),
+    Done(Outcome<T>),
+}
+
+impl Client {
+    /// The streamed form of [`ask_with`](Self::ask_with). Nothing is sent until it is polled.
+    ///
+    /// # Errors
+    /// [`Schema`](replyform_core::AskErrorKind::Schema) if the schema cannot be used. Every other
+    /// error comes from [`AnswerStream::finish`].
+    pub fn stream<T: DeserializeOwned + Send + 'static>(
+        &self,
+        parser: &Parser<T>,
+        question: impl Into<Question>,
+    ) -> Result<AnswerStream<T>, AskError> {
+        let parser = self.adapt(parser)?;
+        let conversation = Conversation::new(&parser, question)?;
+        let source = conversation.source().to_owned();
+        let (client, (listener, pieces)) = (self.clone(), Listener::channel());
+        let asking = Box::pin(async move { client.converse(conversation, listener).await });
+        let open = Box::new(move || Ok(parser.stream().source(&source)));
+        Ok(AnswerStream::new(Asking::Running(asking), pieces, open))
+    }
+}
+
+impl<T: DeserializeOwned + 'static> AnswerStream<T> {
+    /// Also gives each item of the list at `path`, typed and checked, as [`Stream::items`] does.
+    /// Call it before taking any event.
+    ///
+    /// # Errors
+    /// [`Schema`](replyform_core::AskErrorKind::Schema) if there is no list at `path`.
+    pub fn items<I: DeserializeOwned>(
+        self,
+        path: impl Into<Path>,
+    ) -> Result<AnswerStream<T, I>, AskError> {
+        let (plain, path) = (self.open, path.into());
+        let open: Open<T, I> = Box::new(move || Ok(plain()?.items(path.clone())?));
+        open()?;
+        Ok(AnswerStream::new(self.asking, self.pieces, open))
+    }
+}
+
+impl<T: DeserializeOwned, I: DeserializeOwned> AnswerStream<T, I> {
+    fn new(asking: Asking<T>, pieces: Receiver<Piece>, open: Open<T, I>) -> Self {
+        Self { asking, pieces, open, reader: None, events: VecDeque::new(), has_shown: false }
+    }
+
+    /// The next event, or `None` once the asking has ended, well or badly.
+    pub async fn next(&mut self) -> Option<Event<I>> {
+        poll_fn(|context| self.poll_event(context)).await
+    }
+
+    /// Waits for the end, passing over any events not yet taken, and gives the answer.
+    ///
+    /// # Errors
+    /// As for [`Client::ask`].
+    pub async fn finish(self) -> Result<Answer<T>, AskError> {
+        drop(self.pieces);
+        match self.asking {
+            Asking::Running(asking) => asking.await,
+            Asking::Done(outcome) => outcome,
+        }
+    }
+
+    fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<Option<Event<I>>> {
+        self.read_pieces();
+        if self.events.is_empty()
+            && let Asking::Running(asking) = &mut self.asking
+        {
+            if let Poll::Ready(outcome) = asking.as_mut().poll(context) {
+                self.asking = Asking::Done(outcome);
+            }
+            self.read_pieces();
+        }
+        match (self.events.pop_front(), &self.asking) {
+            (None, Asking::Running(_)) => Poll::Pending,
+            (event, _) => Poll::Ready(event),
+        }
+    }
+
+    /// Reads only as far as the next event, so that few are held at once.
+    fn read_pieces(&mut self) {
+        while self.events.is_empty()
+            && let Ok(piece) = self.pieces.try_recv()
+        {
+            let events = match (piece, &mut self.reader) {
+                (Piece::Restart, reader) => {
+                    *reader = (self.open)().ok();
+                    self.events.extend(std::mem::take(&mut self.has_shown).then_some(Event::Reset));
+                    continue;
+                }
+                (Piece::Text(text), Some(reader)) => reader.push(text),
+                (Piece::End, Some(reader)) => reader.end_input(),
+                (_, None) => continue,
+            };
+            self.has_shown |= !events.is_empty();
+            self.events.extend(events);
+        }
+    }
+}
+
+// The only pinned part is boxed.
+impl<T, I> Unpin for AnswerStream<T, I> {}
+
+impl<T: DeserializeOwned, I: DeserializeOwned> futures_core::Stream for AnswerStream<T, I> {
+    type Item = Event<I>;
+
+    fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Event<I>>> {
+        self.get_mut().poll_event(context)
+    }
+}
+
+impl<T, I> fmt::Debug for AnswerStream<T, I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let has_ended = matches!(self.asking, Asking::Done(_));
+        f.debug_struct("AnswerStream").field("has_ended", &has_ended).finish_non_exhaustive()
+    }
+}

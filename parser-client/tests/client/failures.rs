@@ -1,0 +1,190 @@
+//! How each kind of failure ends.
+
+use std::time::{Duration, SystemTime};
+
+use replyform_client::ClientBuilder;
+use replyform_client::Provider::Anthropic;
+use replyform_core::AskErrorKind::{self, *};
+use replyform_core::{AskError, Question, Usage};
+use serde_json::{Value, json};
+
+use crate::server::{Response, Server, blocking, chat_start, events};
+use crate::{BAD, GOOD, Order, three_pens};
+
+const AT_ONCE: &[&str] = &["retry-after-ms: 1"];
+const SHORT: Duration = Duration::from_millis(300);
+
+fn error(fields: Value) -> Value {
+    json!({"error": fields})
+}
+
+#[track_caller]
+fn fails(builder: ClientBuilder, kind: AskErrorKind) -> AskError {
+    let error = blocking(builder).ask::<Order>("3 pens").unwrap_err();
+    assert_eq!(error.kind(), kind, "{error}");
+    error
+}
+
+#[test]
+fn a_bad_reply_and_then_a_good_one_give_the_value() {
+    let server = Server::start([Response::chat(BAD), Response::chat(GOOD)]);
+    let answer = blocking(server.chat()).ask::<Order>("3 pens").unwrap();
+    assert_eq!((answer.value(), answer.usage()), (&three_pens(), Usage::new(20, 4)));
+    let messages = &server.received()[1].body["messages"];
+    assert_eq!(messages[2], json!({"role": "assistant", "content": BAD}));
+    assert_eq!(messages[3]["content"], answer.attempts()[0].error().unwrap().feedback());
+}
+
+#[test]
+fn a_429_is_retried_no_sooner_than_it_asks_and_is_no_model_turn() {
+    let busy = Response::new(429, &["Retry-After: 1.5"], error(json!({"message": "Slow down"})));
+    let server = Server::start([busy, Response::chat(GOOD)]);
+    let question = Question::new("3 pens").max_iterations(1).unwrap();
+    assert_eq!(blocking(server.chat()).ask::<Order>(question).unwrap().attempts().len(), 1);
+    let [first, second] = &server.received()[..] else { panic!("not two requests") };
+    assert!(second.at - first.at >= Duration::from_millis(1500));
+    assert_eq!(first.body, second.body);
+}
+
+#[test]
+fn a_wait_that_is_too_long_ends_the_asking_at_once() {
+    let date = httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(3600));
+    let in_body = error(json!({"details": [{}, {"retryDelay": "300.5s"}]}));
+    for response in [
+        Response::new(429, &["retry-after: 121"], ""),
+        Response::new(429, &["retry-after: 1e300"], ""),
+        Response::new(503, &[&format!("retry-after: {date}")], ""),
+        Response::new(429, &[], in_body),
+    ] {
+        let server = Server::start([response]);
+        assert!(fails(server.chat(), RetriesExhausted).message().contains("asks to wait"));
+        assert_eq!(server.received().len(), 1);
+    }
+    let server = Server::start([Response::new(429, &["retry-after: 100"], "")]);
+    let error = fails(server.chat().deadline(Duration::from_secs(90)), Deadline);
+    assert_eq!((error.status(), server.received().len()), (Some(429), 1));
+}
+
+#[test]
+fn a_529_is_retried_until_the_retries_run_out() {
+    let body = error(json!({"type": "overloaded_error", "message": "Overloaded"}));
+    let server = Server::start([Response::new(529, &[], &body), Response::chat(GOOD)]);
+    assert_eq!(blocking(server.chat()).ask::<Order>("x").unwrap().value(), &three_pens());
+
+    let server = Server::start([Response::new(529, AT_ONCE, body)]);
+    let error = fails(server.builder(Anthropic), RetriesExhausted);
+    assert_eq!(error.message(), "after 3 tries: HTTP 529: overloaded_error: Overloaded");
+    assert_eq!((error.status(), server.received().len()), (Some(529), 3));
+}
+
+#[test]
+fn a_quota_error_is_not_retried() {
+    let daily = json!([{"violations": [{"quotaId": "RequestsPerDayPerProject"}]}]);
+    let streamed = events(&[error(json!({"code": "insufficient_quota", "message": "Pay"}))]);
+    for response in [
+        Response::new(429, AT_ONCE, error(json!({"type": "insufficient_quota", "code": null}))),
+        Response::new(429, &[], error(json!({"code": "project_spend_limit_exceeded"}))),
+        Response::new(
+            429,
+            &[],
+            error(json!({"details": {"error_code": "enforced_spend_limit_reached"}})),
+        ),
+        Response::new(429, &[], error(json!({"code": 429, "details": daily}))),
+        Response::new(402, &[], ""),
+        Response::ok(streamed),
+    ] {
+        let server = Server::start([response]);
+        fails(server.chat(), Quota);
+        assert_eq!(server.received().len(), 1);
+    }
+}
+
+#[test]
+fn other_http_errors_name_their_cause_and_keep_earlier_attempts() {
+    for (response, message) in [
+        (Response::new(404, &[], error(json!("no model m-1"))), "HTTP 404: no model m-1"),
+        (Response::new(400, &[], "<b>\u{1b}[2Jbad</b>\n"), "HTTP 400: <b>\\u{1b}[2Jbad</b>"),
+        (Response::new(500, &["x-should-retry: false"], ""), "HTTP 500"),
+    ] {
+        let server = Server::start([Response::chat(BAD), response]);
+        let error = fails(server.chat(), Http);
+        assert_eq!((error.message(), error.attempts().len()), (message, 1));
+        assert_eq!(server.received().len(), 2);
+    }
+}
+
+#[test]
+fn a_stall_is_a_timeout_or_meets_the_deadline() {
+    for response in [Response::stalled(), Response::stalled_after(&chat_start(GOOD))] {
+        let server = Server::start([response]);
+        let error = fails(server.chat().timeout(SHORT).max_retries(1), Timeout);
+        assert!(error.message().starts_with("after 2 tries"), "{error}");
+        fails(server.chat().deadline(SHORT), Deadline);
+    }
+}
+
+#[test]
+fn a_lost_connection_never_gives_the_value_that_came_before_it() {
+    for response in [Response::dropped(&chat_start(GOOD)), Response::ok(chat_start(GOOD))] {
+        let server = Server::start([response]);
+        fails(server.chat().max_retries(0), Connection);
+        fails(server.chat().max_retries(1), RetriesExhausted);
+        assert_eq!(server.received().len(), 3);
+    }
+}
+
+#[test]
+fn an_error_inside_a_success_is_retried_only_if_it_may_pass() {
+    let inside = |code: Value| Response::ok(error(json!({"code": code, "message": "No"})));
+    let server = Server::start([inside(json!(502)), Response::chat(GOOD)]);
+    assert_eq!(blocking(server.chat()).ask::<Order>("x").unwrap().attempts().len(), 1);
+
+    for response in [inside(json!("invalid_prompt")), Response::ok("<html>")] {
+        let server = Server::start([response]);
+        fails(server.chat(), Provider);
+        assert_eq!(server.received().len(), 1);
+    }
+}
+
+#[test]
+fn a_response_over_the_cap_is_given_up_before_it_ends() {
+    let server = Server::start([Response::stalled_after(&chat_start(GOOD))]);
+    assert!(fails(server.chat().max_response_bytes(100), TooLarge).message().contains("100"));
+}
+
+#[test]
+fn the_largest_limits_mean_no_limit() {
+    let server = Server::start([Response::chat(GOOD)]);
+    let builder = server.chat().timeout(Duration::MAX).deadline(Duration::MAX);
+    let client = blocking(builder.max_retries(usize::MAX).max_response_bytes(usize::MAX));
+    assert_eq!(client.ask::<Order>("x").unwrap().value(), &three_pens());
+}
+
+#[test]
+fn bad_settings_are_refused_when_the_client_is_built() {
+    let server = Server::start([Response::chat(GOOD)]);
+    for (builder, cause) in [
+        (server.chat().base_url("localhost:8080"), "must be like http://"),
+        (server.chat().base_url("/v1"), "must be like http://"),
+        (server.chat().temperature(f64::NAN), "temperature"),
+        (server.chat().header("a b", "c"), "header's name"),
+        (server.chat().api_key(" "), "the key given is empty"),
+        (server.chat().api_key_env("REPLYFORM_UNSET"), "set REPLYFORM_UNSET"),
+    ] {
+        let error = builder.build().unwrap_err();
+        assert!(error.kind() == Config && error.message().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn the_async_client_outside_tokio_says_what_to_use() {
+    let server = Server::start([Response::chat(GOOD)]);
+    let error = pollster::block_on(server.chat().build().unwrap().ask::<Order>("x")).unwrap_err();
+    assert!(error.message().contains("into_blocking"), "{error}");
+}
+
+#[tokio::test]
+async fn the_blocking_client_inside_tokio_works() {
+    let server = Server::start([Response::chat(GOOD)]);
+    assert_eq!(blocking(server.chat()).ask::<Order>("x").unwrap().value(), &three_pens());
+}

@@ -1,0 +1,28 @@
+//! The client against servers on loopback.
+
+mod failures;
+mod keys;
+mod live;
+mod providers;
+mod scripted;
+mod server;
+mod streaming;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// What a customer ordered.
+#[derive(Debug, Deserialize, JsonSchema, PartialEq)]
+struct Order {
+    /// The product, in one word.
+    product: String,
+    /// How many of it.
+    count: u32,
+}
+
+const GOOD: &str = r#"{"product": "pen", "count": 3}"#;
+const BAD: &str = r#"{"product": "ink", "count": 3.7}"#;
+
+fn three_pens() -> Order {
+    Order { product: "pen".into(), count: 3 }
+}

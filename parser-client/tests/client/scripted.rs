@@ -1,0 +1,35 @@
+//! The model that stands in for a server.
+
+use replyform_client::{Client, ScriptedModel};
+use replyform_core::{AskError, AskErrorKind, Parser, Reply};
+use serde_json::json;
+
+use crate::{BAD, Order};
+
+#[test]
+fn a_script_that_runs_out_says_so() {
+    let model = ScriptedModel::new([BAD]);
+    let error = pollster::block_on(Client::scripted(&model).ask::<Order>("x")).unwrap_err();
+    assert_eq!(error.to_string(), "config: the scripted model has given all 1 of its replies");
+    assert_eq!((error.attempts().len(), model.requests().len()), (1, 2));
+}
+
+#[test]
+fn a_function_answers_questions_from_many_threads_and_can_fail() {
+    let model = ScriptedModel::from_fn(|request| match request.messages()[1].content() {
+        "0" => Err(AskError::new(AskErrorKind::Timeout, "as planned")),
+        input => Ok(Reply::new(format!("[{input}]"))),
+    });
+    let client = Client::scripted(&model).into_blocking().unwrap();
+    let parser = Parser::from_schema(&json!({"type": "array"})).unwrap();
+    std::thread::scope(|scope| {
+        for number in 1..5 {
+            let (client, parser) = (&client, &parser);
+            scope.spawn(move || {
+                let answer = client.ask_with(parser, number.to_string()).unwrap();
+                assert_eq!(answer.value(), &json!([number]));
+            });
+        }
+    });
+    assert_eq!(client.ask_with(&parser, "0").unwrap_err().kind(), AskErrorKind::Timeout);
+}
