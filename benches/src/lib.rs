@@ -1,0 +1,5 @@
+//! The workloads and the clock that the benchmarks share.
+
+pub mod hostile;
+pub mod timing;
+pub mod workloads;
