@@ -1,5 +1,6 @@
 //! The commands. Each is a module with a clap `Args` and a `run`, and has a line in each list here.
 
+mod extract;
 mod parse;
 mod prompt;
 mod schema;
@@ -11,6 +12,7 @@ pub(crate) enum Command {
     Parse(parse::Args),
     Schema(schema::Args),
     Prompt(prompt::Args),
+    Extract(extract::Args),
 }
 
 impl Command {
@@ -19,6 +21,7 @@ impl Command {
             Self::Parse(args) => parse::run(args),
             Self::Schema(args) => schema::run(args),
             Self::Prompt(args) => prompt::run(args),
+            Self::Extract(args) => extract::run(args),
         }
     }
 }

@@ -32,8 +32,11 @@ pub(crate) struct Args {
     /// The input is a response body, whole or streamed: openai-chat, openai-responses, anthropic, gemini or ollama
     #[arg(long, value_name = "API")]
     pub(super) envelope: Option<Envelope>,
+    /// Print events as JSON lines while the reply arrives; the last line holds the result
+    #[arg(long)]
+    pub(super) stream: bool,
     /// Read {"id", "reply", "schema"?, "finish"?, "source"?} lines, and write one result for each
-    #[arg(long, conflicts_with_all = ["explain", "envelope"])]
+    #[arg(long, conflicts_with_all = ["explain", "envelope", "stream"])]
     pub(super) jsonl: bool,
     #[command(flatten)]
     pub(super) rules: Rules,

@@ -4,6 +4,7 @@ mod args;
 mod jsonl;
 mod record;
 mod single;
+mod stream;
 
 pub(crate) use args::Args;
 
@@ -16,6 +17,7 @@ pub(crate) fn run(args: Args) -> Outcome {
     let source = args.source.as_deref().map(|path| Input::file(path).read(args.max_input_bytes));
     let source = source.transpose()?;
     match parser {
+        Some(parser) if args.stream => stream::run(&args, &parser, source.as_deref()),
         Some(parser) if !args.jsonl => single::run(&args, &parser, source.as_deref()),
         // clap lets only `--jsonl` go without a schema.
         _ => jsonl::run(args, parser, source),

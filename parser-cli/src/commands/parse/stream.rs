@@ -1,0 +1,108 @@
+//! One reply, with its events printed while it arrives.
+
+use replyform::{Error, Event, Parser, Path, Reply, Stream};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::args::Args;
+use super::record::Record;
+use super::single::{explained, report};
+use crate::exit::{Exit, Outcome};
+use crate::output;
+
+#[derive(Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+enum Line<'a> {
+    Text { path: &'a Path, text: &'a str },
+    Value { path: &'a Path, value: &'a Value },
+    Reset,
+    Result(Record<'a>),
+}
+
+pub(super) fn run(args: &Args, parser: &Parser<Value>, source: Option<&str>) -> Outcome {
+    let mut live = Live::new(parser, source);
+    let Some(reply) = follow(args, &mut live).transpose() else { return Ok(Exit::Done) };
+    // The stream's own ending gives the same value or error, but not the repairs.
+    let (reply, result) = match reply {
+        Ok(reply) => {
+            let result = report(parser, &reply, source);
+            (reply, result)
+        }
+        Err(error) => (Reply::new(""), Err(error)),
+    };
+    output::send(&output::json_line(&Line::Result((&result).into()))?)?;
+    explained(args, reply.text(), result)?;
+    Ok(Exit::Done)
+}
+
+/// Prints the events, and gives the whole reply; `None` if no one is reading any more.
+fn follow(args: &Args, live: &mut Live<'_>) -> Result<Option<Reply<'static>>, Error> {
+    let mut body = args.envelope.map(|envelope| envelope.reader());
+    let max_bytes = if body.is_some() { args.max_input_bytes } else { args.rules.max_bytes };
+    let ended = args.input.feed(max_bytes, |piece| match &mut body {
+        Some(body) => {
+            let delta = body.push(piece);
+            Ok((!delta.restarts() || live.restart()?) && live.push(delta.text().as_bytes())?)
+        }
+        None => live.push(piece),
+    })?;
+    if !ended {
+        return Ok(None);
+    }
+    let reply = match body {
+        Some(body) => {
+            let reply = body.finish()?;
+            live.catch_up(reply.text().as_bytes())?;
+            reply
+        }
+        None => Reply::new(args.input.text(std::mem::take(&mut live.pushed))?),
+    };
+    // The end decides a bare number, which in a cut-off reply may have had more digits.
+    if reply.ensure_complete().is_ok() {
+        print(&live.stream.end_input())?;
+    }
+    Ok(Some(reply))
+}
+
+/// A stream whose events are printed. Its methods say whether anyone is still reading.
+struct Live<'a> {
+    parser: &'a Parser<Value>,
+    source: Option<&'a str>,
+    stream: Stream<Value>,
+    pushed: Vec<u8>,
+}
+
+impl<'a> Live<'a> {
+    fn new(parser: &'a Parser<Value>, source: Option<&'a str>) -> Self {
+        let stream = source.into_iter().fold(parser.stream(), Stream::source);
+        Self { parser, source, stream, pushed: Vec::new() }
+    }
+
+    fn push(&mut self, chunk: &[u8]) -> Result<bool, Error> {
+        self.pushed.extend_from_slice(chunk);
+        print(&self.stream.push(chunk))
+    }
+
+    fn restart(&mut self) -> Result<bool, Error> {
+        *self = Self::new(self.parser, self.source);
+        print(&[Event::Reset])
+    }
+
+    /// Some of a body's answer may show only at its end.
+    fn catch_up(&mut self, answer: &[u8]) -> Result<bool, Error> {
+        if !answer.starts_with(&self.pushed) {
+            self.restart()?;
+        }
+        self.push(&answer[self.pushed.len()..])
+    }
+}
+
+fn print(events: &[Event]) -> Result<bool, Error> {
+    let lines = events.iter().filter_map(|event| match event {
+        Event::Text { path, text } => Some(Line::Text { path, text }),
+        Event::Value { path, value } => Some(Line::Value { path, value }),
+        Event::Reset => Some(Line::Reset),
+        _ => None,
+    });
+    output::send(&lines.map(|line| output::json_line(&line)).collect::<Result<String, _>>()?)
+}
