@@ -62,6 +62,7 @@ pub mod __private {
 /// For the other crates of this project. Not a public API.
 #[doc(hidden)]
 pub mod __internal {
+    pub use crate::envelope::cut_short;
     pub use crate::error::{unlisted_issues, whole_error};
     pub use crate::extract::dot_path;
     #[cfg(feature = "load")]

@@ -54,7 +54,7 @@ impl Stop {
 
 /// The reasons known to mean that an answer was cut short. One list serves every format, because
 /// gateways pass on the reasons of the provider behind them.
-pub(super) fn cut_short(reason: &str) -> Option<Finish> {
+pub fn cut_short(reason: &str) -> Option<Finish> {
     Some(match reason.to_ascii_lowercase().as_str() {
         "length" | "model_length" | "repetition" | "max_tokens" | "max_output_tokens" => {
             Finish::Truncated

@@ -21,6 +21,7 @@ use serde_json::Value;
 use crate::text::{EXCERPT, printable};
 use crate::{Error, ErrorKind, Reply};
 use draft::Draft;
+pub use draft::cut_short;
 use frames::{Fault, Frames};
 
 /// The wire format of a provider's API. It displays and parses as `openai-chat`,

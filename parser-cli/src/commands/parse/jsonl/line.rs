@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use replyform::__internal::whole_error;
+use replyform::__internal::{cut_short, whole_error};
 use replyform::{Error, ErrorKind, Finish};
 use serde::Deserialize;
-use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde::de::{self, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::batches::RawLine;
@@ -19,6 +19,7 @@ pub(super) struct Line<'a> {
     pub(super) reply: String,
     #[serde(borrow)]
     pub(super) schema: Option<&'a RawValue>,
+    #[serde(default, deserialize_with = "finish")]
     pub(super) finish: Option<Finish>,
     pub(super) source: Option<String>,
 }
@@ -50,6 +51,16 @@ impl<'a> Line<'a> {
             fault(error.column(), error.to_string().trim_end_matches(&place))
         })
     }
+}
+
+/// Our word for why the model stopped, or a provider's. An unknown one is never taken as complete.
+fn finish<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Finish>, D::Error> {
+    let read = |word: String| match word.to_ascii_lowercase().as_str() {
+        "stop" | "end_turn" | "completed" | "tool_calls" | "tool_use" => Ok(Finish::Complete),
+        word => cut_short(word)
+            .map_or_else(|| Finish::deserialize(de::value::StrDeserializer::new(word)), Ok),
+    };
+    Option::deserialize(deserializer)?.map(read).transpose()
 }
 
 /// The id of a line that cannot be used, if the line can be read as far as that.
