@@ -15,13 +15,14 @@ const REPAIRS: usize = 100;
 
 /// `error[KIND]: message`, on one line.
 pub(crate) fn error(kind: impl Display, message: impl Display) -> String {
-    render(heading(Level::ERROR, kind, message))
+    heading(Level::ERROR, kind, message)
 }
 
 /// Every issue of `error`, each with its place in `reply`.
 pub(crate) fn issues(error: &Error, origin: &str, reply: &str) -> String {
     let shown = error.issues().iter().map(|issue| {
-        pointing(heading(Level::ERROR, error.kind(), issue), origin, reply, issue.span())
+        let place = issue.span().and_then(|span| pointing(Level::ERROR, origin, reply, span));
+        heading(Level::ERROR, error.kind(), issue) + &place.unwrap_or_default()
     });
     listed(shown, unlisted_issues(error))
 }
@@ -33,25 +34,29 @@ pub(crate) fn repairs(repairs: &[Repair], origin: &str, reply: &str) -> String {
     }
     let shown = repairs.iter().take(REPAIRS).map(|repair| {
         let path = repair.path();
-        let place = if path.is_root() { "the answer".to_owned() } else { path.to_string() };
-        let heading = heading(Level::NOTE.with_name("repair"), repair.kind(), place);
-        pointing(heading, origin, reply, Some(repair.span()))
+        let path = if path.is_root() { "the answer".to_owned() } else { path.to_string() };
+        let place = pointing(Level::NOTE, origin, reply, repair.span());
+        heading(Level::NOTE.with_name("repair"), repair.kind(), path) + &place.unwrap_or_default()
     });
     listed(shown, repairs.len().saturating_sub(REPAIRS))
 }
 
-fn heading(level: Level<'static>, id: impl Display, message: impl Display) -> Group<'static> {
+fn heading(level: Level<'_>, id: impl Display, message: impl Display) -> String {
     let message = printable(&message.to_string(), LONGEST);
-    Group::with_title(level.primary_title(message).id(id.to_string()))
+    render(Group::with_title(level.primary_title(message).id(id.to_string())))
 }
 
-fn pointing(heading: Group<'_>, origin: &str, reply: &str, span: Option<Range<usize>>) -> String {
-    let excerpt = span.filter(|_| !reply.is_empty()).and_then(|span| Excerpt::new(reply, span));
-    let Some(Excerpt { text, span, line, column }) = excerpt else { return render(heading) };
-    // The place is given apart from the snippet, whose own columns start where the line was cut.
-    let place = Origin::path(origin.to_owned()).line(line).char_column(column);
+/// The lines under a heading: the place of `span`, and the text there.
+fn pointing(level: Level<'_>, origin: &str, reply: &str, span: Range<usize>) -> Option<String> {
+    let Excerpt { text, span, line, column } = Excerpt::new(reply, span)?;
+    // Drawn apart, because a snippet would count its columns from where the line was cut.
+    let place = Origin::path(origin).line(line).char_column(column);
+    let place = render(Group::with_level(level.clone()).element(place));
     let snippet = Snippet::source(text).line_start(line);
-    render(heading.element(place).element(snippet.annotation(AnnotationKind::Primary.span(span))))
+    let snippet = snippet.annotation(AnnotationKind::Primary.span(span));
+    let snippet = render(Group::with_level(level).element(snippet));
+    let gutter = " ".repeat(line.to_string().len());
+    Some(format!("\n{gutter}{place}\n{snippet}"))
 }
 
 fn listed(shown: impl Iterator<Item = String>, more: usize) -> String {

@@ -8,7 +8,6 @@ use replyform::__internal::printable;
 const AROUND: usize = 36;
 const WITHIN: usize = 48;
 
-#[derive(Debug, PartialEq)]
 pub(crate) struct Excerpt {
     pub(crate) text: String,
     /// The span, within `text`.
@@ -22,7 +21,7 @@ impl Excerpt {
     /// `None` if `span` is not in `reply`.
     pub(crate) fn new(reply: &str, span: Range<usize>) -> Option<Self> {
         // A span that opens with line ends is shown from its first line that holds anything.
-        let marked = reply.get(span.clone())?;
+        let marked = reply.get(span.clone()).filter(|_| !reply.is_empty())?;
         let marked = Some(marked.trim_start_matches('\n')).filter(|rest| !rest.is_empty());
         let start = marked.map_or(span.start, |rest| span.end - rest.len());
         let marked = marked.unwrap_or_default();

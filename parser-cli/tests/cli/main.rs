@@ -1,0 +1,12 @@
+//! The `replyform` binary, run as a user runs it.
+
+mod diagnostics;
+mod extract;
+mod files;
+mod jsonl;
+mod parse;
+mod pipes;
+mod shapes;
+mod stream;
+mod support;
+mod usage;
