@@ -24,9 +24,9 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 pub(crate) use describe::{format_hint, is_type_name};
+pub(crate) use document::{is_legacy, localised, nested_under, resolve, subschemas_mut};
 #[cfg(feature = "load")]
-pub(crate) use document::{is_legacy, localised_in_part, percent_decoded, subschemas_mut};
-pub(crate) use document::{localised, nested_under, resolve};
+pub(crate) use document::{localised_in_part, percent_decoded};
 pub(crate) use keywords::Check;
 pub(crate) use names::{Match, Names};
 pub(crate) use number::{Bound, Number, Repr};

@@ -10,7 +10,7 @@ use crate::Path;
 const LONGEST: usize = 400;
 
 /// A place in a shape, such as `items[].qty`: `[]` is every item, and `*` every value of a map.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
 pub(crate) struct Place(String);
 
 /// The way from a node to one directly inside it.
@@ -46,6 +46,11 @@ impl Place {
             Some((cut, _)) => Self(format!("…{}", &whole[cut..])),
             None => Self(whole),
         }
+    }
+
+    /// What starts a message about this place: nothing at the root.
+    pub(crate) fn prefix(&self) -> String {
+        if self.0.is_empty() { String::new() } else { format!("{}: ", self.0) }
     }
 
     pub(crate) fn as_str(&self) -> &str {
