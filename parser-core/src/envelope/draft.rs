@@ -1,7 +1,7 @@
 //! A reply while its body is being read, and the one place that decides how it ended.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -19,7 +19,7 @@ pub(super) struct Draft {
     pub(super) stop: Option<Stop>,
     pub(super) usage: Option<Usage>,
     /// The streamed items whose text is not the answer.
-    pub(super) asides: std::collections::BTreeSet<u64>,
+    pub(super) asides: BTreeSet<u64>,
     /// Whether the body's end marker was seen.
     pub(super) ended: bool,
     /// Whether anything in the body belongs to the format it is read as.

@@ -143,12 +143,13 @@ impl Frames {
             let line = line.trim_ascii();
             line.is_empty() || line.starts_with(b":")
         });
+        let is_closed = self.pending.ends_with(b"\n\n") || self.pending.ends_with(b"\r\n\r\n");
         match self.next_event(&mut &b"\n\n"[..]) {
             Some(data) if data.trim() == "[DONE]" || is_whole(&data) => {
                 self.check_skipped(sink)?;
                 self.hand_over(&data, sink)
             }
-            None if only_comments && self.documents > 0 => Ok(()),
+            None if (only_comments || is_closed) && self.documents > 0 => self.check_skipped(sink),
             Some(_) => Err(Fault::Cut),
             None => self.check_skipped(sink).and(Err(Fault::Cut)),
         }

@@ -49,6 +49,7 @@ fn comments_padding_and_unknown_events_are_passed_over() {
     let [_, _, (envelope, body), ..] = streams(None);
     let noise = ": waiting\n\nevent: novel\ndata: {\"type\": \"novel\",\ndata: \"delta\": 5}  \n\n";
     assert_reads(envelope, format!("\u{feff}\n{noise}{body}: bye\n"), "[\"é\"]", Finish::Complete);
+    assert_reads(envelope, body + "event: bye\ndata:\n\n", "[\"é\"]", Finish::Complete);
     let parts =
         [gemini(json!([{"text": "1"}]), None), gemini(json!([{"text": "2"}]), Some("STOP"))];
     assert_reads(Envelope::Gemini, json!(parts), "12", Finish::Complete);
