@@ -65,6 +65,17 @@ fn streamed_items_are_checked_against_the_input() {
 }
 
 #[test]
+fn items_are_named_by_the_type_and_not_by_the_dialect() {
+    let server = Server::start([Response::ok(chat_stream(&format!(r#"{{"value": [{GOOD}]}}"#)))]);
+    let stream = blocking(server.chat()).stream(&Parser::<Vec<Order>>::new(), "x").unwrap();
+    let items = stream.items::<Order>("").unwrap().filter_map(|event| match event {
+        Event::Item { result, .. } => result.ok(),
+        _ => None,
+    });
+    assert_eq!(items.collect::<Vec<_>>(), [three_pens()]);
+}
+
+#[test]
 fn finishing_needs_no_events_to_be_taken() {
     let server = Server::start([Response::ok(chat_stream(GOOD))]);
     let client = blocking(server.chat().mode(Mode::Prompt));
