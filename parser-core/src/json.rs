@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::digits::Digits;
 
 /// Like `==`, but `1` equals `1.0`.
-pub(crate) fn same_json(a: &Value, b: &Value) -> bool {
+pub fn same_json(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Number(a), Value::Number(b)) => {
             a == b || Digits::of(a).compare(&Digits::of(b)).is_eq()

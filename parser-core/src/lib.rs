@@ -71,10 +71,11 @@ pub mod __internal {
     pub use crate::envelope::cut_short;
     pub use crate::error::{unlisted_issues, whole_error};
     pub use crate::extract::dot_path;
+    pub use crate::json::same_json;
     #[cfg(feature = "load")]
     pub use crate::load::{
-        checked_text, decode_stream, decode_text, parse_document, parser_from_document,
-        read_document, read_text,
+        checked_text, confined, decode_stream, decode_text, parse_document, parse_json,
+        parser_from_document, read_document, read_text,
     };
     pub use crate::text::{is_unprintable, nearest, printable};
 }

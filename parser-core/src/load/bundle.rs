@@ -108,7 +108,7 @@ impl Bundle<'_> {
     }
 
     fn open(&mut self, from: usize, file: &str) -> Result<usize, SchemaError> {
-        let path = self.confined(&self.parts[from].directory, file)?;
+        let path = confined(self.folder, "schema", &self.parts[from].directory, file)?;
         if let Some(known) = self.by_path.get(&path) {
             return Ok(*known);
         }
@@ -125,25 +125,6 @@ impl Bundle<'_> {
         self.parts.push(Part::new(&schema, Some(name), path.parent().unwrap_or(self.folder))?);
         self.by_path.insert(path, self.parts.len() - 1);
         Ok(self.parts.len() - 1)
-    }
-
-    /// The real path of `file`, if that is a file within the folder.
-    fn confined(&self, directory: &Path, file: &str) -> Result<PathBuf, SchemaError> {
-        // Judged by its text alone: on Windows, even looking at `//host/x` is a network request.
-        if file.contains(':') || file.starts_with(['/', '\\']) {
-            return Err(SchemaError::new(
-                "only relative paths are followed, and nothing is ever fetched; put a copy in the schema's folder",
-            ));
-        }
-        let real = |path: &Path| {
-            path.canonicalize()
-                .map_err(|error| SchemaError::new(format!("cannot be read: {error}")))
-        };
-        let path = real(&directory.join(file))?;
-        if !path.starts_with(real(self.folder)?) {
-            return Err(SchemaError::new("it leads out of the schema's folder; put a copy inside"));
-        }
-        if path.is_file() { Ok(path) } else { Err(SchemaError::new("it is not a file")) }
     }
 
     /// The file's name, as a definition that needs no escaping in a pointer.
@@ -177,4 +158,32 @@ impl Bundle<'_> {
         }
         Ok(root)
     }
+}
+
+/// The real path of `file`, taken from `directory`, if that is a file within the `folder` of its `owner`.
+///
+/// # Errors
+/// If it is remote, absolute, missing, or outside the folder.
+pub fn confined(
+    folder: &Path,
+    owner: &str,
+    directory: &Path,
+    file: &str,
+) -> Result<PathBuf, SchemaError> {
+    // Judged by its text alone: on Windows, even looking at `//host/x` is a network request.
+    if file.contains(':') || file.starts_with(['/', '\\']) {
+        return Err(SchemaError::new(format!(
+            "only relative paths are followed, and nothing is ever fetched; put a copy in the {owner}'s folder",
+        )));
+    }
+    let real = |path: &Path| {
+        path.canonicalize().map_err(|error| SchemaError::new(format!("cannot be read: {error}")))
+    };
+    let path = real(&directory.join(file))?;
+    if !path.starts_with(real(folder)?) {
+        return Err(SchemaError::new(format!(
+            "it leads out of the {owner}'s folder; put a copy inside"
+        )));
+    }
+    if path.is_file() { Ok(path) } else { Err(SchemaError::new("it is not a file")) }
 }

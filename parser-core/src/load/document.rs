@@ -18,7 +18,7 @@ pub fn read_document<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, S
     let path = path.as_ref();
     let text = read_text(path)?;
     let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-    let document = if is_json { from_json(&text) } else { parse_document(&text) };
+    let document = if is_json { parse_json(&text) } else { parse_document(&text) };
     document.map_err(|error| SchemaError::at(path.display(), error))
 }
 
@@ -31,10 +31,14 @@ pub fn parse_document<T: DeserializeOwned>(text: &str) -> Result<T, SchemaError>
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     // YAML would read most JSON too, but not all of its escapes, and not to the same depth.
     let is_json = serde_json::from_str::<de::IgnoredAny>(text).is_ok();
-    if is_json { from_json(text) } else { from_yaml(text) }
+    if is_json { parse_json(text) } else { from_yaml(text) }
 }
 
-fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, SchemaError> {
+/// Reads text that must be JSON.
+///
+/// # Errors
+/// As for [`parse_document`].
+pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T, SchemaError> {
     let document = serde_json::from_str(text).and_then(|DistinctKeys| serde_json::from_str(text));
     document.map_err(|error| {
         let (line, column) = (error.line(), error.column());

@@ -8,7 +8,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-pub use document::{parse_document, read_document};
+pub use bundle::confined;
+pub use document::{parse_document, parse_json, read_document};
 pub use encoding::{checked_text, decode_stream, decode_text, read_text};
 
 use crate::text::nearest;
