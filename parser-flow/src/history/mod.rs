@@ -1,0 +1,173 @@
+//! What is left of tool responses after they are dropped from a model's context.
+
+mod kept;
+mod rules;
+mod state;
+
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub use rules::Rules;
+
+use crate::error::{Error, Result};
+use crate::format::{VERSION, kind, versioned};
+use crate::lookup::field;
+use kept::Kept;
+use rules::{Collection, KeyPath};
+
+/// The values worth keeping from each action's latest response.
+///
+/// `Display` gives the block for the prompt, or no text while nothing is kept. It serializes with
+/// a format version, and every later release reads what this one wrote.
+///
+/// ```
+/// # use replyform_flow::ToolHistory;
+/// # use serde_json::json;
+/// let rules = "createOrder: {scalars: {orderId: data.id}}".parse()?;
+/// let mut history = ToolHistory::new();
+/// let unmatched = history.capture(&rules, "createOrder", &json!({"data": {"id": "ord_8821"}}));
+///
+/// assert!(unmatched.is_empty());
+/// assert_eq!(history.to_string(), "[Tool History Context]\ncreateOrder → orderId: ord_8821");
+/// # Ok::<(), replyform_flow::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Saved")]
+pub struct ToolHistory {
+    version: u64,
+    actions: Actions,
+}
+
+type Actions = IndexMap<String, IndexMap<String, Kept>>;
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Saved(Value);
+
+/// A path of a rule that matched nothing in a response. `Display` says where it stopped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unmatched {
+    key: String,
+    path: String,
+    cause: Error,
+}
+
+impl ToolHistory {
+    /// A history that holds nothing.
+    pub fn new() -> Self {
+        Self { version: VERSION, actions: Actions::new() }
+    }
+
+    /// Keeps what the rule for `action` names in `response`. With no such rule, it does nothing.
+    ///
+    /// The rule's keys are overwritten, and all others stay. A path that matches nothing is
+    /// returned, and its earlier value is removed.
+    #[must_use = "a path that matched nothing is reported only here"]
+    pub fn capture(&mut self, rules: &Rules, action: &str, response: &Value) -> Vec<Unmatched> {
+        let Some(rule) = rules.0.get(action) else { return Vec::new() };
+        let kept = self.actions.entry(action.to_owned()).or_default();
+        let mut unmatched = Vec::new();
+        let mut replace = |key: &str, value| match value {
+            Some(value) => kept.insert(key.to_owned(), value),
+            None => kept.shift_remove(key),
+        };
+        for (key, path) in &rule.scalars {
+            let found = noting(field(response, &path.0), key, path, &mut unmatched);
+            replace(key, found.cloned().map(Kept::Scalar));
+        }
+        for collection in &rule.collections {
+            let found = items(collection, response, &mut unmatched);
+            replace(collection.name(), found.map(Kept::Collection));
+        }
+        self.actions.retain(|_, kept| !kept.is_empty());
+        unmatched
+    }
+}
+
+fn items(
+    collection: &Collection,
+    response: &Value,
+    unmatched: &mut Vec<Unmatched>,
+) -> Option<Vec<Map<String, Value>>> {
+    let (name, path) = (collection.name(), &collection.path);
+    let list = field(response, &path.0).and_then(|found| {
+        let mistake = || Error::new(format_args!("`{}` is {}, not a list", path.0, kind(found)));
+        found.as_array().ok_or_else(mistake)
+    });
+    let list = noting(list, name, path, unmatched)?.iter();
+    let items =
+        list.take(collection.limit.unwrap_or(usize::MAX)).enumerate().map(|(index, item)| {
+            let members = collection.keys.iter().filter_map(|(key, path)| {
+                let place = format_args!("{name}[{index}].{key}");
+                Some((key.clone(), noting(field(item, &path.0), place, path, unmatched)?.clone()))
+            });
+            members.collect()
+        });
+    Some(items.collect())
+}
+
+fn noting<T>(
+    found: Result<T>,
+    key: impl fmt::Display,
+    KeyPath(path): &KeyPath,
+    unmatched: &mut Vec<Unmatched>,
+) -> Option<T> {
+    let note =
+        |cause| unmatched.push(Unmatched { key: key.to_string(), path: path.clone(), cause });
+    found.map_err(note).ok()
+}
+
+impl Default for ToolHistory {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl TryFrom<Saved> for ToolHistory {
+    type Error = Error;
+
+    fn try_from(Saved(document): Saved) -> Result<Self> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Body {
+            actions: Actions,
+        }
+        if document.get("version").is_none() {
+            return Err(Error::new("it has no `version`, so it is not a saved tool history"));
+        }
+        versioned(document).map(|Body { actions }| Self { version: VERSION, actions })
+    }
+}
+
+impl fmt::Display for ToolHistory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.actions.values().any(|kept| !kept.is_empty()) {
+            f.write_str("[Tool History Context]")?;
+        }
+        for (action, kept) in &self.actions {
+            kept.iter().try_for_each(|(key, value)| value.write(f, action, key))?;
+        }
+        Ok(())
+    }
+}
+
+impl Unmatched {
+    /// The output key that got no value: `orderId`, `items`, or `items[2].productId`.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// The path, as the rule gives it.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+}
+
+impl fmt::Display for Unmatched {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.cause.clone().at(&self.key).fmt(f)
+    }
+}

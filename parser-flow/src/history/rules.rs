@@ -1,0 +1,143 @@
+//! What to keep from each action's response.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::str::FromStr;
+
+use indexmap::IndexMap;
+use replyform_core::__internal::{parse_document, read_document};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::error::{At, Error, Result};
+use crate::format::{check_version, or_empty, typed};
+
+const LARGEST_LIMIT: usize = 20;
+
+/// What a [`ToolHistory`](crate::ToolHistory) keeps from each action's response. Read it from a
+/// file, parse it from YAML or JSON text, or deserialize it as part of your own settings.
+///
+/// ```
+/// let rules: replyform_flow::Rules = "
+/// createOrder:
+///   scalars: {orderId: data.id}
+/// searchProducts:
+///   collections:
+///     - {path: data.items, keys: {productId: id}, limit: 5}
+/// ".parse()?;
+/// assert!(rules.actions().eq(["createOrder", "searchProducts"]));
+/// # Ok::<(), replyform_flow::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(try_from = "Document")]
+pub struct Rules(pub(super) IndexMap<String, Rule>);
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Document(Value);
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "`scalars` or `collections`")]
+pub(super) struct Rule {
+    #[serde(default, deserialize_with = "or_empty")]
+    pub(super) scalars: IndexMap<String, KeyPath>,
+    #[serde(default, deserialize_with = "or_empty")]
+    pub(super) collections: Vec<Collection>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a collection with `path` and `keys`")]
+pub(super) struct Collection {
+    pub(super) path: KeyPath,
+    pub(super) keys: IndexMap<String, KeyPath>,
+    pub(super) limit: Option<usize>,
+    name: Option<String>,
+}
+
+/// A dot path through objects only.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct KeyPath(pub(super) String);
+
+impl Rules {
+    /// Reads a YAML or JSON file.
+    ///
+    /// # Errors
+    /// If the file cannot be read, has an unknown key or a newer `version`, indexes an array, gives
+    /// a limit outside 1 to 20, or uses one output key twice. The message names the file and the key.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::try_from(read_document::<Document>(&path)?).at(path.as_ref().display())
+    }
+
+    /// The actions that have a rule. Nothing is kept from any other.
+    pub fn actions(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+}
+
+impl FromStr for Rules {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        parse_document::<Document>(text)?.try_into()
+    }
+}
+
+impl TryFrom<Document> for Rules {
+    type Error = Error;
+
+    fn try_from(Document(mut document): Document) -> Result<Self> {
+        if document.is_null() {
+            return Ok(Self::default());
+        }
+        // A rule is an object, so an action may still be called `version`.
+        if let Some(version) = document.get("version").filter(|version| !version.is_object()) {
+            check_version(version)?;
+            document.as_object_mut().and_then(|actions| actions.shift_remove("version"));
+        }
+        let rules: IndexMap<String, Rule> = typed(document)?;
+        for (action, rule) in &rules {
+            let mut names = HashSet::from_iter(rule.scalars.keys().map(String::as_str));
+            for (index, collection) in rule.collections.iter().enumerate() {
+                collection.check(&mut names).at(format_args!("{action}.collections[{index}]"))?;
+            }
+        }
+        Ok(Self(rules))
+    }
+}
+
+impl Collection {
+    pub(super) fn name(&self) -> &str {
+        let KeyPath(path) = &self.path;
+        self.name.as_deref().or(path.rsplit('.').next()).unwrap_or(path)
+    }
+
+    fn check<'a>(&'a self, names: &mut HashSet<&'a str>) -> Result<()> {
+        let name = self.name();
+        Err(Error::new(match self.limit {
+            Some(limit) if !(1..=LARGEST_LIMIT).contains(&limit) => format!(
+                "`limit` must be from 1 to {LARGEST_LIMIT}, not {limit}; leave it out to keep all items"
+            ),
+            _ if self.keys.is_empty() => "`keys` is empty, so nothing would be kept".to_owned(),
+            _ if !names.insert(name) => {
+                format!("the action already keeps `{name}`; give this collection another `name`")
+            }
+            _ => return Ok(()),
+        }))
+    }
+}
+
+impl TryFrom<String> for KeyPath {
+    type Error = String;
+
+    fn try_from(path: String) -> Result<Self, String> {
+        let is_index = |key: &str| key == "*" || key.parse::<i64>().is_ok() || key.contains('[');
+        if path.split('.').any(is_index) {
+            Err(format!("`{path}` indexes an array; use `collections` to keep the items of a list"))
+        } else if path.split('.').any(str::is_empty) {
+            Err(format!("`{path}` is not a dot path such as `data.id`"))
+        } else {
+            Ok(Self(path))
+        }
+    }
+}
