@@ -69,3 +69,9 @@ impl From<SchemaError> for Failure {
         Self::new(Exit::Unusable, ErrorKind::Schema, error)
     }
 }
+
+impl From<replyform_flow::Error> for Failure {
+    fn from(error: replyform_flow::Error) -> Self {
+        Self::new(Exit::Unusable, ErrorKind::Input, error)
+    }
+}

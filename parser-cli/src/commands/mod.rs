@@ -1,5 +1,6 @@
 //! The commands. Each is a module with a clap `Args` and a `run`, and has a line in each list here.
 
+mod capture;
 mod extract;
 mod parse;
 mod prompt;
@@ -13,6 +14,7 @@ pub(crate) enum Command {
     Schema(schema::Args),
     Prompt(prompt::Args),
     Extract(extract::Args),
+    Capture(capture::Args),
 }
 
 impl Command {
@@ -22,6 +24,7 @@ impl Command {
             Self::Schema(args) => schema::run(args),
             Self::Prompt(args) => prompt::run(args),
             Self::Extract(args) => extract::run(args),
+            Self::Capture(args) => capture::run(args),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use replyform_core::__internal::printable;
+use replyform_core::__internal::is_unprintable;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -45,16 +45,12 @@ fn text(text: &str) -> Cow<'_, str> {
         && !text.is_empty()
         && text.trim() == text
         && !text.starts_with('"')
-        && !text.contains(|c| c == '→' || is_hidden(c));
+        && !text.contains(|c| c == '→' || is_unprintable(c));
     if is_plain { text.into() } else { json(&text.into()).into() }
 }
 
 /// JSON alone leaves some line breaks and terminal controls as they are.
 fn json(value: &Value) -> String {
-    let escape = |c| if is_hidden(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() };
+    let escape = |c| if is_unprintable(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() };
     value.to_string().chars().map(escape).collect()
-}
-
-fn is_hidden(c: char) -> bool {
-    !matches!(c, ' '..='~') && !printable(c.encode_utf8(&mut [0; 4]), 1).starts_with(c)
 }

@@ -1,0 +1,69 @@
+//! `capture`: keep what matters from a tool's response.
+
+use std::path::PathBuf;
+
+use replyform::__internal::{nearest, printable};
+use replyform::extract;
+use replyform_flow::{Rules, ToolHistory};
+
+use crate::exit::{Exit, Failure, Outcome};
+use crate::input::{Input, REPLY_BYTES};
+use crate::output;
+
+/// Keep the ids in a tool's response, and print the history for a prompt
+#[derive(clap::Args)]
+#[command(after_help = HELP, mut_arg("file", |file| file.value_name("RESPONSE")))]
+pub(crate) struct Args {
+    /// What to keep from each action, as YAML or JSON
+    #[arg(long, value_name = "FILE")]
+    rules: PathBuf,
+    /// The action that gave the response
+    #[arg(long, value_name = "NAME")]
+    action: String,
+    /// The history so far, which is created or replaced atomically
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
+    #[command(flatten)]
+    response: Input,
+}
+
+const HELP: &str = "\
+Example:
+  echo 'createOrder: {scalars: {orderId: data.id}}' > rules.yaml
+  echo '{\"data\": {\"id\": \"ord_8821\"}}' |
+    replyform capture --rules rules.yaml --action createOrder --state history.json
+
+A path that matches nothing is a warning, and its earlier value is removed.";
+
+pub(crate) fn run(args: Args) -> Outcome {
+    let Args { rules, action, state, response } = args;
+    let rules = Rules::from_file(rules)?;
+    let text = response.read(REPLY_BYTES)?;
+    // A tool that has no rule need not answer in JSON.
+    let json = if rules.actions().any(|known| known == action) {
+        let found =
+            extract(&text).map_err(|error| Failure::in_reply(&error, &response.name(), &text));
+        found?.into_value()
+    } else {
+        let hint =
+            nearest(&action, rules.actions()).map(|name| format!("; did you mean `{name}`?"));
+        warn(format!("`{action}` has no rule, so nothing is kept{}", hint.unwrap_or_default()));
+        serde_json::Value::Null
+    };
+
+    let capture =
+        |history: &mut ToolHistory| (history.capture(&rules, &action, &json), history.to_string());
+    let (unmatched, block) = match state {
+        Some(path) => ToolHistory::update_file(path, capture)?,
+        None => capture(&mut ToolHistory::new()),
+    };
+    unmatched.iter().for_each(|path| warn(format!("{action} → {path}")));
+    if !block.is_empty() {
+        output::print(&block)?;
+    }
+    Ok(Exit::Done)
+}
+
+fn warn(message: String) {
+    output::tell(&format!("warning: {}", printable(&message, 1000)));
+}
