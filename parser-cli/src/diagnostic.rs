@@ -41,6 +41,11 @@ pub(crate) fn repairs(repairs: &[Repair], origin: &str, reply: &str) -> String {
     listed(shown, repairs.len().saturating_sub(REPAIRS))
 }
 
+/// What stands for a file's name where the reply came from a model, on the turn at `index`.
+pub(crate) fn turn(index: usize) -> String {
+    format!("<reply {}>", index + 1)
+}
+
 fn heading(level: Level<'_>, id: impl Display, message: impl Display) -> String {
     let message = printable(&message.to_string(), LONGEST);
     render(Group::with_title(level.primary_title(message).id(id.to_string())))
@@ -64,7 +69,7 @@ fn listed(shown: impl Iterator<Item = String>, more: usize) -> String {
     Vec::from_iter(shown.chain(more)).join("\n\n")
 }
 
-fn note(message: &str) -> String {
+pub(crate) fn note(message: &str) -> String {
     render(Group::with_title(Level::NOTE.primary_title(message)))
 }
 

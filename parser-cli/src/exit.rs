@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use replyform::{Error, ErrorKind, SchemaError};
+use replyform::{AskError, AskErrorKind, Error, ErrorKind, SchemaError};
 
 use crate::{diagnostic, output};
 
@@ -73,5 +73,21 @@ impl From<SchemaError> for Failure {
 impl From<replyform_flow::Error> for Failure {
     fn from(error: replyform_flow::Error) -> Self {
         Self::new(Exit::Unusable, ErrorKind::Input, error)
+    }
+}
+
+impl From<AskError> for Failure {
+    fn from(error: AskError) -> Self {
+        let Some(cause) =
+            error.parse_error().filter(|_| error.kind() == AskErrorKind::InvalidOutput)
+        else {
+            return Self::new(Exit::Unusable, error.kind(), error.message());
+        };
+        match error.attempts().iter().enumerate().rfind(|(_, turn)| turn.error() == Some(cause)) {
+            Some((index, turn)) => {
+                Self::in_reply(cause, &diagnostic::turn(index), turn.reply().text())
+            }
+            None => cause.clone().into(),
+        }
     }
 }

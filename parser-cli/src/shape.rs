@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use replyform::{Parser, SchemaError};
+use replyform::{Dialect, Parser, SchemaError};
 use serde_json::Value;
 
 /// `--schema`, and the form in which it is asked for.
@@ -19,6 +19,10 @@ impl Shape {
     pub(crate) fn parser(&self) -> Result<Parser<Value>, SchemaError> {
         self.form.load(&self.schema)
     }
+
+    pub(crate) fn dialect(&self) -> Option<Dialect> {
+        self.form.dialect
+    }
 }
 
 #[derive(Clone, Copy, clap::Args)]
@@ -26,6 +30,9 @@ pub(crate) struct Form {
     /// Wrap the answer in {"reason", "assessed", "value"}, so that the model may say it could not look
     #[arg(long)]
     assessed: bool,
+    /// Use a provider's encoding of the schema: openai, anthropic, gemini or llamacpp
+    #[arg(long)]
+    dialect: Option<Dialect>,
 }
 
 impl Form {
@@ -38,6 +45,9 @@ impl Form {
             // The schema carries the convention, so every command has one type of parser.
             parser = Parser::from_schema(parser.assessed().schema())?;
         }
-        Ok(parser)
+        match self.dialect {
+            Some(dialect) => parser.dialect(dialect),
+            None => Ok(parser),
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The commands. Each is a module with a clap `Args` and a `run`, and has a line in each list here.
 
 mod capture;
+mod ask;
 mod extract;
 mod parse;
 mod prompt;
@@ -15,6 +16,7 @@ pub(crate) enum Command {
     Prompt(prompt::Args),
     Extract(extract::Args),
     Capture(capture::Args),
+    Ask(ask::Args),
 }
 
 impl Command {
@@ -25,6 +27,7 @@ impl Command {
             Self::Prompt(args) => prompt::run(args),
             Self::Extract(args) => extract::run(args),
             Self::Capture(args) => capture::run(args),
+            Self::Ask(args) => ask::run(args),
         }
     }
 }

@@ -1,11 +1,13 @@
 //! The `replyform` binary, run as a user runs it.
 
+mod ask;
 mod diagnostics;
 mod extract;
 mod files;
 mod jsonl;
 mod parse;
 mod pipes;
+mod server;
 mod shapes;
 mod stream;
 mod support;

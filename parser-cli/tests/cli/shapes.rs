@@ -37,3 +37,29 @@ fn a_faulty_field_list_is_named() {
         assert_has(ran.failure(2, "schema"), "verdict");
     }
 }
+
+#[test]
+fn a_dialect_encodes_the_schema_and_decodes_the_reply() {
+    for dialect in ["openai", "anthropic", "gemini", "llamacpp"] {
+        let flags = format!("--schema numbers.json --dialect {dialect}");
+        let schema = run(&format!("schema {flags}"), "").json();
+        assert_eq!(schema["properties"]["value"]["type"], "array");
+        assert_has(run(&format!("prompt {flags}"), "").text(), "\"value\"");
+        assert_eq!(run(&format!("parse {flags}"), r#"{"value": [1]}"#).json(), json!([1]));
+    }
+}
+
+#[test]
+fn a_dialect_combines_with_assessed_and_with_lines() {
+    let ages = json!({"type": "object", "additionalProperties": {"type": "integer"}});
+    let reply =
+        json!({"reason": "Stated", "assessed": true, "value": [{"key": "Ada", "value": 36}]});
+    let line = json!({"schema": ages, "reply": reply.to_string()});
+    let ran = run("parse --jsonl --assessed --dialect openai", line.to_string());
+    assert_eq!(ran.lines()[0]["value"]["value"], json!({"Ada": 36}));
+}
+
+#[test]
+fn what_a_dialect_cannot_express_exits_2() {
+    run("schema --schema any.json --dialect openai", "").failure(2, "schema");
+}

@@ -36,6 +36,8 @@ fn flags_that_do_not_combine_or_are_missing_exit_2() {
         "parse --schema any.json --max-issues 0",
         "parse --schema any.json --max-bytes 0",
         "schema",
+        "schema --schema any.json --dialect unheard-of",
+        "ask --schema any.json",
         "prompt",
         "extract --all",
         "extract --json",
