@@ -2,6 +2,7 @@
 //!
 //! Use these in place of `println!`, which panics on a closed pipe.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use replyform::__internal::{is_unprintable, whole_error};
@@ -34,6 +35,12 @@ pub(crate) fn print_json(value: &impl Serialize) -> Result<(), Error> {
     print(&escaped(serde_json::to_string_pretty(value).map_err(unwritable)?))
 }
 
+/// Prints one line for each item: its JSON, or else its `Display`, which must be printable.
+pub(crate) fn print_each(items: &[impl Serialize + Display], json: bool) -> Result<(), Error> {
+    let line = |item| if json { json_line(item) } else { Ok(format!("{item}\n")) };
+    send(&items.iter().map(line).collect::<Result<String, _>>()?).map(drop)
+}
+
 /// `value` as JSON on one line, with its line end.
 pub(crate) fn json_line(value: &impl Serialize) -> Result<String, Error> {
     Ok(escaped(serde_json::to_string(value).map_err(unwritable)?) + "\n")
@@ -57,6 +64,6 @@ fn escaped(json: String) -> String {
     safe
 }
 
-fn unwritable(cause: impl std::fmt::Display) -> Error {
+fn unwritable(cause: impl Display) -> Error {
     whole_error(ErrorKind::Input, format!("standard output cannot be written: {cause}"))
 }

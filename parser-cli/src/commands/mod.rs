@@ -2,7 +2,9 @@
 
 mod capture;
 mod ask;
+mod diff;
 mod extract;
+mod lint;
 mod parse;
 mod prompt;
 mod schema;
@@ -17,6 +19,8 @@ pub(crate) enum Command {
     Extract(extract::Args),
     Capture(capture::Args),
     Ask(ask::Args),
+    Lint(lint::Args),
+    Diff(diff::Args),
 }
 
 impl Command {
@@ -28,6 +32,8 @@ impl Command {
             Self::Extract(args) => extract::run(args),
             Self::Capture(args) => capture::run(args),
             Self::Ask(args) => ask::run(args),
+            Self::Lint(args) => lint::run(args),
+            Self::Diff(args) => diff::run(args),
         }
     }
 }

@@ -75,7 +75,8 @@ fn the_dialect_can_be_chosen() {
     let openai = folder.run("schema --schema note.json --dialect openai", "").json();
     let sent = |flag: &str| {
         let server = Server::start([Says(r#"{"note": "a"}"#)]);
-        ask_in(&folder, &server, &format!("--schema note.json --model openai-chat/tiny {flag}")).text();
+        ask_in(&folder, &server, &format!("--schema note.json --model openai-chat/tiny {flag}"))
+            .text();
         server.requests()[0].body["response_format"]["json_schema"]["schema"].clone()
     };
     assert_eq!(sent("--dialect openai"), openai);

@@ -7,6 +7,7 @@ mod files;
 mod jsonl;
 mod parse;
 mod pipes;
+mod reviews;
 mod server;
 mod shapes;
 mod stream;

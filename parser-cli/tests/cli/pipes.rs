@@ -6,11 +6,7 @@ use std::thread;
 
 use serde_json::json;
 
-use crate::support::{Folder, REPLY, Ran, finish};
-
-fn closed_pipe() -> io::PipeWriter {
-    io::pipe().unwrap().1
-}
+use crate::support::{Folder, REPLY, Ran, closed_pipe, finish};
 
 /// Writes `start`, and then `piece` for as long as the command reads.
 fn endless(command: &mut Command, start: &'static str, piece: String) -> Ran {

@@ -1,6 +1,6 @@
 //! A folder of sample files, and ways to run the binary in it.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
@@ -64,6 +64,10 @@ pub(crate) fn finish(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
     // The command may end without reading it all.
     thread::spawn(move || stdin.write_all(&input));
     child.wait_with_output().unwrap().into()
+}
+
+pub(crate) fn closed_pipe() -> io::PipeWriter {
+    io::pipe().unwrap().1
 }
 
 #[derive(Debug, PartialEq)]

@@ -39,6 +39,8 @@ fn flags_that_do_not_combine_or_are_missing_exit_2() {
         "schema --schema any.json --dialect unheard-of",
         "ask --schema any.json",
         "prompt",
+        "lint",
+        "diff any.json",
         "extract --all",
         "extract --json",
         "extract --all --path a",
