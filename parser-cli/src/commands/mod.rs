@@ -1,7 +1,7 @@
 //! The commands. Each is a module with a clap `Args` and a `run`, and has a line in each list here.
 
-mod capture;
 mod ask;
+mod capture;
 mod diff;
 mod extract;
 mod lint;

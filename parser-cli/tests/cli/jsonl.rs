@@ -85,6 +85,20 @@ fn a_bad_line_gets_an_error_and_the_rest_go_on() {
 }
 
 #[test]
+fn a_bad_lines_message_names_the_cause() {
+    for (input, cause) in [
+        ("{\"reply\": \"1\"}\r{\"reply\": \"2\"}\r", "not CR alone"),
+        (
+            r#"{"reply": "1", "finish": "done"}"#,
+            "unknown `finish` `done`, expected one of `complete`",
+        ),
+        (r#"[{"reply": "1"}]"#, "one JSON object on each line"),
+    ] {
+        assert_has(run(JSONL, input).lines()[0]["error"]["message"].as_str().unwrap(), cause);
+    }
+}
+
+#[test]
 fn a_lines_own_schema_comes_first_and_reads_no_file() {
     let fields = json!({"name": "Count", "fields": [{"name": "n", "type": "int"}]});
     let lines = joined([

@@ -48,7 +48,11 @@ impl<'a> Line<'a> {
         }
         serde_json::from_str(text).map_err(|error| {
             let place = format!(" at line {} column {}", error.line(), error.column());
-            fault(error.column(), error.to_string().trim_end_matches(&place))
+            let cause = error.to_string().replace(&place, "");
+            let has_lone_return = error.is_syntax() && text.contains("}\r");
+            let hint =
+                if has_lone_return { "; end lines with LF or CRLF, not CR alone" } else { "" };
+            fault(error.column(), &(cause + hint))
         })
     }
 }
@@ -60,7 +64,9 @@ fn finish<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Finish>, 
         word => cut_short(word)
             .map_or_else(|| Finish::deserialize(de::value::StrDeserializer::new(word)), Ok),
     };
-    Option::deserialize(deserializer)?.map(read).transpose()
+    Option::deserialize(deserializer)?.map(read).transpose().map_err(|error: de::value::Error| {
+        de::Error::custom(error.to_string().replacen("variant", "`finish`", 1))
+    })
 }
 
 /// The id of a line that cannot be used, if the line can be read as far as that.
