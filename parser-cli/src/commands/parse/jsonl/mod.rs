@@ -59,8 +59,8 @@ fn print(
             return Ok(false);
         }
         if let Some(counter) = &counter {
-            counter.set_message(format!("({} failed)", summary.failed()));
             counter.set_position(summary.lines());
+            counter.set_message(format!("({} failed)", summary.failed()));
         }
     }
     Ok(true)
