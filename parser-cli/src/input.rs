@@ -27,6 +27,10 @@ impl Input {
         Self { file: Some(path.to_owned()) }
     }
 
+    pub(crate) fn file_or_stdin(path: &Path) -> Self {
+        Self { file: Some(path.to_owned()) }
+    }
+
     fn path(&self) -> Option<&Path> {
         self.file.as_deref().filter(|path| *path != "-")
     }

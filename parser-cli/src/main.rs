@@ -6,6 +6,7 @@ mod commands;
 mod diagnostic;
 mod excerpt;
 mod exit;
+mod flow;
 mod input;
 mod output;
 mod progress;

@@ -2,14 +2,21 @@
 //!
 //! - [`Variables`] hold a reply or one of its fields, and put it into a later prompt.
 //! - [`ToolHistory`] keeps the ids in a tool's response, by [`Rules`], once the response is dropped.
+//! - [`Flow`] reads a folder of steps, and its [`Runner`] runs and [scores](Runner::score) them.
+//!
+//! A flow's models are clients of `replyform::client`, which that crate's `client` feature provides.
 
 mod error;
+mod flow;
 mod format;
 mod history;
 mod lookup;
+mod score;
 mod template;
 mod variables;
 
 pub use error::Error;
+pub use flow::{Flow, Record, Runner, Status, StepError, StepRecord};
 pub use history::{Rules, ToolHistory, Unmatched};
+pub use score::{Case, Score};
 pub use variables::Variables;

@@ -11,6 +11,11 @@ pub(crate) fn field<'a>(root: &'a Value, path: &str) -> Result<&'a Value> {
     dot_path(root, path).ok_or_else(|| dead_end(root, path, '.', dot_path))
 }
 
+/// The value at a JSON Pointer.
+pub(crate) fn pointed<'a>(root: &'a Value, pointer: &str) -> Result<&'a Value> {
+    root.pointer(pointer).ok_or_else(|| dead_end(root, pointer, '/', Value::pointer))
+}
+
 fn dead_end(
     root: &Value,
     path: &str,

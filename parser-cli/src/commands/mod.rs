@@ -7,7 +7,9 @@ mod extract;
 mod lint;
 mod parse;
 mod prompt;
+mod run;
 mod schema;
+mod score;
 
 use crate::exit::Outcome;
 
@@ -21,6 +23,8 @@ pub(crate) enum Command {
     Ask(ask::Args),
     Lint(lint::Args),
     Diff(diff::Args),
+    Run(run::Args),
+    Score(score::Args),
 }
 
 impl Command {
@@ -34,6 +38,8 @@ impl Command {
             Self::Ask(args) => ask::run(args),
             Self::Lint(args) => lint::run(args),
             Self::Diff(args) => diff::run(args),
+            Self::Run(args) => run::run(args),
+            Self::Score(args) => score::run(args),
         }
     }
 }

@@ -1,9 +1,11 @@
 //! The `replyform` binary, run as a user runs it.
 
 mod ask;
+mod capture;
 mod diagnostics;
 mod extract;
 mod files;
+mod flows;
 mod jsonl;
 mod parse;
 mod pipes;

@@ -1,6 +1,10 @@
 //! The tools of this crate, through their public API.
 
 mod history;
+mod loading;
+mod running;
+mod scoring;
+mod support;
 mod variables;
 
 use std::fmt::{Debug, Display};

@@ -1,0 +1,82 @@
+//! `score`: a flow on many payloads whose results are known.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use replyform_flow::{Record, StepError};
+
+use crate::exit::{Exit, Failure, Outcome};
+use crate::flow::{FlowFolder, block_on};
+use crate::{diagnostic, output, progress};
+
+/// Run a flow on cases with expected results, and report its accuracy
+#[derive(clap::Args)]
+#[command(after_help = HELP)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    flow: FlowFolder,
+    /// One case a line: {"id"?, "payload", "expected": {STEP: RESULT}}
+    #[arg(value_name = "CASES")]
+    cases: PathBuf,
+    /// The most cases that run at once
+    #[arg(long, value_name = "N", default_value = "4")]
+    jobs: NonZeroUsize,
+    /// Exit 1 if the accuracy of any field is under this share, from 0 to 1
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    min: Option<f64>,
+    /// Print JSON, with every miss and failure, in place of the table
+    #[arg(long)]
+    json: bool,
+}
+
+const HELP: &str = r#"Example:
+  replyform score support-triage cases.jsonl --min 0.9
+
+A line of cases.jsonl, in which null stands for a skipped step:
+  {"payload": {"message": "It crashes."}, "expected": {"classify": {"queue": "technical"}, "extract": null}}"#;
+
+pub(crate) fn run(args: Args) -> Outcome {
+    let flow = args.flow.load()?;
+    let cases = flow.read_cases(&args.cases)?;
+    let runner = args.flow.connect(&flow)?;
+
+    let bar = progress::counter("cases", Some(cases.len() as u64));
+    let mut failures: Vec<(String, StepError)> = Vec::new();
+    let ended = |record: &Record| {
+        bar.inc(1);
+        let failed = record.steps().find_map(|(id, step)| Some((id, step.error()?)));
+        let is_new =
+            |error: &StepError| failures.iter().all(|(_, seen)| seen.code() != error.code());
+        if let Some((id, error)) = failed.filter(|(_, error)| is_new(error)) {
+            failures.push((id.to_owned(), error.clone()));
+        }
+    };
+    let score = block_on(runner.score(&cases, args.jobs, ended))?;
+    drop(bar);
+
+    if args.json { output::print_json(&score) } else { output::print(&score.to_string()) }?;
+    for (id, error) in failures {
+        output::tell(&diagnostic::note(&format!(
+            "the first `{}`, in step `{id}`: {error}",
+            error.code()
+        )));
+    }
+    let min = args.min.unwrap_or_default();
+    let under = score.fields().filter(|(_, accuracy)| *accuracy < min).map(|(name, _)| name);
+    match Vec::from_iter(under).as_slice() {
+        [] if score.other_failures() == 1.0 => Err(Failure::new(
+            Exit::Unusable,
+            "score",
+            "no case could be run, so nothing was measured",
+        )),
+        [] => Ok(Exit::Done),
+        under => {
+            Err(Failure::new(Exit::Failed, "score", format!("under {min}: {}", under.join(", "))))
+        }
+    }
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let share = text.parse().ok().filter(|share| (0.0..=1.0).contains(share));
+    share.ok_or("expected a share from 0 to 1, such as 0.9")
+}

@@ -1,0 +1,49 @@
+//! `capture`.
+
+use crate::support::{Folder, assert_has};
+
+const ORDER: &str = "capture --rules rules.yaml --state state.json --action order";
+const SEARCH: &str = "capture --rules rules.yaml --state state.json --action search";
+const BLOCK: &str = "[Tool History Context]\norder → id: ord_1\n";
+
+fn with_an_order() -> Folder {
+    let rules =
+        "order: {scalars: {id: data.id}}\nsearch: {collections: [{path: hits, keys: {id: id}}]}";
+    let folder =
+        Folder::new().with("rules.yaml", rules).with("order.json", r#"{"data": {"id": "ord_1"}}"#);
+    assert_eq!(folder.run(&format!("{ORDER} order.json"), "").text(), BLOCK);
+    folder
+}
+
+#[test]
+fn the_history_lasts_only_through_its_state_file() {
+    let (folder, hits) = (with_an_order(), r#"{"hits": [{"id": 7}]}"#);
+    let found = "search → hits:\n  [0] id: 7\n";
+    assert_eq!(folder.run(SEARCH, hits).text(), format!("{BLOCK}{found}"));
+    let alone = folder.run("capture --rules rules.yaml --action search", hits);
+    assert_eq!(alone.text(), format!("[Tool History Context]\n{found}"));
+}
+
+#[test]
+fn an_unmatched_path_is_a_warning_and_clears_its_value() {
+    let ran = with_an_order().run(ORDER, r#"{"error": "sold out"}"#);
+    assert_eq!((ran.code, ran.stdout.as_str()), (0, ""));
+    assert_has(&ran.stderr, "order → id: nothing at `data.id`");
+}
+
+#[test]
+fn a_cut_off_response_or_an_action_without_a_rule_changes_nothing() {
+    let folder = with_an_order();
+    folder.run(ORDER, r#"{"data": {"id": "ord_2""#).failure(1, "truncated");
+    let ran = folder.run(&format!("{ORDER}s"), "no JSON");
+    assert_eq!((ran.code, ran.stdout.as_str()), (0, BLOCK));
+    assert_has(&ran.stderr, "did you mean `order`?");
+}
+
+#[test]
+fn faulty_rules_or_state_exit_2() {
+    let folder = with_an_order().with("state.json", r#"{"version": 2}"#);
+    assert_has(folder.run(ORDER, "{}").failure(2, "input"), "2 is newer");
+    let folder = folder.with("rules.yaml", "order: {scalars: {id: 'items[0].id'}}");
+    assert_has(folder.run(ORDER, "{}").failure(2, "input"), "rules.yaml: order.scalars.id");
+}

@@ -1,0 +1,112 @@
+//! One entry of `models`.
+
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use replyform_client::{Client, ClientBuilder, Mode, Provider, ScriptedModel};
+use replyform_core::{AskErrorKind, Dialect, Parser};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a model with `provider` and `name`")]
+pub(super) struct Model {
+    provider: Provider,
+    name: String,
+    base_url: Option<Url>,
+    #[serde(default)]
+    json_schema: bool,
+    #[serde(default)]
+    mode: Mode,
+    dialect: Option<Dialect>,
+    max_tokens: Option<std::num::NonZeroU32>,
+    temperature: Option<f64>,
+    timeout: Option<Seconds>,
+    deadline: Option<Seconds>,
+    max_retries: Option<usize>,
+    /// Known only so that it can be refused with its reason.
+    #[serde(alias = "api_key_env")]
+    api_key: Option<IgnoredAny>,
+}
+
+/// It can hold a password, so `Debug` leaves it out.
+#[derive(Deserialize)]
+struct Url(String);
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "f64")]
+struct Seconds(Duration);
+
+impl Model {
+    /// Nothing in a file reaches the builder's keys or headers: whoever wrote the file chose the
+    /// base URL, and could otherwise have the user's key sent there.
+    pub(super) fn builder(&self) -> ClientBuilder {
+        let mut client = Client::builder(self.provider, &self.name).mode(self.mode);
+        client = set(client, self.base_url.as_ref(), |client, Url(url)| client.base_url(url));
+        client = set(client, self.dialect, ClientBuilder::dialect);
+        client = set(client, self.max_tokens.map(u32::from), ClientBuilder::max_tokens);
+        client = set(client, self.temperature, ClientBuilder::temperature);
+        client = set(client, self.timeout.as_ref().map(|it| it.0), ClientBuilder::timeout);
+        client = set(client, self.deadline.as_ref().map(|it| it.0), ClientBuilder::deadline);
+        set(client, self.max_retries, ClientBuilder::max_retries)
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        if self.api_key.is_some() {
+            return Err(Error::new(
+                "a file cannot choose a key; whoever runs the flow does, with `--api-key-env MODEL=VARIABLE` or `Flow::connect`",
+            ));
+        }
+        self.rehearsal().map(drop)
+    }
+
+    /// Checks that this model can be asked for what `parser` reads.
+    pub(super) fn check_schema(&self, name: &str, parser: &Parser<Value>) -> Result<()> {
+        if !self.json_schema && self.mode != Mode::Prompt {
+            return Err(Error::new(format_args!(
+                "the model `{name}` declares no JSON Schema support; give it `json_schema: true`, or `mode: prompt` to describe the schema in the prompt only"
+            )));
+        }
+        match self.rehearsal()?.ask_with(parser, "").now_or_never() {
+            Some(Err(error)) if error.kind() == AskErrorKind::Schema => Err(Error::new(
+                format_args!("the model `{name}` cannot take this schema: {}", error.message()),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// The real client's settings on an empty script: it makes the same checks, and sends nothing.
+    fn rehearsal(&self) -> Result<Client> {
+        let client = self.builder().script(&ScriptedModel::new([""; 0])).build();
+        client.map_err(|error| Error::new(error.message()))
+    }
+}
+
+fn set<T>(
+    client: ClientBuilder,
+    value: Option<T>,
+    setter: impl FnOnce(ClientBuilder, T) -> ClientBuilder,
+) -> ClientBuilder {
+    match value {
+        Some(value) => setter(client, value),
+        None => client,
+    }
+}
+
+impl std::fmt::Debug for Url {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("..")
+    }
+}
+
+impl TryFrom<f64> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
+        let duration = Duration::try_from_secs_f64(seconds).ok().filter(|it| !it.is_zero());
+        duration.map(Self).ok_or("expected a number of seconds above 0")
+    }
+}

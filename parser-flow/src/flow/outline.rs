@@ -1,0 +1,113 @@
+//! What a schema shows about a result before there is one, so that a misspelt key or label is an
+//! error at load. Whatever it leaves open passes, and is met during the run.
+
+use replyform_core::__internal::same_json;
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+
+/// Bounds the walk through references that multiply.
+const MOST_VISITS: usize = 10_000;
+static OPEN: Value = Value::Bool(true);
+
+/// Checks that a result of `schema` can have something at `keys`, and that it can be `value`.
+pub(super) fn check(schema: &Value, keys: &[String], value: Option<&Value>) -> Result<()> {
+    let mut forms = alternatives(schema, vec![schema]);
+    for key in keys {
+        let members = Vec::from_iter(forms.iter().filter_map(|form| member(form, key)));
+        if members.is_empty() {
+            let declared = forms.iter().filter_map(|form| form["properties"].as_object());
+            let known = declared.flat_map(|properties| properties.keys());
+            return Err(Error::unknown(key, "a field of that result", known));
+        }
+        forms = alternatives(schema, members);
+    }
+    match value {
+        Some(value) if !forms.iter().any(|form| admits(form, value)) => {
+            Err(mismatch(&forms, value))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether `schema` follows the convention of `Assessed`.
+pub(super) fn is_assessed(schema: &Value) -> bool {
+    schema["properties"]["assessed"]["x-replyform"]["assessed"] == true
+}
+
+/// The plain schemas of which a value fits at least one.
+fn alternatives<'a>(root: &'a Value, mut todo: Vec<&'a Value>) -> Vec<&'a Value> {
+    let mut forms = Vec::new();
+    for _ in 0..MOST_VISITS {
+        let Some(schema) = todo.pop() else { break };
+        let has = |keywords: &[&str]| keywords.iter().any(|keyword| schema.get(keyword).is_some());
+        // The result of a quote or a fallible item has another shape than the reply.
+        let is_rewritten = ["quote", "fallible"].iter().any(|it| schema["x-replyform"][it] == true);
+        let branches = schema["anyOf"].as_array().or(schema["oneOf"].as_array());
+        let is_mixed = has(&["properties", "items"]) && has(&["$ref", "anyOf", "oneOf"]);
+        if is_rewritten || is_mixed || has(&["allOf", "if", "dependentSchemas", "dependencies"]) {
+            forms.push(&OPEN);
+        } else if let Some(reference) = schema["$ref"].as_str() {
+            todo.push(reference.strip_prefix('#').and_then(|it| root.pointer(it)).unwrap_or(&OPEN));
+        } else if let Some(branches) = branches {
+            todo.extend(branches.iter().rev());
+        } else {
+            forms.push(schema);
+        }
+    }
+    forms.extend(todo.first().map(|_| &OPEN));
+    forms
+}
+
+fn member<'a>(form: &'a Value, key: &str) -> Option<&'a Value> {
+    if let Some(declared) = form["properties"].get(key) {
+        return Some(declared);
+    }
+    if key.parse::<usize>().is_ok() && allows(form, "array") {
+        let items = form.get("items").filter(|it| it.is_object() && form["prefixItems"].is_null());
+        return Some(items.unwrap_or(&OPEN));
+    }
+    // An open object may keep other keys, but no model is asked for them.
+    let invites_others = form.get("properties").is_none()
+        || form.get("patternProperties").is_some()
+        || form.get("additionalProperties").is_some_and(|others| *others != false);
+    (allows(form, "object") && invites_others && labels(form).is_none()).then_some(&OPEN)
+}
+
+fn allows(form: &Value, name: &str) -> bool {
+    match &form["type"] {
+        Value::Null => true,
+        Value::Array(names) => names.iter().any(|it| it == name),
+        only => only == name,
+    }
+}
+
+fn labels(form: &Value) -> Option<&[Value]> {
+    form.get("const").map(std::slice::from_ref).or(form["enum"].as_array().map(Vec::as_slice))
+}
+
+fn admits(form: &Value, value: &Value) -> bool {
+    match (labels(form), value) {
+        (_, Value::Null) if form["x-replyform"]["null_if_absent"] == true => true,
+        (Some(labels), _) => labels.iter().any(|label| same_json(label, value)),
+        (_, Value::Null) => allows(form, "null"),
+        (_, Value::Bool(_)) => allows(form, "boolean"),
+        (_, Value::Number(_)) => allows(form, "number") || allows(form, "integer"),
+        (_, Value::String(_)) => allows(form, "string"),
+        (_, Value::Array(_)) => allows(form, "array"),
+        (_, Value::Object(_)) => allows(form, "object"),
+    }
+}
+
+fn mismatch(forms: &[&Value], value: &Value) -> Error {
+    let labels = forms.iter().filter_map(|form| labels(form)).flatten();
+    let labels = Vec::from_iter(labels.map(Value::to_string));
+    if labels.is_empty() {
+        let types = Vec::from_iter(forms.iter().map(|form| form["type"].to_string()));
+        return Error::new(format_args!(
+            "`{value}` is not of that result's type, {}",
+            types.join(" or ")
+        ));
+    }
+    Error::unknown(&value.to_string(), "a value of that result", &labels)
+}

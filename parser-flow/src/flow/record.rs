@@ -1,0 +1,178 @@
+//! What a run did, step by step.
+
+use std::fmt;
+
+use indexmap::IndexMap;
+use replyform_core::{AskError, Attempt, Usage};
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use crate::{Error, Variables};
+
+/// One run of a flow. It serializes with each step at `/flows/FLOW/steps/ID`.
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub(super) flow: String,
+    pub(super) steps: IndexMap<String, StepRecord>,
+    pub(super) variables: Variables,
+}
+
+/// One step of a run.
+#[derive(Clone, Debug)]
+pub struct StepRecord {
+    pub(crate) outcome: Outcome,
+    pub(super) attempts: Vec<Attempt>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Outcome {
+    Completed(Value),
+    /// Completed, and the model could not assess its input.
+    Unassessed(Value),
+    /// Its condition failed, or what it reads was never made.
+    Skipped(String),
+    /// It comes after this step, which failed.
+    Unreached(String),
+    Failed(StepError),
+}
+
+/// How a step or a run ended. It serializes as `completed`, `skipped` or `failed`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// It gave a result, which may hold nulls or be unassessed.
+    Completed,
+    /// No model was asked: its condition failed, it reads what was never made, or an earlier step failed.
+    Skipped,
+    /// It gave no result.
+    Failed,
+}
+
+/// Why a step failed. `Display` is the cause in one line.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum StepError {
+    /// The model gave no value, by its own fault or a technical one.
+    Ask(AskError),
+    /// Nothing is at the pointer of an input.
+    MissingInput(Error),
+    /// Nothing is at a path that the step stores.
+    MissingField(Error),
+}
+
+impl Record {
+    /// `Failed` if a step failed, and otherwise `Completed`.
+    pub fn status(&self) -> Status {
+        let has_failed = self.steps.values().any(|step| step.error().is_some());
+        if has_failed { Status::Failed } else { Status::Completed }
+    }
+
+    /// The step with this id.
+    pub fn step(&self, id: &str) -> Option<&StepRecord> {
+        self.steps.get(id)
+    }
+
+    /// Every step of the flow, in order, with its id.
+    pub fn steps(&self) -> impl Iterator<Item = (&str, &StepRecord)> {
+        self.steps.iter().map(|(id, step)| (id.as_str(), step))
+    }
+
+    /// The variables as the run left them.
+    pub fn variables(&self) -> &Variables {
+        &self.variables
+    }
+
+    /// The tokens of all steps together, as far as the provider reported them.
+    pub fn usage(&self) -> Usage {
+        self.steps.values().map(StepRecord::usage).sum()
+    }
+}
+
+impl StepRecord {
+    /// How it ended.
+    pub fn status(&self) -> Status {
+        match self.outcome {
+            Outcome::Completed(_) | Outcome::Unassessed(_) => Status::Completed,
+            Outcome::Skipped(_) | Outcome::Unreached(_) => Status::Skipped,
+            Outcome::Failed(_) => Status::Failed,
+        }
+    }
+
+    /// The result of a completed step: the JSON of its `output`, or else the reply's text.
+    pub fn result(&self) -> Option<&Value> {
+        match &self.outcome {
+            Outcome::Completed(result) | Outcome::Unassessed(result) => Some(result),
+            _ => None,
+        }
+    }
+
+    /// Why it failed.
+    pub fn error(&self) -> Option<&StepError> {
+        match &self.outcome {
+            Outcome::Failed(error) => Some(error),
+            _ => None,
+        }
+    }
+
+    /// Every model turn of the step, in order.
+    pub fn attempts(&self) -> &[Attempt] {
+        &self.attempts
+    }
+
+    fn usage(&self) -> Usage {
+        self.attempts.iter().filter_map(|attempt| attempt.reply().tokens_used()).sum()
+    }
+}
+
+impl StepError {
+    /// A stable code: `missing_input`, `missing_field`, or the kind of the [`AskError`], such as
+    /// `invalid_output` or `timeout`.
+    pub fn code(&self) -> String {
+        match self {
+            Self::Ask(error) => error.kind().to_string(),
+            Self::MissingInput(_) => "missing_input".to_owned(),
+            Self::MissingField(_) => "missing_field".to_owned(),
+        }
+    }
+}
+
+impl fmt::Display for StepError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Ask(error) => f.write_str(error.message()),
+            Self::MissingInput(error) | Self::MissingField(error) => error.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for StepError {}
+
+impl Serialize for Record {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { flow, steps, variables } = self;
+        let (status, usage) = (self.status(), self.usage());
+        let run = json!({"status": status, "steps": steps, "variables": variables, "usage": usage});
+        json!({"flows": {flow: run}}).serialize(serializer)
+    }
+}
+
+impl Serialize for StepRecord {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut step = json!({"status": self.status(), "result": self.result()});
+        if !self.attempts.is_empty() {
+            step["turns"] = json!(self.attempts.len());
+            step["usage"] = json!(self.usage());
+        }
+        match &self.outcome {
+            Outcome::Completed(_) | Outcome::Unassessed(_) => {}
+            Outcome::Skipped(reason) => step["reason"] = json!(reason),
+            Outcome::Unreached(failed) => step["reason"] = json!(format!("`{failed}` failed")),
+            Outcome::Failed(error) => {
+                step["error"] = json!({"code": error.code(), "message": error.to_string()});
+                step["attempts"] = json!(self.attempts);
+            }
+        }
+        step.serialize(serializer)
+    }
+}

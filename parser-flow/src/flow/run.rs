@@ -1,0 +1,180 @@
+//! Running a flow's steps in order.
+
+use std::collections::HashMap;
+
+use replyform_client::{Client, ClientBuilder};
+use replyform_core::__internal::same_json;
+use replyform_core::{AskError, Attempt, Question};
+use serde_json::{Map, Value, json};
+
+use super::Flow;
+use super::pointer::{Pointer, Target};
+use super::record::{Outcome, Record, StepError, StepRecord};
+use super::step::Step;
+use super::step_file::{Condition, Input, Store};
+use crate::error::{At, Error, Result};
+use crate::lookup::pointed;
+
+/// A flow with a client for each of its models, from [`Flow::connect`]. Runs share nothing but
+/// connections, so any number can go at once. Requests to a server need Tokio, as [`Client`] does.
+#[derive(Clone, Debug)]
+pub struct Runner {
+    flow: Flow,
+    clients: HashMap<String, Client>,
+}
+
+/// A run in progress.
+struct Run {
+    record: Record,
+    /// All that pointers can reach.
+    visible: Value,
+}
+
+impl Flow {
+    /// Makes a client for each model that a step uses. `adjust` gets the model's name and the
+    /// settings from the file, and may add a key or a script; `|_, client| client` adds nothing.
+    ///
+    /// A model with a `base_url` gets no key unless `adjust` gives it one.
+    ///
+    /// # Errors
+    /// If a key is needed and not found, or an adjusted setting cannot be used.
+    pub fn connect(
+        &self,
+        mut adjust: impl FnMut(&str, ClientBuilder) -> ClientBuilder,
+    ) -> Result<Runner, Error> {
+        let mut clients = HashMap::new();
+        for (name, model) in &self.scope.models {
+            if self.scope.steps.values().any(|step| step.model == *name) {
+                let client = adjust(name, model.builder()).build();
+                let client = client.map_err(|error| Error::new(error.message()));
+                clients.insert(name.clone(), client.at(format_args!("models.{name}"))?);
+            }
+        }
+        Ok(Runner { flow: self.clone(), clients })
+    }
+}
+
+impl Runner {
+    /// Runs the steps in order on `payload`. A failure ends the run and is part of the record,
+    /// beside the steps that finished before it.
+    pub async fn run(&self, payload: &Value) -> Record {
+        let Flow { name, scope } = &self.flow;
+        let variables = scope.variables.clone();
+        let mut run = Run {
+            record: Record { flow: name.clone(), steps: Default::default(), variables },
+            visible: json!({"payload": payload, "steps": {}, "variables": {}}),
+        };
+        for (id, step) in &scope.steps {
+            let done = match run.question(step) {
+                Ok(question) => run.finish(step, self.ask(step, question).await),
+                Err(outcome) => StepRecord { outcome, attempts: Vec::new() },
+            };
+            run.visible["steps"][id] = json!({"result": done.result()});
+            run.visible["variables"] = json!(run.record.variables);
+            run.record.steps.insert(id.clone(), done);
+        }
+        run.record
+    }
+
+    async fn ask(
+        &self,
+        step: &Step,
+        question: Question,
+    ) -> Result<(Value, Vec<Attempt>), AskError> {
+        let client = &self.clients[&step.model];
+        match &step.parser {
+            Some(parser) => {
+                let answer = client.ask_with(parser, question).await?;
+                Ok((answer.json().clone(), answer.attempts().to_vec()))
+            }
+            None => {
+                let answer = client.ask_text(question).await?;
+                Ok((answer.json().clone(), answer.attempts().to_vec()))
+            }
+        }
+    }
+}
+
+impl Run {
+    /// What to ask, or how the step ends without asking.
+    fn question(&self, step: &Step) -> Result<Question, Outcome> {
+        if let Some((failed, _)) = self.record.steps().find(|(_, step)| step.error().is_some()) {
+            return Err(Outcome::Unreached(failed.to_owned()));
+        }
+        if let Some(reason) = self.reason_to_skip(step) {
+            return Err(Outcome::Skipped(reason));
+        }
+        let inputs = step.input.iter().map(|(name, Input { pointer })| {
+            let value = pointed(&self.visible, &pointer.text).at(format_args!("input.{name}"))?;
+            Ok((name.clone(), value.clone()))
+        });
+        let question = inputs.collect::<Result<Map<_, _>>>().and_then(|it| step.question(&it));
+        question.map_err(|error| Outcome::Failed(StepError::MissingInput(error)))
+    }
+
+    fn reason_to_skip(&self, step: &Step) -> Option<String> {
+        let unmet = step.when.as_ref().and_then(|Condition { pointer, equals }| {
+            self.never_made(pointer).or_else(|| match pointed(&self.visible, &pointer.text) {
+                Ok(found) if same_json(found, equals) => None,
+                Ok(found) => Some(format!("`{}` is {found}, not {equals}", pointer.text)),
+                Err(absent) => Some(absent.to_string()),
+            })
+        });
+        unmet.or_else(|| step.input.values().find_map(|input| self.never_made(&input.pointer)))
+    }
+
+    /// Why what `pointer` reads does not exist, if the run's route is the cause.
+    fn never_made(&self, pointer: &Pointer) -> Option<String> {
+        match &pointer.target {
+            Target::Result { step, keys } => match self.record.step(step)?.outcome {
+                Outcome::Skipped(_) => Some(format!("it reads `{step}`, which was skipped")),
+                Outcome::Unassessed(_) if keys.first().is_some_and(|key| key == "value") => {
+                    Some(format!("it reads the value of `{step}`, which is unassessed"))
+                }
+                _ => None,
+            },
+            Target::Variable(name) if self.record.variables.get(name).is_none() => {
+                Some(format!("it reads the variable `{name}`, which no step has stored"))
+            }
+            _ => None,
+        }
+    }
+
+    fn finish(
+        &mut self,
+        step: &Step,
+        asked: Result<(Value, Vec<Attempt>), AskError>,
+    ) -> StepRecord {
+        let (result, attempts) = match asked {
+            Ok(answer) => answer,
+            Err(error) => {
+                let attempts = error.attempts().to_vec();
+                return StepRecord { outcome: Outcome::Failed(StepError::Ask(error)), attempts };
+            }
+        };
+        let text = attempts.last().map_or("", |attempt| attempt.reply().text());
+        let outcome = match self.store(step, &result, text) {
+            Err(error) => Outcome::Failed(StepError::MissingField(error)),
+            Ok(()) if step.is_unassessed(&result) => Outcome::Unassessed(result),
+            Ok(()) => Outcome::Completed(result),
+        };
+        StepRecord { outcome, attempts }
+    }
+
+    /// Stores all of the step's variables, or none.
+    fn store(&mut self, step: &Step, result: &Value, text: &str) -> Result<()> {
+        let mut variables = self.record.variables.clone();
+        let is_withheld =
+            |path: &str| step.is_unassessed(result) && path.split('.').next() == Some("value");
+        for (name, Store { path }) in &step.store {
+            let stored = match path {
+                Some(path) if is_withheld(path) => continue,
+                Some(path) => variables.store_field(name, result, path),
+                None => variables.store_text(name, text),
+            };
+            stored.at(format_args!("store.{name}"))?;
+        }
+        self.record.variables = variables;
+        Ok(())
+    }
+}

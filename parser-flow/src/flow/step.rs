@@ -1,0 +1,153 @@
+//! A step, checked against the flow's models, variables and earlier steps.
+
+use std::path::Path;
+
+use indexmap::IndexMap;
+use replyform_core::__internal::parser_from_document;
+use replyform_core::{Parser, Question};
+use serde_json::{Map, Value, json};
+
+use super::model::Model;
+use super::outline;
+use super::pointer::{Pointer, Target};
+use super::step_file::{Condition, Input, Output, StepFile, Store, inside};
+use crate::Variables;
+use crate::error::{At, Error, Result};
+use crate::format::check_name;
+use crate::template::Template;
+
+/// Stands between the values in a quote's source. It is not white space, so no quote spans two.
+const VALUE_SEPARATOR: &str = "\u{1e}";
+
+/// What a step can refer to. While a flow loads, `steps` holds only the earlier ones.
+#[derive(Debug)]
+pub(super) struct Scope {
+    pub(super) models: IndexMap<String, Model>,
+    pub(super) default_model: Option<String>,
+    pub(super) variables: Variables,
+    pub(super) steps: IndexMap<String, Step>,
+}
+
+#[derive(Debug)]
+pub(super) struct Step {
+    pub(super) model: String,
+    pub(super) when: Option<Condition>,
+    pub(super) input: IndexMap<String, Input>,
+    pub(super) parser: Option<Parser<Value>>,
+    pub(super) store: IndexMap<String, Store>,
+    instructions: String,
+    prompt: Option<Template>,
+    max_iterations: Option<usize>,
+}
+
+impl Step {
+    pub(super) fn new(file: StepFile, folder: &Path, scope: &Scope) -> Result<Self> {
+        let StepFile { input, instructions, prompt, output, max_iterations, store, when, .. } =
+            file;
+        let unset = || Error::new("the step names none, and there is no `defaults.model`");
+        let model =
+            file.model.or_else(|| scope.default_model.clone()).ok_or_else(unset).at("model")?;
+        let settings = scope.model(&model).at("model")?;
+        let parser =
+            output.map(|output| parser(&output, folder)).transpose().at("output.schema")?;
+        if let Some(parser) = &parser {
+            settings.check_schema(&model, parser).at("output.schema")?;
+        }
+        for (name, Input { pointer }) in &input {
+            check_name(name).at("input")?;
+            scope.check(pointer, None).at(format_args!("input.{name}.pointer"))?;
+        }
+        if let Some(Condition { pointer, equals }) = &when {
+            scope.check(pointer, None).at("when.pointer")?;
+            scope.check(pointer, Some(equals)).at("when.equals")?;
+        }
+        let prompt = prompt.as_deref().map(Template::parse).transpose().at("prompt")?;
+        let step = Self { model, when, input, parser, store, instructions, prompt, max_iterations };
+
+        step.question(&step.input.keys().map(|name| (name.clone(), Value::Null)).collect())?;
+        for (name, Store { path }) in &step.store {
+            scope.variables.slot(name).at("store")?;
+            let keys =
+                Vec::from_iter(path.iter().flat_map(|path| path.split('.')).map(String::from));
+            step.check(&keys, None).at(format_args!("store.{name}.path"))?;
+        }
+        Ok(step)
+    }
+
+    /// All that the model sees.
+    pub(super) fn question(&self, inputs: &Map<String, Value>) -> Result<Question> {
+        let input = |name: &str| {
+            inputs.get(name).ok_or_else(|| Error::unknown(name, "a declared input", inputs.keys()))
+        };
+        let message = match &self.prompt {
+            Some(prompt) => prompt.render(input).at("prompt")?,
+            None => json!(inputs).to_string(),
+        };
+        let source = Vec::from_iter(inputs.values().flat_map(plain_text)).join(VALUE_SEPARATOR);
+        let question = Question::new(message).instructions(&self.instructions).source(source);
+        match self.max_iterations {
+            Some(turns) => question.max_iterations(turns).map_err(Error::new),
+            None => Ok(question),
+        }
+    }
+
+    /// Checks that a result can have something at `keys`, and that it can be `value`.
+    pub(super) fn check(&self, keys: &[String], value: Option<&Value>) -> Result<()> {
+        match &self.parser {
+            Some(parser) => outline::check(parser.schema(), keys, value),
+            None if keys.is_empty() => outline::check(&json!({"type": "string"}), keys, value),
+            None => Err(Error::new("a step without `output` gives text, which has no fields")),
+        }
+    }
+
+    /// Whether `result` says that the model could not assess its input.
+    pub(super) fn is_unassessed(&self, result: &Value) -> bool {
+        let is_assessed = |parser: &Parser<Value>| outline::is_assessed(parser.schema());
+        result["assessed"] == false && self.parser.as_ref().is_some_and(is_assessed)
+    }
+}
+
+impl Scope {
+    pub(super) fn model(&self, name: &str) -> Result<&Model> {
+        let unknown = || Error::unknown(name, "a declared model", self.models.keys());
+        self.models.get(name).ok_or_else(unknown)
+    }
+
+    fn check(&self, pointer: &Pointer, value: Option<&Value>) -> Result<()> {
+        match &pointer.target {
+            Target::Payload | Target::AllVariables => Ok(()),
+            Target::Result { step, keys } => {
+                let unknown = || Error::unknown(step, "an earlier step", self.steps.keys());
+                self.steps.get(step).ok_or_else(unknown)?.check(keys, value)
+            }
+            Target::Variable(name) => {
+                self.variables.slot(name)?;
+                let is_stored = self.steps.values().any(|step| step.store.contains_key(name));
+                let never = || Error::new(format_args!("no earlier step stores `{name}`"));
+                is_stored.then_some(()).ok_or_else(never)
+            }
+        }
+    }
+}
+
+fn parser(output: &Output, folder: &Path) -> Result<Parser<Value>> {
+    let parser = match &output.schema {
+        Value::String(file) => {
+            Parser::from_file(inside(folder, file).at(format_args!("`{file}`"))?)?
+        }
+        inline => parser_from_document(inline, Some(folder))?,
+    };
+    // The schema carries the convention, so the result stays plain JSON like any other.
+    Ok(if output.assessed { Parser::from_schema(parser.assessed().schema())? } else { parser })
+}
+
+/// The texts and numbers in `value`, with no keys and no JSON escapes.
+fn plain_text(value: &Value) -> Vec<String> {
+    match value {
+        Value::String(text) => vec![text.clone()],
+        Value::Number(number) => vec![number.to_string()],
+        Value::Array(items) => items.iter().flat_map(plain_text).collect(),
+        Value::Object(members) => members.values().flat_map(plain_text).collect(),
+        Value::Null | Value::Bool(_) => Vec::new(),
+    }
+}
