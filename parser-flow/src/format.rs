@@ -1,5 +1,8 @@
 //! What the stored formats share: the version, names, and errors that name the key.
 
+use std::path::Path;
+
+use replyform_core::__internal::read_text;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -37,6 +40,11 @@ pub(crate) fn typed<T: DeserializeOwned>(document: Value) -> Result<T> {
         )));
     }
     serde_path_to_error::deserialize(document).map_err(Error::new)
+}
+
+/// The text of a file that is read by lines. A lone `\r` ends one too, as it does in YAML.
+pub(crate) fn read_lines(path: &Path) -> Result<String> {
+    Ok(read_text(path)?.replace('\r', "\n"))
 }
 
 /// For a key that may be left blank, which YAML reads as null.

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use replyform::__internal::{nearest, printable};
-use replyform::extract;
+use replyform::__internal::{nearest, parse_json, printable};
+use replyform::{Extracted, extract};
 use replyform_flow::{Rules, ToolHistory};
 
 use crate::exit::{Exit, Failure, Outcome};
@@ -41,9 +41,9 @@ pub(crate) fn run(args: Args) -> Outcome {
     let text = response.read(REPLY_BYTES)?;
     // A tool that has no rule need not answer in JSON.
     let json = if rules.actions().any(|known| known == action) {
-        let found =
-            extract(&text).map_err(|error| Failure::in_reply(&error, &response.name(), &text));
-        found?.into_value()
+        // A program's valid JSON means what it says, so it gets none of a model's repairs.
+        let found = parse_json(&text).or_else(|_| extract(&text).map(Extracted::into_value));
+        found.map_err(|error| Failure::in_reply(&error, &response.name(), &text))?
     } else {
         let hint =
             nearest(&action, rules.actions()).map(|name| format!("; did you mean `{name}`?"));

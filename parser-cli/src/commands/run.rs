@@ -43,7 +43,7 @@ pub(crate) fn run(args: Args) -> Outcome {
     let record = block_on(args.flow.connect(&flow)?.run(&payload))?;
     output::print_json(&record)?;
 
-    let Some((id, error)) = record.steps().find_map(|(id, step)| Some((id, step.error()?))) else {
+    let Some((id, error)) = record.failure() else {
         return Ok(Exit::Done);
     };
     let exit = match error {
@@ -59,8 +59,10 @@ fn payload(path: &Path) -> Result<Value, Failure> {
     let text = input.read(INPUT_BYTES)?;
     // Almost any text is YAML, so broken JSON must not get a second reading.
     let is_yaml = path.extension().is_some_and(|it| it == "yaml" || it == "yml");
-    let payload = if is_yaml { parse_document(&text) } else { parse_json(&text) };
+    let (payload, format) =
+        if is_yaml { (parse_document(&text), "YAML") } else { (parse_json(&text), "JSON") };
     payload.map_err(|error| {
-        Failure::new(Exit::Unusable, ErrorKind::Input, format!("{}: {error}", input.name()))
+        let why = format!("{}: {error}; the payload must be {format}", input.name());
+        Failure::new(Exit::Unusable, ErrorKind::Input, why)
     })
 }

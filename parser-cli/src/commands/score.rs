@@ -44,10 +44,9 @@ pub(crate) fn run(args: Args) -> Outcome {
     let mut failures: Vec<(String, StepError)> = Vec::new();
     let ended = |record: &Record| {
         bar.inc(1);
-        let failed = record.steps().find_map(|(id, step)| Some((id, step.error()?)));
         let is_new =
             |error: &StepError| failures.iter().all(|(_, seen)| seen.code() != error.code());
-        if let Some((id, error)) = failed.filter(|(_, error)| is_new(error)) {
+        if let Some((id, error)) = record.failure().filter(|(_, error)| is_new(error)) {
             failures.push((id.to_owned(), error.clone()));
         }
     };

@@ -25,6 +25,13 @@ fn the_history_lasts_only_through_its_state_file() {
 }
 
 #[test]
+fn valid_json_is_taken_as_it_is_and_other_text_is_searched() {
+    let folder = with_an_order();
+    assert_has(folder.run(ORDER, r#"{"data": {"id": "$5\times{"}}"#).text(), r#"id: "$5\times{""#);
+    assert_eq!(folder.run(ORDER, r#"Created: {"data": {"id": "ord_1"}}"#).text(), BLOCK);
+}
+
+#[test]
 fn an_unmatched_path_is_a_warning_and_clears_its_value() {
     let ran = with_an_order().run(ORDER, r#"{"error": "sold out"}"#);
     assert_eq!((ran.code, ran.stdout.as_str()), (0, ""));

@@ -64,8 +64,12 @@ pub enum StepError {
 impl Record {
     /// `Failed` if a step failed, and otherwise `Completed`.
     pub fn status(&self) -> Status {
-        let has_failed = self.steps.values().any(|step| step.error().is_some());
-        if has_failed { Status::Failed } else { Status::Completed }
+        if self.failure().is_some() { Status::Failed } else { Status::Completed }
+    }
+
+    /// The id and the error of the step that ended the run, if one did.
+    pub fn failure(&self) -> Option<(&str, &StepError)> {
+        self.steps().find_map(|(id, step)| Some((id, step.error()?)))
     }
 
     /// The step with this id.

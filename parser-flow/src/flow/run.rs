@@ -85,7 +85,7 @@ impl Runner {
         match &step.parser {
             Some(parser) => {
                 let answer = client.ask_with(parser, question).await?;
-                Ok((answer.json().clone(), answer.attempts().to_vec()))
+                Ok((answer.value().clone(), answer.attempts().to_vec()))
             }
             None => {
                 let answer = client.ask_text(question).await?;
@@ -98,7 +98,7 @@ impl Runner {
 impl Run {
     /// What to ask, or how the step ends without asking.
     fn question(&self, step: &Step) -> Result<Question, Outcome> {
-        if let Some((failed, _)) = self.record.steps().find(|(_, step)| step.error().is_some()) {
+        if let Some((failed, _)) = self.record.failure() {
             return Err(Outcome::Unreached(failed.to_owned()));
         }
         if let Some(reason) = self.reason_to_skip(step) {

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use replyform_core::__internal::{confined, parse_document, read_text};
+use replyform_core::__internal::{confined, parse_document};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::pointer::Pointer;
 use crate::error::{At, Error, Result};
-use crate::format::{or_empty, typed};
+use crate::format::{or_empty, read_lines, typed};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -91,7 +91,7 @@ pub(super) fn inside(folder: &Path, file: &str) -> Result<PathBuf> {
 
 pub(super) fn read(path: &Path) -> Result<StepFile> {
     let is_markdown = path.extension().is_some_and(|extension| extension == "md");
-    parse(&read_text(path)?, is_markdown).at(path.display())
+    parse(&read_lines(path)?, is_markdown).at(path.display())
 }
 
 fn parse(text: &str, is_markdown: bool) -> Result<StepFile> {

@@ -47,7 +47,7 @@ type Actions = IndexMap<String, IndexMap<String, Kept>>;
 #[serde(transparent)]
 struct Saved(Value);
 
-/// A path of a rule that matched nothing in a response. `Display` says where it stopped.
+/// A path of a rule that gave nothing to keep from a response. `Display` says why.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unmatched {
     key: String,
@@ -75,7 +75,7 @@ impl ToolHistory {
             None => kept.shift_remove(key),
         };
         for (key, path) in &rule.scalars {
-            let found = noting(field(response, &path.0), key, path, &mut unmatched);
+            let found = noting(exact(response, path), key, path, &mut unmatched);
             replace(key, found.cloned().map(Kept::Scalar));
         }
         for collection in &rule.collections {
@@ -102,11 +102,22 @@ fn items(
         list.take(collection.limit.unwrap_or(usize::MAX)).enumerate().map(|(index, item)| {
             let members = collection.keys.iter().filter_map(|(key, path)| {
                 let place = format_args!("{name}[{index}].{key}");
-                Some((key.clone(), noting(field(item, &path.0), place, path, unmatched)?.clone()))
+                Some((key.clone(), noting(exact(item, path), place, path, unmatched)?.clone()))
             });
             members.collect()
         });
     Some(items.collect())
+}
+
+/// A whole number past 64 bits was rounded when the JSON was read, and a rounded id is a wrong one.
+fn exact<'a>(root: &'a Value, KeyPath(path): &KeyPath) -> Result<&'a Value> {
+    let found = field(root, path)?;
+    if found.is_f64() && found.as_f64().is_some_and(|number| number.abs() >= i64::MAX as f64) {
+        return Err(Error::new(format_args!(
+            "the number at `{path}` is too large to keep exactly"
+        )));
+    }
+    Ok(found)
 }
 
 fn noting<T>(

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use indexmap::IndexMap;
-use replyform_core::__internal::{parse_json, read_text};
+use replyform_core::__internal::parse_json;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::Flow;
 use crate::error::{At, Error, Result};
-use crate::format::typed;
+use crate::format::{read_lines, typed};
 
 /// One payload, and the results expected of it.
 #[derive(Clone, Debug)]
@@ -46,7 +46,7 @@ impl Flow {
     /// flow can hold. The message names the file, the line and the key.
     pub fn read_cases(&self, path: impl AsRef<Path>) -> Result<Vec<Case>, Error> {
         let path = path.as_ref();
-        let text = read_text(path)?;
+        let text = read_lines(path)?;
         let lines = (1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty());
         let cases = lines.map(|(line, text)| Case::new(self, line, text));
         let cases: Vec<_> = cases.collect::<Result<_>>().at(path.display())?;

@@ -55,7 +55,7 @@ impl Score {
                 }));
             }
         }
-        let failure = record.steps().find_map(|(id, step)| Some((id, step.error()?)));
+        let failure = record.failure();
         let is_invalid = failure.is_some_and(|(_, error)| match error {
             StepError::Ask(error) => error.kind() == AskErrorKind::InvalidOutput,
             _ => false,

@@ -90,6 +90,15 @@ fn a_path_that_matches_nothing_is_reported_and_leaves_no_stale_value() {
 }
 
 #[test]
+fn an_id_is_kept_exactly_or_reported() {
+    let mut history = ToolHistory::new();
+    let data = r#"{"id": 18446744073709551615, "status": 18446744073709551617}"#;
+    let unmatched = capture(&mut history, "createOrder", serde_json::from_str(data).unwrap());
+    assert_eq!(lines(&history), ["createOrder → orderId: 18446744073709551615"]);
+    assert!(unmatched[0].to_string().contains("too large to keep exactly"));
+}
+
+#[test]
 fn a_collection_has_a_name_and_keeps_all_items_unless_limited() {
     let response = json!({"x": {"rows": vec![json!({"a": {"b": 1}}); 25]}});
     let with = |more| {

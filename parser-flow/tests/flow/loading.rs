@@ -139,6 +139,8 @@ fn a_step_has_exactly_one_source_of_instructions() {
         .run(&model, json!({}));
     assert_eq!(sent(&model, 0), ["One.\n---\n{{ two }}", "{}"]);
 
+    markdown("---\rtype: llm\rinput:\r---\rOne.").load().unwrap();
+
     let head = "---\ntype: llm\ninput: {}\n";
     assert_fails(markdown(&format!("{head}---\n")).load(), &["a.step.md: instructions", "none"]);
     assert_fails(markdown(&format!("{head}instructions: A\n---\nB")).load(), &["only one source"]);

@@ -71,7 +71,7 @@ fn a_failed_condition_skips_its_step_and_those_that_read_from_it() {
 fn bad_output_is_invalid_output_and_finished_steps_stay() {
     let fitting = || Reply::new(r#"{"invoice_reference": null}"#);
     for (reply, turns) in [
-        (Reply::new(r#"{"invoice_reference" ]["#), 4),
+        (Reply::new(r#"{"invoice_reference": "\u12"}"#), 4),
         (Reply::new(r#"{"invoice_reference": {"a": 1}}"#), 4),
         (fitting().finish(Finish::Refused), 1),
         (fitting().finish(Finish::Truncated), 1),
@@ -194,7 +194,7 @@ fn an_unassessed_step_completes_and_its_value_reaches_nobody() {
 #[test]
 fn a_quote_must_come_from_one_input_value_as_plain_text() {
     let keys = "input: {mail: {pointer: /payload}}, prompt: 'Read this {{ mail }}', max_iterations: 1, \
-        output: {schema: {fields: [{name: q, type: quote}]}}";
+        output: {schema: {name: Answer, fields: [{name: q, type: quote}]}}";
     let folder = Folder::new(&[("a", keys)]);
     let quoted = |quote: &str| {
         let model = ScriptedModel::new([json!({"q": quote}).to_string()]);

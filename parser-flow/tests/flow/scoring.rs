@@ -92,7 +92,7 @@ fn faulty_cases_are_named_with_their_line_and_key() {
         assert_fails(folder.load().unwrap().read_cases(folder.path("cases.jsonl")), parts);
     };
     fails("\n", &["cases.jsonl", "no cases"]);
-    fails("\n\n{\"payload\": ", &["line 3, column", "one JSON object"]);
+    fails("\r\n\r{\"payload\": ", &["line 3, column", "one JSON object"]);
     fails(r#"{"payload": 1}"#, &["line 1", "missing field `expected`"]);
     for (expected, cause) in [
         (json!({}), "could not fail"),

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub(crate) const TRIAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/support-triage");
-pub(crate) const QUEUE: &str = "{fields: [{name: queue, type: enum, values: [billing, sales]}]}";
+pub(crate) const QUEUE: &str =
+    "{name: Answer, fields: [{name: queue, type: enum, values: [billing, sales]}]}";
 
 /// A flow called `demo`, with the variable `v` and the model `m`, which `workflow.yaml` declares.
 pub(crate) struct Folder(TempDir);
