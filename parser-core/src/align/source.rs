@@ -14,11 +14,14 @@ pub(crate) struct Source {
     normal: String,
     /// Where each character with its marks starts, in `normal` and in the source; then both ends.
     starts: Vec<(usize, usize)>,
+    /// The places in `normal` of the narrow and no-break spaces, which can group digits.
+    narrow_spaces: Vec<usize>,
 }
 
 impl Source {
     pub(crate) fn new(text: &str) -> Self {
         let (mut normal, mut starts) = (String::with_capacity(text.len()), Vec::new());
+        let mut narrow_spaces = Vec::new();
         let mut bases =
             text.char_indices().filter(|(at, c)| *at == 0 || !is_combining_mark(*c)).peekable();
         while let Some((at, base)) = bases.next() {
@@ -26,6 +29,9 @@ impl Source {
                 continue;
             }
             starts.push((normal.len(), at));
+            if matches!(base, '\u{a0}' | '\u{2007}' | '\u{2009}' | '\u{202f}') {
+                narrow_spaces.push(normal.len());
+            }
             let end = bases.peek().map_or(text.len(), |(next, _)| *next);
             // Canonical forms only: the compatibility forms would equate `10²` with `102`.
             normal.extend(text[at..end].nfd().map(|c| match c {
@@ -37,7 +43,7 @@ impl Source {
             }));
         }
         starts.push((normal.len(), text.len()));
-        Self { normal, starts }
+        Self { normal, starts, narrow_spaces }
     }
 
     /// The byte range of the first place where `passage` stands as whole words.
@@ -60,21 +66,29 @@ impl Source {
     }
 
     /// The place in the source for `at`, unless a cut there would change a word or a number,
-    /// as `legal` changes `illegal`, `can` changes `can't`, and `100` changes `100.50`.
+    /// as `legal` changes `illegal` and `non-legal`, `can` changes `can't`, and `100` changes `100.50`.
     fn boundary(&self, at: usize) -> Option<usize> {
         let index = self.starts.binary_search_by_key(&at, |(normal, _)| *normal).ok()?;
         let mut before = self.normal[..at].chars().rev().filter(|c| !is_combining_mark(*c));
         let mut after = self.normal[at..].chars();
         let [b1, b2, a1, a2] =
             [before.next(), before.next(), after.next(), after.next()].map(|c| c.unwrap_or(' '));
-        let binds = |left: char, middle: char, right: char| match middle {
-            '.' | ',' => left.is_numeric() && right.is_numeric(),
-            '\'' => is_in_word(left) && right == 't',
-            _ => false,
+        let binds = |left: char, middle: char, right: char, place: usize| {
+            let in_number = left.is_numeric() && right.is_numeric();
+            match middle {
+                '.' | ',' => in_number,
+                ' ' => in_number && self.narrow_spaces.binary_search(&place).is_ok(),
+                '\'' => in_number || (is_in_word(left) && right == 't'),
+                '-' | '‐' | '‑' => is_in_word(left) && is_in_word(right),
+                _ => false,
+            }
         };
-        let is_sign = matches!(b1, '-' | '−') && a1.is_numeric() && !b2.is_alphanumeric();
-        let splits =
-            (is_in_word(b1) && is_in_word(a1)) || binds(b1, a1, a2) || binds(b2, b1, a1) || is_sign;
+        let starts_number =
+            matches!(b1, '-' | '−' | '.') && a1.is_numeric() && !b2.is_alphanumeric();
+        let splits = (is_in_word(b1) && is_in_word(a1))
+            || binds(b1, a1, a2, at)
+            || binds(b2, b1, a1, at.saturating_sub(1))
+            || starts_number;
         (!splits).then_some(self.starts[index].1)
     }
 }
