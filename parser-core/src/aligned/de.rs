@@ -24,7 +24,7 @@ impl View<'_> {
     #[cold]
     fn explain(self, refusal: Located, root: &Path) -> Error {
         let index = refusal.index.unwrap_or(0);
-        let (path, span) = (self.path_of(index, root), self.span(index));
+        let (path, span) = (self.path_of(index, 0, root), self.span(index));
         if refusal.message.contains("128 is not supported") {
             let message = "serde cannot read a 128-bit integer inside a tagged, untagged or flattened type; use a 64-bit integer or a string there";
             return Error::new(
@@ -107,9 +107,39 @@ impl<'a> At<'a> {
                     members.next.index += 1;
                     members.take();
                 }
-                visitor.visit_map(&mut members)
+                visitor.visit_map(WithContext { members, value: self.index + 2, refused: None })
             }
         }
+    }
+}
+
+/// A value and its context. When a `Fallible`'s type refuses a part of the value, the place that
+/// follows is narrowed to that part.
+struct WithContext<'a> {
+    members: Members<'a>,
+    value: usize,
+    refused: Option<usize>,
+}
+
+impl<'de> de::MapAccess<'de> for WithContext<'_> {
+    type Error = Refusal;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Refusal> {
+        self.members.next_key_seed(seed)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Refusal> {
+        let Some(part) = self.refused.take().filter(|_| self.members.left > 0) else {
+            let value = self.members.next_value_seed(seed);
+            return value.inspect_err(|refusal| self.refused = refusal.0.index);
+        };
+        let At { view, index } = self.members.take();
+        let item = Path::from(view.json(index)[0].as_str().unwrap_or_default());
+        let place = serde_json::json!([view.path_of(part, self.value, &item), view.span(part)]);
+        seed.deserialize(place).map_err(de::Error::custom)
     }
 }
 

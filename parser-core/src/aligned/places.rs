@@ -38,9 +38,9 @@ impl View<'_> {
         }
     }
 
-    /// The path of the value that holds the cell `wanted`, given that of the first cell.
-    pub(crate) fn path_of(self, wanted: usize, root: &Path) -> Path {
-        let (mut path, mut index) = (root.clone(), 0);
+    /// The path of the value that holds the cell `wanted`, given that of the cell `outer` around it.
+    pub(crate) fn path_of(self, wanted: usize, outer: usize, root: &Path) -> Path {
+        let (mut path, mut index) = (root.clone(), outer);
         while let Some((segment, _, value)) =
             self.members(index).into_iter().find(|(_, first, value)| {
                 (*first..value + self.aligned.cells[*value].size()).contains(&wanted)
