@@ -35,9 +35,17 @@ pub(crate) fn instructions(shape: &Shape) -> String {
     text
 }
 
+/// The model sees no difference between a `Fallible<T>` and a `T`.
+fn shown(shape: &Shape, id: NodeId) -> NodeId {
+    match shape.kind(id) {
+        Kind::Fallible(inner) if shape[*inner].notes == shape[id].notes => *inner,
+        _ => id,
+    }
+}
+
 /// The nodes worth a name that stand at more than one place, recursive ones among them.
 fn shared(shape: &Shape) -> HashSet<NodeId> {
-    let is_leaf = |id: &NodeId| shape.children(*id).is_empty();
+    let is_leaf = |id: &NodeId| shape.children(shown(shape, *id)).is_empty();
     let is_nameable = |id: NodeId| match shape.kind(id) {
         Kind::Object(object) => {
             !object.fields.is_empty() || !shape.children(id).iter().all(is_leaf)
@@ -145,6 +153,7 @@ pub(crate) fn remarks(notes: &Notes) -> Vec<String> {
 
 impl Sketch<'_> {
     fn node(&mut self, id: NodeId, depth: usize) -> Lines {
+        let id = shown(self.shape, id);
         let is_deep = depth > DEEPEST && !self.shape.children(id).is_empty();
         if is_deep || self.shared.contains(&id) {
             Lines::of(self.name(id))
