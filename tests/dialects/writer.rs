@@ -1,0 +1,82 @@
+//! Writes a value as a model would that sees only the provider's schema.
+
+use replyform::{Dialect, Parser};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use crate::rules;
+
+/// Checks the dialect's schema, writes `value` under it, and parses that.
+pub(crate) fn round_trip<T: DeserializeOwned>(
+    plain: &Parser<T>,
+    dialect: Dialect,
+    value: &Value,
+) -> T {
+    let parser = plain.dialect(dialect).unwrap();
+    let schema = parser.schema();
+    assert_eq!(rules::broken(schema, dialect), [""; 0], "{dialect}: {schema}");
+    let is_wrapped = schema["required"] == json!(["value"]);
+    let whole = if is_wrapped { json!({"value": value}) } else { value.clone() };
+    let reply = written(&whole, schema, schema)
+        .unwrap_or_else(|| panic!("{dialect}: {value} has no form under {schema}"));
+    assert!(jsonschema::is_valid(schema, &reply), "{dialect}: {reply} under {schema}");
+    let text = reply.to_string();
+    let fail = |error| panic!("{dialect}: {text} under {schema}: {error}");
+    let mut stream = parser.stream();
+    text.as_bytes().chunks(7).for_each(|chunk| drop(stream.push(chunk)));
+    stream.finish().unwrap_or_else(fail);
+    parser.clone().strict(true).parse(&text).unwrap_or_else(fail);
+    parser.report(&text).map(replyform::Report::into_value).unwrap_or_else(fail)
+}
+
+fn written(value: &Value, schema: &Value, root: &Value) -> Option<Value> {
+    if let Some(target) = schema["$ref"].as_str() {
+        return written(value, root.pointer(&target[1..])?, root);
+    }
+    if let Some(branches) = schema["anyOf"].as_array() {
+        return branches.iter().find_map(|branch| written(value, branch, root));
+    }
+    let fits = match (schema["type"].as_str(), value) {
+        (Some("object"), Value::Object(members)) => return object(members, schema, root),
+        (Some("object"), Value::Array(items)) if !schema["properties"]["item1"].is_null() => {
+            let named = items.iter().zip(1..).map(|(item, n)| (format!("item{n}"), item.clone()));
+            return object(&named.collect(), schema, root);
+        }
+        (Some("array"), Value::Array(items)) => {
+            let at = |index: usize| schema["prefixItems"].get(index).unwrap_or(&schema["items"]);
+            return items.iter().enumerate().map(|(n, item)| written(item, at(n), root)).collect();
+        }
+        (Some("array"), Value::Object(members)) => {
+            let pair = &schema["items"];
+            let is_integer = pair["properties"].get("key")?["type"] == "integer";
+            let key = |key: &str| if is_integer { key.parse().unwrap() } else { json!(key) };
+            let pairs = members.iter().map(|(k, value)| json!({"key": key(k), "value": value}));
+            return pairs.map(|it| written(&it, pair, root)).collect();
+        }
+        (Some("string"), _) => value.is_string(),
+        (Some("integer" | "number"), _) => value.is_number(),
+        (Some("boolean"), _) => value.is_boolean(),
+        (Some("null"), _) => value.is_null(),
+        (name, _) => name.is_none(),
+    };
+    let is_listed = schema["enum"].as_array().is_none_or(|labels| labels.contains(value));
+    (fits && is_listed).then(|| value.clone())
+}
+
+fn object(members: &Map<String, Value>, schema: &Value, root: &Value) -> Option<Value> {
+    let mut all = Map::new();
+    for (name, field) in schema["properties"].as_object().into_iter().flatten() {
+        let is_required = schema["required"].as_array()?.contains(&json!(name));
+        let given = members.get(name).or(is_required.then_some(&Value::Null));
+        match given.and_then(|value| written(value, field, root)) {
+            Some(value) => drop(all.insert(name.clone(), value)),
+            None if !is_required && given.is_none_or(Value::is_null) => {}
+            None => return None,
+        }
+    }
+    for (key, value) in members.iter().filter(|(key, _)| schema["properties"].get(key).is_none()) {
+        let rest = Some(&schema["additionalProperties"]).filter(|rest| **rest != false)?;
+        all.insert(key.clone(), written(value, rest, root)?);
+    }
+    Some(all.into())
+}
