@@ -10,6 +10,7 @@ mod derive_support;
 mod dialect;
 mod diff;
 mod digits;
+mod direct;
 mod envelope;
 mod error;
 mod extract;

@@ -233,9 +233,18 @@ impl<T: DeserializeOwned> Parser<T> {
     /// # Errors
     /// Whenever a value would be a guess. [`Error::kind`] says why.
     pub fn parse<'a>(&self, reply: impl Into<Reply<'a>>) -> Result<T, Error> {
-        self.read(&reply.into(), false, |search, answer, _| {
-            self.value(search, answer).map(|(value, _)| value)
-        })
+        let reply = reply.into();
+        reply.ensure_complete()?;
+        let source = self.source(reply.source_text());
+        let search = self.search(reply.text(), source.as_ref(), false)?;
+        // A fault, and a check's finding, need spans, which only the tape has.
+        if self.checks.is_empty()
+            && let Some(aligned) = search.direct_answer()
+            && let Ok(value) = search.view_of(&aligned).deserialize(0, &Path::root())
+        {
+            return Ok(value);
+        }
+        search.with_answer(|answer, _| self.value(search, answer).map(|(value, _)| value))
     }
 
     /// As [`parse`](Self::parse), and also gives the clean JSON, the warnings and every repair.
@@ -243,26 +252,15 @@ impl<T: DeserializeOwned> Parser<T> {
     /// # Errors
     /// The same as [`parse`](Self::parse).
     pub fn report<'a>(&self, reply: impl Into<Reply<'a>>) -> Result<Report<T>, Error> {
-        self.read(&reply.into(), true, |search, answer, locator| {
+        let reply = reply.into();
+        reply.ensure_complete()?;
+        let source = self.source(reply.source_text());
+        let search = self.search(reply.text(), source.as_ref(), true)?;
+        search.with_answer(|answer, locator| {
             let (json, repairs) = (search.view(answer).json(0), search.repairs(answer, locator));
             self.value(search, answer)
                 .map(|(value, warnings)| Report::new(value, json, warnings, repairs))
         })
-    }
-
-    #[inline]
-    fn read<R>(
-        &self,
-        reply: &Reply<'_>,
-        record_repairs: bool,
-        take: impl FnOnce(Search<'_>, &Answer<'_>, &crate::locate::Locator) -> Result<R, Error>,
-    ) -> Result<R, Error> {
-        reply.ensure_complete()?;
-        let source = self.source(reply.source_text());
-        let search = self.search(reply.text(), source.as_ref(), record_repairs)?;
-        let mut locator = search.locator();
-        let overrun = search.drain(&mut locator);
-        take(search, &search.answer(&locator, overrun)?, &locator)
     }
 
     /// The typed value of `answer` once it has passed the checks, and their warnings.

@@ -43,6 +43,12 @@ pub(crate) fn trim(text: &str) -> &str {
     text.trim_matches(is_space)
 }
 
+/// The place of the first `...` or `…`.
+pub(crate) fn ellipsis(text: &str) -> Option<usize> {
+    let starts_one = |at: &usize| text[*at..].starts_with("...") || text[*at..].starts_with('…');
+    memchr::memchr2_iter(b'.', "…".as_bytes()[0], text.as_bytes()).find(starts_one)
+}
+
 /// The spelling of a key or label without its case, accents and word separators.
 ///
 /// A separator that can carry meaning stays: at either end (`A-`, `_id`) or between digits (`1-2`).

@@ -24,7 +24,7 @@ impl Aligner<'_> {
     pub(super) fn label(&mut self, at: usize, labels: &Labels, trail: &Trail<'_>) {
         if matches!(self.lexeme(at), Lexeme::Verbatim | Lexeme::Bare) {
             let written = self.tape.written(at);
-            if let Some(Match::Exact(_)) = labels.names.exact(written) {
+            if let Some(Match::Exact(_)) = labels.names.exact(written.as_bytes()) {
                 return self.push_text(written.into(), at);
             }
         }
@@ -60,6 +60,11 @@ impl Aligner<'_> {
     /// An exact match wins; then another spelling, if only one label has it; then the catch-all.
     pub(super) fn named(&mut self, at: usize, labels: &Labels, trail: &Trail<'_>) -> Named {
         let lexeme = self.lexeme(at);
+        if lexeme == Lexeme::Verbatim
+            && let Some(Match::Exact(index)) = labels.names.exact(self.tape.written(at).as_bytes())
+        {
+            return Named::Label(index, None);
+        }
         let position = |wanted: &dyn Fn(&Value) -> bool| {
             labels.all.iter().position(|label| wanted(&label.value))
         };

@@ -22,6 +22,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
+pub(crate) use number::short_number;
 pub(crate) use source::Source;
 use trail::Trail;
 pub(crate) use union::Tagged;
@@ -113,6 +114,22 @@ impl<'a> Context<'a> {
     ) -> Option<Outcome> {
         Some(Self { record_repairs: false, ..self }.run(tape, at, node, path, true))
             .filter(Outcome::fits)
+    }
+
+    /// Adds the value at token `at` to `aligned`, and says whether it fits `node`.
+    pub(crate) fn fit_onto(
+        self,
+        tape: Tape<'_>,
+        at: usize,
+        node: NodeId,
+        aligned: &mut Aligned,
+    ) -> bool {
+        let mut aligner = Aligner::new(self, tape);
+        (aligner.out.log.quiet, aligner.out.aligned) = (true, std::mem::take(aligned));
+        aligner.value(at, node, &Trail::root(&Path::root()));
+        let fits = aligner.out.fits();
+        *aligned = aligner.out.aligned;
+        fits
     }
 
     /// The clean JSON of the value at token `at`, if it fits `node`.

@@ -6,7 +6,7 @@ use super::{Aligner, Trail};
 use crate::aligned::Tag;
 use crate::digits::Digits;
 use crate::scan::{Lexeme, number_end};
-use crate::shape::{Number, Repr};
+use crate::shape::{Number, Repr, ShortLimits};
 use crate::text::trim;
 use crate::{IssueCode, RepairKind};
 
@@ -16,12 +16,8 @@ pub(super) static ANY_NUMBER: LazyLock<Number> =
 impl Aligner<'_> {
     #[inline]
     pub(super) fn number(&mut self, at: usize, number: &Number, trail: &Trail<'_>) {
-        let token = self.tape.tokens[at];
-        if matches!(token.kind, Lexeme::Integer | Lexeme::Float)
-            && let Some((tag, bits)) = short_number(
-                &self.tape.text.as_bytes()[token.start as usize..token.end as usize],
-                number,
-            )
+        if matches!(self.lexeme(at), Lexeme::Integer | Lexeme::Float)
+            && let Some((tag, bits)) = whole_short_number(self.tape.written(at), number)
         {
             return self.push(tag, bits, at);
         }
@@ -37,11 +33,8 @@ impl Aligner<'_> {
         let Some(written) = self.decoded(at, trail) else { return self.push(Tag::Null, 0, at) };
         let is_json_spelling =
             number_end(written.as_bytes(), 0).is_some_and(|(_, end)| end == written.len());
-        let short = if is_json_spelling && !is_json {
-            short_number(written.as_bytes(), number)
-        } else {
-            None
-        };
+        let short =
+            if is_json_spelling && !is_json { whole_short_number(&written, number) } else { None };
         let digits = if short.is_none() { Digits::parse(trim(&written)) } else { None };
         let is_as_asked = is_json || (is_json_spelling && number.is_decimal());
         if (short.is_none() && digits.is_none())
@@ -134,35 +127,50 @@ impl Aligner<'_> {
     }
 }
 
-/// The cell for a JSON number that is allowed, and short enough to be read exactly in 64 bits.
+/// The tag, the bits and the end of the JSON number at `at`, up to any exponent, if it is short
+/// enough to be read exactly in 64 bits and is within `limits`.
 #[inline(always)]
-fn short_number(written: &[u8], number: &Number) -> Option<(Tag, u64)> {
+pub(crate) fn short_number(
+    bytes: &[u8],
+    at: usize,
+    limits: &ShortLimits,
+) -> Option<(Tag, u64, usize)> {
     const POWERS_OF_TEN: [f64; 16] =
         [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-    let (negative, digits) = match written {
-        [b'-', digits @ ..] => (true, digits),
-        digits => (false, digits),
+    let digits = |mut at: usize, mut units: i64| {
+        while let Some(digit @ 0..10) = bytes.get(at).map(|byte| byte.wrapping_sub(b'0')) {
+            (at, units) = (at + 1, units.wrapping_mul(10).wrapping_add(digit.into()));
+        }
+        (at, units)
     };
-    if digits.len() > 16 || number.is_decimal() {
+    let negative = bytes.get(at) == Some(&b'-');
+    let first = at + usize::from(negative);
+    let (point, units) = digits(first, 0);
+    if point - first != 1 && (!(2..16).contains(&(point - first)) || bytes[first] == b'0') {
         return None;
     }
-    let (mut units, mut places) = (0_i64, 0);
-    for (index, byte) in digits.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' => units = units * 10 + i64::from(byte - b'0'),
-            b'.' => places = digits.len() - 1 - index,
-            _ => return None,
-        }
+    if bytes.get(point) != Some(&b'.') {
+        let (tag, integer) = if negative { (Tag::Signed, -units) } else { (Tag::Unsigned, units) };
+        let is_allowed = limits.integers[0] <= integer
+            && integer <= limits.integers[1]
+            && !(negative && units == 0);
+        return is_allowed.then_some((tag, integer as u64, point));
     }
-    if places == 0 {
-        let integer = if negative { -units } else { units };
-        let tag = if negative { Tag::Signed } else { Tag::Unsigned };
-        return (number.integers.contains(&integer.into()) && !(negative && units == 0))
-            .then_some((tag, integer as u64));
-    }
+    let (end, units) = digits(point + 1, units);
     // Both are exact as floats, so their quotient is the nearest float.
-    let size = units as f64 / POWERS_OF_TEN[places % 16];
+    let size = units as f64
+        / POWERS_OF_TEN.get(end - point - 1).filter(|_| end > point + 1 && end - first <= 16)?;
     let float = if negative { -size } else { size };
-    (!number.is_integer() && number.floats.contains(&float))
-        .then_some((Tag::Float, float.to_bits()))
+    (limits.fractions[0] <= float && float <= limits.fractions[1]).then_some((
+        Tag::Float,
+        float.to_bits(),
+        end,
+    ))
+}
+
+/// The same, for text that is one number and nothing else.
+fn whole_short_number(written: &str, number: &Number) -> Option<(Tag, u64)> {
+    short_number(written.as_bytes(), 0, &number.short)
+        .filter(|(.., end)| *end == written.len())
+        .map(|(tag, bits, _)| (tag, bits))
 }

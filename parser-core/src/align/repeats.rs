@@ -1,8 +1,6 @@
 //! Keys that an object gives twice.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 
 use super::{Aligner, Trail};
 use crate::json::same_json;
@@ -12,25 +10,23 @@ impl Aligner<'_> {
     /// Keeps one of each key in the object just closed at `start`. Two different values are a fault.
     pub(super) fn drop_repeats(&mut self, start: usize, trail: &Trail<'_>) {
         let view = self.view();
-        let mut first: HashMap<Cow<'_, str>, (usize, Option<serde_json::Value>)> =
-            HashMap::with_capacity(view.aligned.cells[start].count());
-        let mut repeats = Vec::new();
+        let mut first_keys = HashMap::with_capacity(view.aligned.cells[start].count());
+        let (mut first_values, mut repeats) = (HashMap::new(), Vec::new());
         for key in view.aligned.keys(start) {
-            match first.entry(view.text(key)) {
-                Entry::Vacant(vacant) => drop(vacant.insert((key, None))),
-                Entry::Occupied(mut earlier) => {
-                    let name = earlier.key().to_string();
-                    let (earlier_key, earlier) = earlier.get_mut();
-                    let earlier = earlier.get_or_insert_with(|| view.json(*earlier_key + 1));
-                    let span = self
-                        .host
-                        .as_ref()
-                        .map_or_else(|| view.span(key + 1), |host| host.span.clone());
-                    repeats.push((key, name, span, same_json(earlier, &view.json(key + 1))));
-                }
+            let first = *first_keys.entry(view.text(key)).or_insert(key);
+            if first != key {
+                let earlier = first_values.entry(first).or_insert_with(|| view.json(first + 1));
+                let span =
+                    self.host.as_ref().map_or_else(|| view.span(key + 1), |host| host.span.clone());
+                repeats.push((
+                    key,
+                    view.text(key).into_owned(),
+                    span,
+                    same_json(earlier, &view.json(key + 1)),
+                ));
             }
         }
-        drop(first);
+        drop(first_keys);
         if repeats.is_empty() {
             return;
         }

@@ -66,7 +66,7 @@ impl Serde<'_> {
                     && parsed().all(|check| check.passes(&view.json(cell)))
             }
             Kind::Labels(labels) if is_text => {
-                labels.names.exact(&view.text(cell)).is_some()
+                labels.names.exact(view.text(cell).as_bytes()).is_some()
                     || labels.all.iter().any(|label| label.other)
             }
             Kind::Labels(labels) => {
@@ -127,7 +127,7 @@ impl Serde<'_> {
     fn takes_members(&mut self, object: &Object, cell: usize) -> bool {
         let (view, mut required) = (self.view, 0);
         let all_taken = view.aligned.keys(cell).all(|key| {
-            match object.names.exact(&view.text(key)).and_then(|found| found.index()) {
+            match object.names.exact(view.text(key).as_bytes()).and_then(|found| found.index()) {
                 Some(index) => {
                     required += usize::from(object.fields[index].required);
                     self.takes(object.fields[index].node, key + 1)

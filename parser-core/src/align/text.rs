@@ -67,11 +67,8 @@ impl<'a> Aligner<'a> {
             return;
         }
         let Some(text) = self.decoded(at, trail) else { return self.push(Tag::Null, 0, at) };
-        // A character is one to four bytes, so most texts need not be counted.
         let length = shape.length;
-        if !(length.allows(text.len()) && length.allows(text.len().div_ceil(4)))
-            && !length.allows(text.chars().count())
-        {
+        if !length.sure_bytes().contains(&text.len()) && !length.allows(text.chars().count()) {
             let expected = || {
                 format!(
                     "{} (it has {})",

@@ -84,18 +84,10 @@ impl Aligner<'_> {
         let exact = self.tape.keys(at).find(|key| self.is_written_as(*key, &tag.key));
         let key = exact.or_else(|| self.tape.keys(at).find(|key| self.is_tag(*key, tag)));
         match key.filter(|key| tag.required || self.lexeme(key + 1) != Lexeme::Null) {
-            Some(key) => {
-                let exact = (self.lexeme(key + 1) == Lexeme::Verbatim)
-                    .then(|| tag.labels.names.exact(self.tape.written(key + 1)));
-                let named = match exact.flatten() {
-                    Some(Match::Exact(index)) => Named::Label(index, None),
-                    _ => self.named(key + 1, &tag.labels, trail),
-                };
-                match named {
-                    Named::Label(index, _) => self.value(at, tag.branches[index], trail),
-                    named => self.reject_label(key + 1, &tag.labels, &named, &trail.key(&tag.key)),
-                }
-            }
+            Some(key) => match self.named(key + 1, &tag.labels, trail) {
+                Named::Label(index, _) => self.value(at, tag.branches[index], trail),
+                named => self.reject_label(key + 1, &tag.labels, &named, &trail.key(&tag.key)),
+            },
             None if tag.required => {
                 self.report(|aligner| {
                     let path = trail.key(&tag.key).path();

@@ -30,6 +30,7 @@ pub(crate) struct Cell {
 
 /// What a cell's bits hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub(crate) enum Tag {
     Null,
     Bool,

@@ -32,23 +32,21 @@ pub(super) fn gaps<'a>(
 impl Search<'_> {
     /// Whether nothing around the only value needs a closer look.
     #[inline]
-    pub(super) fn stands_clear(self, start: usize, piece: &Piece, kind: Lexeme) -> bool {
+    pub(super) fn stands_clear(self, start: usize, span: &Range<usize>, is_slight: bool) -> bool {
         let bytes = self.text.as_bytes();
-        let (before, after) = (
-            bytes[start..piece.span.start].trim_ascii_end(),
-            bytes[piece.span.end..].trim_ascii_start(),
-        );
+        let (before, after) =
+            (bytes[start..span.start].trim_ascii_end(), bytes[span.end..].trim_ascii_start());
         if before.is_empty() && after.is_empty() {
             return true;
         }
         let has_bracket =
             |gap: &[u8]| memchr2(b'{', b'[', gap).or_else(|| memchr2(b'}', b']', gap)).is_some();
-        let could_be_aside =
-            kind == Lexeme::List && (piece.tokens.len() <= 3 || bytes[piece.span.start] == b'(');
+        let could_be_aside = bytes[span.start] == b'(' || (bytes[span.start] == b'[' && is_slight);
+        let could_go_on = before.ends_with(b"\":") || matches!(after.first(), Some(b',' | b'"'));
         !(self.wanted.sentences
+            || self.wanted.free_text
             || could_be_aside
-            || before.ends_with(b"\":")
-            || matches!(after.first(), Some(b',' | b'"'))
+            || could_go_on
             || has_bracket(before)
             || has_bracket(after))
     }

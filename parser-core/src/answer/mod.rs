@@ -17,10 +17,10 @@ pub(crate) use run::joins_run;
 pub(crate) use wanted::Wanted;
 
 use crate::align::{Context, Outcome};
-use crate::aligned::View;
+use crate::aligned::{Aligned, View};
 use crate::json::same_json;
 use crate::locate::{Locator, LooksFor, Piece, Step, Unfinished};
-use crate::scan::{Fault, Scanner, Tape, Token};
+use crate::scan::{Fault, Lexeme, Scanner, Tape, Token};
 use crate::{Error, ErrorKind, Issue, IssueCode, Path, Repair, RepairKind};
 use candidate::Candidate;
 
@@ -48,9 +48,7 @@ pub(crate) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub(crate) fn locator(self) -> Locator {
-        let mut scanner = Scanner::new(self.context.options.max_depth, self.context.record_repairs);
-        // About a token for each eight bytes is typical, and saves growing the tape.
-        scanner.tokens.reserve_exact(self.text.len().min(1 << 19) / 7 + 4);
+        let scanner = Scanner::new(self.context.options.max_depth, self.context.record_repairs);
         Locator::new(
             scanner,
             if self.context.options.strict { LooksFor::Brackets } else { self.wanted.looks_for },
@@ -66,6 +64,21 @@ impl<'a> Search<'a> {
                 Step::Closed | Step::Abandoned | Step::Restarted => {}
             }
         }
+    }
+
+    /// Finds the answer in the whole text, and lends it to `take`.
+    pub(crate) fn with_answer<R>(
+        self,
+        take: impl FnOnce(&Answer<'_>, &Locator) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let mut locator = self.locator();
+        let overrun = self.drain(&mut locator);
+        take(&self.answer(&locator, overrun)?, &locator)
+    }
+
+    /// A view of cells that were read with no tape.
+    pub(crate) fn view_of(self, aligned: &'a Aligned) -> View<'a> {
+        View { aligned, tape: Tape { text: self.text, tokens: &[] }, shape: self.context.shape }
     }
 
     /// The answer among what `locator` found.
@@ -174,7 +187,9 @@ impl<'a> Search<'a> {
         };
         let tape = locator.tape(self.text);
         let kind = tape.tokens.get(piece.tokens.start).filter(|_| !piece.tokens.is_empty())?.kind;
-        if !self.wanted.is_plain(kind) || !self.stands_clear(locator.start, piece, kind) {
+        if !self.wanted.is_plain(kind == Lexeme::Object)
+            || !self.stands_clear(locator.start, &piece.span, piece.tokens.len() <= 3)
+        {
             return None;
         }
         let outcome =
@@ -186,6 +201,26 @@ impl<'a> Search<'a> {
             span: piece.span.clone(),
             taken_by: None,
         })
+    }
+
+    /// The same case, read with no tape. None if the reply needs more care than that.
+    #[inline]
+    pub(crate) fn direct_answer(self) -> Option<Aligned> {
+        if self.context.options.strict || self.wanted.has_fallibles || self.may_be_quoted() {
+            return None;
+        }
+        let mut locator = self.locator();
+        let start = locator.first_opener(self.text).filter(|_| !locator.in_call())?;
+        // Reasoning may come first, with nothing but space around it.
+        let prose = locator.pieces.iter().try_fold(locator.start, |from, hidden| {
+            self.text[from..hidden.span.start].trim_ascii().is_empty().then_some(hidden.span.end)
+        })?;
+        let is_plain = self.wanted.is_plain(self.text.as_bytes()[start] == b'{');
+        let (aligned, end) = is_plain
+            .then(|| crate::direct::read(self.context, &self.wanted.plan, self.text, start))??;
+        (self.stands_clear(prose, &(start..end), aligned.cells[0].count() < 2)
+            && locator.is_prose_from(self.text, end))
+        .then_some(aligned)
     }
 
     pub(crate) fn ensure_finished(

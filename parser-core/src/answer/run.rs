@@ -5,7 +5,7 @@ use super::candidate::{Candidate, Role};
 use crate::RepairKind;
 use crate::locate::Piece;
 use crate::scan::{Lexeme, Tape, Token};
-use crate::text::is_space;
+use crate::text::{ellipsis, is_space};
 
 /// `text` after the spaces, commas and comments that it starts with. A comment with an ellipsis stays.
 pub(super) fn after_separators(mut text: &str) -> &str {
@@ -17,9 +17,7 @@ pub(super) fn after_separators(mut text: &str) -> &str {
             _ => None,
         };
         match comment {
-            Some((comment, rest)) if !comment.contains("...") && !comment.contains('…') => {
-                text = rest
-            }
+            Some((comment, rest)) if ellipsis(comment).is_none() => text = rest,
             _ => return text,
         }
     }

@@ -1,7 +1,7 @@
 //! What the root of a shape tells about where its answer can be in a reply.
 
+use crate::direct::Plan;
 use crate::locate::LooksFor;
-use crate::scan::Lexeme;
 use crate::shape::{Kind, NodeId, Object, Shape, Types};
 
 #[derive(Clone, Debug)]
@@ -18,6 +18,8 @@ pub(crate) struct Wanted {
     pub item: Option<NodeId>,
     pub(super) item_objects: Vec<NodeId>,
     pub has_quotes: bool,
+    pub(super) plan: Plan,
+    pub(super) has_fallibles: bool,
     plain_objects: bool,
 }
 
@@ -66,13 +68,15 @@ impl Wanted {
                 .nodes
                 .iter()
                 .any(|node| matches!(&node.kind, Kind::Text(text) if text.quote)),
+            has_fallibles: shape.nodes.iter().any(|node| matches!(node.kind, Kind::Fallible(_))),
             plain_objects,
+            plan: Plan::of(shape),
         }
     }
 
-    /// Whether a value of this kind that fits, with no undeclared key, can be nothing but an answer.
-    pub(super) fn is_plain(&self, kind: Lexeme) -> bool {
-        if kind == Lexeme::Object { self.plain_objects } else { self.item.is_some() }
+    /// Whether an object, or else a list, that fits, with no undeclared key, can be nothing but an answer.
+    pub(super) fn is_plain(&self, is_object: bool) -> bool {
+        if is_object { self.plain_objects } else { self.item.is_some() }
     }
 
     /// Whether objects at the top of the reply are the items of the answer.

@@ -6,6 +6,7 @@ mod broken;
 mod markers;
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use memchr::{memchr, memchr3, memmem};
 
@@ -15,6 +16,9 @@ use markers::{Mark, STRIPPED_FINAL, Seen};
 
 /// How many times over the reply may be read again after openers that turn out to be prose.
 const REREADS: usize = 16;
+
+static STRIPPED_FINAL_FINDER: LazyLock<memmem::Finder<'_>> =
+    LazyLock::new(|| memmem::Finder::new(STRIPPED_FINAL));
 
 #[derive(Debug)]
 pub(crate) struct Locator {
@@ -56,6 +60,8 @@ pub(crate) struct Piece {
 enum Mode {
     Start,
     Prose,
+    /// At the bracket that starts a value.
+    Opener,
     Value {
         first: usize,
     },
@@ -116,6 +122,10 @@ impl Locator {
             let step = match self.mode {
                 Mode::Start => self.opening(text, whole),
                 Mode::Prose => self.prose(text, whole),
+                Mode::Opener => {
+                    self.mode = Mode::Value { first: self.scanner.tokens.len() };
+                    self.scanner.begin(text, self.at).err().map(|_| Step::TooDeep)
+                }
                 Mode::Value { first } => Some(self.value(text, first, shape)),
                 Mode::Broken { .. } => self.skip_broken(text, whole),
                 Mode::Reasoning { start, closers } => self.reasoning(text, start, closers),
@@ -124,6 +134,34 @@ impl Locator {
                 return step;
             }
         }
+    }
+
+    /// Reads a whole reply as far as its first value, and gives the place of that.
+    #[inline]
+    pub(crate) fn first_opener(&mut self, text: &str) -> Option<usize> {
+        loop {
+            let step = match self.mode {
+                Mode::Start => self.opening(text, true),
+                Mode::Prose => self.prose(text, true),
+                Mode::Reasoning { start, closers } => self.reasoning(text, start, closers),
+                _ => return Some(self.at),
+            };
+            if step == Some(Step::Drained) {
+                return None;
+            }
+        }
+    }
+
+    /// Whether the reply is nothing but prose from `at` on, with no opener and no mark.
+    #[inline]
+    pub(crate) fn is_prose_from(&mut self, text: &str, at: usize) -> bool {
+        let pieces = self.pieces.len();
+        (self.start, self.at, self.mode) = (at, at, Mode::Prose);
+        at == text.len()
+            || (self.first_opener(text).is_none()
+                && matches!(self.mode, Mode::Prose)
+                && self.start == at
+                && self.pieces.len() == pieces)
     }
 
     pub(crate) fn tape<'a>(&'a self, text: &'a str) -> Tape<'a> {
@@ -149,7 +187,7 @@ impl Locator {
 
     pub(crate) fn unfinished(&self, text: &str, shape: &Shape) -> Option<Unfinished> {
         match &self.mode {
-            Mode::Start | Mode::Prose => None,
+            Mode::Start | Mode::Prose | Mode::Opener => None,
             Mode::Reasoning { start, .. } => Some(Unfinished::Reasoning(*start)),
             Mode::Value { first } => Some(Unfinished::Value(
                 self.piece(*first, text.len()),
@@ -179,7 +217,7 @@ impl Locator {
         let searched =
             &bytes[from.saturating_sub(STRIPPED_FINAL.len() - 1).max(self.prose_start())..stop];
         if searched.len() >= STRIPPED_FINAL.len()
-            && let Some(offset) = memmem::find(searched, STRIPPED_FINAL.as_bytes())
+            && let Some(offset) = STRIPPED_FINAL_FINDER.find(searched)
         {
             return Some(self.restart(stop - searched.len() + offset + STRIPPED_FINAL.len()));
         }
@@ -202,8 +240,8 @@ impl Locator {
             self.at += 1;
             return None;
         }
-        self.mode = Mode::Value { first: self.scanner.tokens.len() };
-        self.scanner.begin(text, stop).err().map(|_| Step::TooDeep)
+        self.mode = Mode::Opener;
+        None
     }
 
     /// The place of the next byte that could start a value or a mark, or the end of the text.
@@ -222,7 +260,7 @@ impl Locator {
     }
 
     fn prose_start(&self) -> usize {
-        self.pieces.last().map_or(self.start, |piece| piece.span.end)
+        self.pieces.last().map_or(self.start, |piece| piece.span.end.max(self.start))
     }
 
     fn marked(&mut self, mark: Mark, span: Range<usize>) -> Option<Step> {

@@ -12,20 +12,6 @@ const DEEPEST: usize = 4;
 impl Scanner {
     /// A bare key runs to its colon, within one line.
     pub(super) fn bare_key(&mut self, source: Source<'_>) -> Result<(), Stop> {
-        let (bytes, start) = (source.text.as_bytes(), self.at);
-        let word = bytes[start..]
-            .iter()
-            .take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_')
-            .count();
-        let mut end = start + word;
-        if word == 0 || source.byte(end)? != b':' {
-            end = self.irregular_key_end(source)?;
-        }
-        self.push_bare(RepairKind::BareKey, end);
-        Ok(())
-    }
-
-    fn irregular_key_end(&mut self, source: Source<'_>) -> Result<usize, Stop> {
         let rest = &source.text[self.at..];
         let stops = |c: char| {
             matches!(c, ':' | ',' | '\n' | '{' | '}' | '[' | ']' | '<' | '\\') || is_quote(c)
@@ -38,7 +24,8 @@ impl Scanner {
         if key.is_empty() || key.contains("/*") || !(stop == ':' || lacks_colon) {
             return Err(self.malformed("a key in double quotes, and a colon"));
         }
-        Ok(self.at + key.len())
+        self.push_bare(RepairKind::BareKey, self.at + key.len());
+        Ok(())
     }
 
     /// A bare value runs to a comma, a closer, a comment or the line's end.

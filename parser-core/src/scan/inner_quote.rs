@@ -239,8 +239,9 @@ pub(super) fn reads_as_one(content: &str, style: Style) -> bool {
         .map(|(at, _)| at)
         .filter(|at| !content[..*at].ends_with(char::is_alphanumeric))
         .last();
-    for (at, quote) in
-        content.match_indices(style.closer).filter(|(at, _)| style.closes_at(content, *at))
+    for (at, quote) in content
+        .match_indices(style.closer)
+        .filter(|(at, _)| style.closes_at(&content.as_bytes()[..*at]))
     {
         let after = at + quote.len();
         let first = |text: &str| text.chars().next().unwrap_or(' ');

@@ -25,6 +25,11 @@ use string::OpenString;
 /// The parent of the outermost container.
 const NO_PARENT: u32 = u32::MAX;
 
+/// Room that saves growing a tape for this many bytes of typical JSON.
+pub(crate) fn likely_tokens(bytes: usize) -> usize {
+    bytes.min(1 << 19) / 7 + 4
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Scanner {
     pub tokens: Vec<Token>,
@@ -118,13 +123,19 @@ impl Scanner {
     pub(crate) fn begin(&mut self, text: &str, at: usize) -> Result<(), Stop> {
         (self.at, self.depth, self.open, self.supplied, self.string) =
             (at, 0, NO_PARENT, false, None);
+        if self.tokens.capacity() == 0 {
+            self.tokens.reserve_exact(likely_tokens(text.len() - at));
+        }
         self.enter(text.as_bytes()[at])
     }
 
     /// Goes on until the container closes.
     pub(crate) fn scan(&mut self, text: &str, shape: &Shape) -> Result<(), Stop> {
-        let source = Source { text, shape };
-        while self.depth > 0 {
+        self.scan_out_to(Source { text, shape }, 0)
+    }
+
+    fn scan_out_to(&mut self, source: Source<'_>, depth: usize) -> Result<(), Stop> {
+        while self.depth > depth {
             if matches!(self.expect, Expect::Member | Expect::NextMember) {
                 self.member(source)?;
             }
@@ -134,11 +145,38 @@ impl Scanner {
             if self.expect == Expect::Value {
                 self.value(source)?;
             }
-            if self.expect == Expect::Comma && self.depth > 0 {
+            if self.expect == Expect::Comma && self.depth > depth {
                 self.comma(source)?;
             }
         }
         Ok(())
+    }
+
+    /// Scans only the value at `at`, which stands `depth` containers deep, the innermost opened by
+    /// `opener`. Its tokens start at index 1. Gives the place after it, if it ends by itself.
+    pub(crate) fn scan_member(
+        &mut self,
+        text: &str,
+        shape: &Shape,
+        at: usize,
+        opener: u8,
+        depth: usize,
+    ) -> Option<usize> {
+        self.tokens.clear();
+        (self.at, self.depth, self.open, self.string) = (at, depth - 1, NO_PARENT, None);
+        self.enter(opener).ok()?;
+        (self.at, self.expect) = (at, Expect::Value);
+        let source = Source { text, shape };
+        self.value(source).ok()?;
+        self.scan_out_to(source, depth).ok()?;
+        (self.depth == depth).then_some(self.at)
+    }
+
+    /// The place after the comments and spaces that start at `at`.
+    pub(crate) fn after_trivia(&mut self, text: &str, shape: &Shape, at: usize) -> Option<usize> {
+        (self.at, self.expect) = (at, Expect::Member);
+        self.inside = Inside::List;
+        self.next_byte(Source { text, shape }).ok().map(|_| self.at)
     }
 
     pub(crate) fn take_fault(&mut self) -> Option<Fault> {
@@ -375,10 +413,7 @@ impl Scanner {
 
     /// An ellipsis stands for members that were left out, so what remains is not the whole value.
     fn refuse_ellipsis(&mut self, source: Source<'_>, span: Range<usize>) -> Result<(), Stop> {
-        let text = &source.text[span.clone()];
-        if text.bytes().any(|byte| byte == b'.' || !byte.is_ascii())
-            && let Some(offset) = text.find("...").or_else(|| text.find('…'))
-        {
+        if let Some(offset) = crate::text::ellipsis(&source.text[span.clone()]) {
             return Err(self.fail(
                 span.start + offset,
                 ErrorKind::Invalid,

@@ -110,12 +110,15 @@ pub(crate) fn lone_scalar(text: &str, span: Range<usize>) -> Lone {
     let inner = &whole[style.closer.len()..];
     match inner
         .strip_suffix(style.closer)
-        .filter(|_| style.closes_at(inner, inner.len() - style.closer.len()))
+        .filter(|_| style.closes_at(&inner.as_bytes()[..inner.len() - style.closer.len()]))
     {
         Some(content) if super::inner_quote::reads_as_one(content, style) => {
             Lone::Scalar(style.token(span, content.contains('\\')))
         }
-        None if !inner.match_indices(style.closer).any(|(at, _)| style.closes_at(inner, at)) => {
+        None if !inner
+            .match_indices(style.closer)
+            .any(|(at, _)| style.closes_at(&inner.as_bytes()[..at])) =>
+        {
             Lone::Unclosed
         }
         _ => Lone::SeveralStrings,

@@ -8,9 +8,6 @@ use super::inner_quote::{InnerQuotes, LONGEST_KEY, Role};
 use super::{Expect, Lexeme, Scanner, Source, Stop, Token};
 use crate::{ErrorKind, RepairKind};
 
-/// Up to this length, a word at a time beats the set-up cost of `memchr`.
-const SHORT: usize = 48;
-
 /// A way to quote a string. Its opener and its closer have the same width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Style {
@@ -51,10 +48,10 @@ impl Style {
         !self.is_triple() && self.closer != OVER_ESCAPED
     }
 
-    /// Whether the closer that stands at `at` in `content` is not escaped.
-    pub(super) fn closes_at(self, content: &str, at: usize) -> bool {
-        let backslashes =
-            content.as_bytes()[..at].iter().rev().take_while(|byte| **byte == b'\\').count();
+    /// Whether a closer that follows `content` is not escaped.
+    #[inline]
+    pub(super) fn closes_at(self, content: &[u8]) -> bool {
+        let backslashes = content.iter().rev().take_while(|byte| **byte == b'\\').count();
         match self.closer {
             // Each backslash of the string is written as two, and each of those as two again.
             OVER_ESCAPED => backslashes % 4 == 0,
@@ -86,30 +83,10 @@ pub(super) struct OpenString {
 
 impl Scanner {
     /// Reads the string that starts here, if one does.
-    #[inline(always)]
+    #[inline]
     pub(super) fn quoted(&mut self, source: Source<'_>, first: u8) -> Result<bool, Stop> {
-        if first != b'"' && first != b'\'' {
-            return if matches!(first, b'`' | b'\\' | 0xe2) {
-                self.any_string(source)
-            } else {
-                Ok(false)
-            };
-        }
-        let bytes = source.text.as_bytes();
-        if let Some(end) = short_string_end(bytes, self.at + 1, first)
-            && let Some(next) = bytes.get(end + 1)
-            && if self.expect == Expect::Value {
-                matches!(next, b',' | b'}' | b']')
-            } else {
-                *next == b':'
-            }
-            && self.repairs.is_none()
-        {
-            self.tokens.push(Token { quote: 1, ..Token::new(Lexeme::Verbatim, self.at..end + 1) });
-            (self.at, self.string) = (end + 1, None);
-            return Ok(true);
-        }
-        self.any_string(source)
+        let may_open = STYLES.iter().any(|style| style.opener.as_bytes()[0] == first);
+        if may_open { self.any_string(source) } else { Ok(false) }
     }
 
     /// The decided part of the value string that is being read, as a token with no closing quote.
@@ -231,42 +208,15 @@ impl OpenString {
             let found =
                 if self.has_backslash { memchr(first, rest) } else { memchr2(first, b'\\', rest) };
             self.searched += found.unwrap_or(rest.len());
-            let at = self.searched;
-            self.has_backslash |= source.byte(at)? == b'\\';
-            if source.has(at, closer)?
-                && self.style.closes_at(&source.text[self.content..], at - self.content)
-            {
+            let (at, byte) = (self.searched, source.byte(self.searched)?);
+            self.has_backslash |= byte == b'\\';
+            let is_closer =
+                if closer.len() == 1 { byte == first } else { source.has(at, closer)? };
+            if is_closer && self.style.closes_at(&bytes[self.content..at]) {
                 return Ok(at);
             }
-            self.searched += source.char(at)?.len_utf8();
+            // The only wide characters that the search stops at are three bytes long.
+            self.searched += if byte.is_ascii() { 1 } else { 3 };
         }
     }
-}
-
-/// The place of the first `quote`, if it comes soon and no backslash comes before it.
-#[inline(always)]
-fn short_string_end(bytes: &[u8], from: usize, quote: u8) -> Option<usize> {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let matching = |word: u64, byte: u8| {
-        let differences = word ^ (ONES * u64::from(byte));
-        differences.wrapping_sub(ONES) & !differences & (ONES << 7)
-    };
-    let mut at = from;
-    while at < from + SHORT {
-        let Some(word) = bytes.get(at..)?.first_chunk() else {
-            return bytes[at..]
-                .iter()
-                .position(|byte| *byte == quote || *byte == b'\\')
-                .map(|offset| at + offset)
-                .filter(|at| bytes[*at] == quote);
-        };
-        let word = u64::from_le_bytes(*word);
-        let stops = matching(word, quote) | matching(word, b'\\');
-        if stops != 0 {
-            at += stops.trailing_zeros() as usize / 8;
-            return (bytes[at] == quote).then_some(at);
-        }
-        at += 8;
-    }
-    None
 }

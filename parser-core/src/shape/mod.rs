@@ -28,8 +28,8 @@ pub(crate) use document::{is_legacy, localised, nested_under, resolve, subschema
 #[cfg(feature = "load")]
 pub(crate) use document::{localised_in_part, percent_decoded};
 pub(crate) use keywords::Check;
-pub(crate) use names::{Match, Names};
-pub(crate) use number::{Bound, Number, Repr};
+pub(crate) use names::{Match, Names, same_bytes};
+pub(crate) use number::{Bound, Number, Repr, ShortLimits};
 pub(crate) use types::Types;
 pub(crate) use walk::{Place, Step};
 
@@ -197,7 +197,7 @@ pub(crate) struct Field {
 #[derive(Clone, Debug)]
 pub(crate) struct Union {
     pub branches: Vec<NodeId>,
-    pub tag: Option<Tag>,
+    pub tag: Option<Box<Tag>>,
 }
 
 /// A field whose label tells all the object branches of a union apart.
@@ -292,11 +292,17 @@ impl NodeId {
     pub(crate) const ANY: Self = Self(0);
     pub(crate) const NEVER: Self = Self(1);
     pub(crate) const NULL: Self = Self(2);
+
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 impl std::ops::Index<NodeId> for Shape {
     type Output = Node;
 
+    #[inline]
     fn index(&self, id: NodeId) -> &Node {
         &self.nodes[id.0 as usize]
     }
@@ -309,6 +315,13 @@ impl std::ops::IndexMut<NodeId> for Shape {
 }
 
 impl Length {
+    /// The lengths in bytes at which any text is allowed, a character being one to four of them.
+    #[inline]
+    pub(crate) fn sure_bytes(self) -> std::ops::RangeInclusive<usize> {
+        self.min.saturating_mul(4).saturating_sub(3)..=self.max.unwrap_or(usize::MAX)
+    }
+
+    #[inline]
     pub(crate) fn allows(self, count: usize) -> bool {
         count >= self.min && self.max.is_none_or(|max| count <= max)
     }

@@ -12,7 +12,7 @@ const FEW: usize = 16;
 pub(crate) struct Names {
     /// Every name, then every alias.
     spellings: Vec<(String, Match)>,
-    hashed: Option<HashMap<String, Match>>,
+    hashed: Option<HashMap<Vec<u8>, Match>>,
     folded: OnceLock<HashMap<String, Match>>,
 }
 
@@ -45,23 +45,31 @@ impl Names {
         }
         spellings.append(&mut aliased);
         // Reversed, so that the first of two equal spellings is the one kept.
-        let hashed = (spellings.len() > FEW).then(|| spellings.iter().rev().cloned().collect());
+        let hashed = (spellings.len() > FEW).then(|| {
+            spellings
+                .iter()
+                .rev()
+                .map(|(name, found)| (name.clone().into_bytes(), *found))
+                .collect()
+        });
         Self { spellings, hashed, folded: OnceLock::new() }
     }
 
-    #[inline]
-    pub(crate) fn exact(&self, text: &str) -> Option<Match> {
+    #[inline(always)]
+    pub(crate) fn exact(&self, text: &[u8]) -> Option<Match> {
         match &self.hashed {
             Some(hashed) => hashed.get(text).copied(),
-            None => {
-                self.spellings.iter().find(|(name, _)| same(name, text)).map(|(_, found)| *found)
-            }
+            None => self
+                .spellings
+                .iter()
+                .find(|(name, _)| same_bytes(name.as_bytes(), text))
+                .map(|(_, found)| *found),
         }
     }
 
     #[inline]
     pub(crate) fn find(&self, text: &str) -> Match {
-        self.exact(text).unwrap_or_else(|| self.find_folded(text))
+        self.exact(text.as_bytes()).unwrap_or_else(|| self.find_folded(text))
     }
 
     #[cold]
@@ -83,8 +91,17 @@ impl Names {
     }
 }
 
-/// Equality that settles most pairs of short names without a call to `memcmp`.
-#[inline]
-fn same(a: &str, b: &str) -> bool {
-    a.len() == b.len() && a.as_bytes().first() == b.as_bytes().first() && a == b
+/// Equality that settles short names without a call to `memcmp`, by comparing their two ends.
+#[inline(always)]
+pub(crate) fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            8..=16 => ends::<8>(a, b),
+            4..8 => ends::<4>(a, b),
+            2..4 => ends::<2>(a, b),
+            _ => a == b,
+        }
 }

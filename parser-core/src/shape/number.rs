@@ -12,9 +12,18 @@ pub(crate) struct Number {
     pub max: Option<Bound>,
     /// Shown to the model; the node's checks enforce it.
     pub multiple_of: Option<serde_json::Number>,
-    /// The bounds and the type's own range together, for the two common spellings.
+    /// The bounds and the type's own range together.
     pub integers: RangeInclusive<i128>,
     pub floats: RangeInclusive<f64>,
+    pub short: ShortLimits,
+}
+
+/// The least and the most that a number of up to 15 digits may be, by how it is written.
+/// Where a spelling needs more care, its least is above its most.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ShortLimits {
+    pub integers: [i64; 2],
+    pub fractions: [f64; 2],
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -96,7 +105,20 @@ impl Number {
             .map(|max| if max.exclusive { max.float().next_down() } else { max.float() });
         let floats = low.map_or(-largest, |low| low.max(-largest))
             ..=high.map_or(largest, |high| high.min(largest));
-        Self { repr, min, max, multiple_of: None, integers, floats }
+        let narrowed = |edge: &i128| (*edge).clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        let short = ShortLimits {
+            integers: if repr == Repr::Decimal {
+                [1, 0]
+            } else {
+                [integers.start(), integers.end()].map(narrowed)
+            },
+            fractions: if matches!(repr, Repr::F32 | Repr::F64) {
+                [*floats.start(), *floats.end()]
+            } else {
+                [1.0, 0.0]
+            },
+        };
+        Self { repr, min, max, multiple_of: None, integers, floats, short }
     }
 
     pub(crate) fn is_integer(&self) -> bool {

@@ -49,7 +49,7 @@ impl Shape {
             }
         }
         if let Kind::Union(union) = &mut self[id].kind {
-            union.tag = tag;
+            union.tag = tag.map(Box::new);
         }
     }
 

@@ -232,7 +232,9 @@ impl Frame {
             |field| field.name.clone(),
         );
         // A key given again says the same or fails the reply, so there is nothing new to show.
-        let node = node.filter(|_| self.keys.insert(name.clone()));
+        let is_new = field
+            .map_or_else(|| self.keys.insert(name.clone()), |field| self.fields.insert(field.id));
+        let node = node.filter(|_| is_new);
         let absent_if_null = field.is_some_and(|field| field.absent_if_null);
         Some(Slot {
             absent_if_null,

@@ -1,6 +1,6 @@
 //! Follows one value along the tape as the scanner writes it, and reports each part once it is decided.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -35,6 +35,8 @@ pub(super) struct Frame {
     pub route: Route,
     slot: Slot,
     pub count: usize,
+    /// The fields met, by id, and the other keys.
+    pub fields: BTreeSet<u32>,
     pub keys: HashSet<String>,
     /// What its `assessed` member says.
     pub flag: Option<bool>,
@@ -82,6 +84,7 @@ impl Walk {
             route,
             slot,
             count: 0,
+            fields: BTreeSet::new(),
             keys: HashSet::new(),
             flag: None,
             shown: Vec::new(),

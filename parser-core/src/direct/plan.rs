@@ -1,0 +1,119 @@
+//! The shape, boiled down to what the fast path asks of it at each value.
+
+use crate::shape::{Kind, NodeId, Object, Shape, ShortLimits, Types};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Plan {
+    /// For each node that is an object and can be read plainly, its fields.
+    members: Vec<Option<Vec<Member>>>,
+}
+
+/// What may stand at one place.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    pub node: NodeId,
+    /// The node within any option. `NEVER` if either has checks, which only the aligner runs.
+    pub inner: NodeId,
+    pub is_nullable: bool,
+    pub leaf: Leaf,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(u8)]
+pub(super) enum Leaf {
+    /// Any text of this many bytes has an allowed count of characters.
+    Text {
+        least: usize,
+        most: usize,
+    },
+    Number(ShortLimits),
+    Bool,
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Member {
+    /// The key with its quotes and its colon, as one word under a mask, and its length in bytes.
+    /// A key that is too long for that, or needs an escape, has a word that no text matches.
+    pub word: u128,
+    pub mask: u128,
+    pub length: usize,
+    pub id: u32,
+    pub place: Place,
+    pub may_be_absent: bool,
+    pub is_flag: bool,
+    /// It is an assessed value, which is plain only after a flag that is `true`.
+    pub needs_flag: bool,
+}
+
+impl Plan {
+    pub(crate) fn of(shape: &Shape) -> Self {
+        let is_plain = |object: &&Object| {
+            object.fields.len() <= 64 && object.fields.iter().all(|field| !field.absent_if_null)
+        };
+        Self {
+            members: shape
+                .ids()
+                .map(|id| shape.object(id).filter(is_plain).map(|object| members(shape, object)))
+                .collect(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn members(&self, object: NodeId) -> Option<&[Member]> {
+        self.members[object.index()].as_deref()
+    }
+}
+
+fn members(shape: &Shape, object: &Object) -> Vec<Member> {
+    let member = |field: &crate::shape::Field| {
+        let (name, mut written) = (field.name.as_bytes(), [0; 16]);
+        let length = name.len() + 3;
+        let (word, mask) =
+            if length <= written.len() && !field.name.contains(['"', '\\']) && !name.is_empty() {
+                written[..length].copy_from_slice(&[b"\"", name, b"\":"].concat());
+                (u128::from_le_bytes(written), u128::MAX >> (128 - 8 * length))
+            } else {
+                (1, 0)
+            };
+        let value = object.assessed.filter(|_| field.name == "value");
+        Member {
+            word,
+            mask,
+            length,
+            id: field.id,
+            place: Place::of(shape, value.unwrap_or(field.node)),
+            may_be_absent: !(field.required || field.null_if_absent || object.assessed.is_some()),
+            is_flag: object.assessed.is_some() && field.name == "assessed",
+            needs_flag: value.is_some(),
+        }
+    };
+    object.fields.iter().map(member).collect()
+}
+
+impl Place {
+    #[inline]
+    pub(super) fn of(shape: &Shape, node: NodeId) -> Self {
+        let plain = |id: NodeId| {
+            if shape[id].checks.is_empty() && shape[id].unconstrained == Types::NONE {
+                id
+            } else {
+                NodeId::NEVER
+            }
+        };
+        let (inner, is_nullable) = match shape.kind(plain(node)) {
+            Kind::Nullable(inner) => (plain(*inner), true),
+            _ => (plain(node), false),
+        };
+        let leaf = match shape.kind(inner) {
+            Kind::Text(text) if !text.quote => {
+                let bytes = text.length.sure_bytes();
+                Leaf::Text { least: *bytes.start(), most: *bytes.end() }
+            }
+            Kind::Number(number) => Leaf::Number(number.short),
+            Kind::Bool => Leaf::Bool,
+            _ => Leaf::Other,
+        };
+        Self { node, inner, is_nullable, leaf }
+    }
+}
