@@ -60,14 +60,13 @@ pub(crate) fn run(args: Args) -> Outcome {
             error.code()
         )));
     }
+    if score.other_failures() == 1.0 {
+        let why = "no case could be run, so nothing was measured";
+        return Err(Failure::new(Exit::Unusable, "score", why));
+    }
     let min = args.min.unwrap_or_default();
     let under = score.fields().filter(|(_, accuracy)| *accuracy < min).map(|(name, _)| name);
     match Vec::from_iter(under).as_slice() {
-        [] if score.other_failures() == 1.0 => Err(Failure::new(
-            Exit::Unusable,
-            "score",
-            "no case could be run, so nothing was measured",
-        )),
         [] => Ok(Exit::Done),
         under => {
             Err(Failure::new(Exit::Failed, "score", format!("under {min}: {}", under.join(", "))))

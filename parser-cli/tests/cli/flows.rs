@@ -105,7 +105,7 @@ fn score_reports_each_field_and_fails_under_the_minimum() {
 
 #[test]
 fn a_score_that_measured_nothing_says_why() {
-    let ran = score([], "");
+    let ran = score([], "--min 0.5");
     assert_eq!(ran.code, 2);
     assert_has(&ran.stderr, "the first `http`, in step `read`");
 }
