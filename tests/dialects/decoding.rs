@@ -31,7 +31,7 @@ fn what_a_provider_does_not_enforce_is_still_checked() {
     for (schema, value, code) in cases {
         for dialect in DIALECTS {
             let parser = with_field(schema.clone()).dialect(dialect).unwrap();
-            let error = parser.parse(&json!({"x": value}).to_string()).unwrap_err();
+            let error = parser.parse(json!({"x": value}).to_string()).unwrap_err();
             assert_eq!(error.issues()[0].code(), code, "{dialect}: {schema}");
         }
     }
@@ -43,7 +43,7 @@ fn the_rules_of_a_map_hold_for_its_pairs() {
     let parser = with_field(map).dialect(Dialect::OpenAi).unwrap();
     let parse = |pairs: [(&str, u8); 2]| {
         let pairs = pairs.map(|(key, value)| json!({"value": value, "key": key}));
-        parser.parse(&json!({"x": pairs}).to_string()).map_err(|error| error.kind())
+        parser.parse(json!({"x": pairs}).to_string()).map_err(|error| error.kind())
     };
     assert_eq!(parse([("a", 1), ("b", 2)]), Ok(json!({"x": {"a": 1, "b": 2}})));
     assert_eq!(parse([("a", 1), ("a", 2)]), Err(ErrorKind::Ambiguous));
