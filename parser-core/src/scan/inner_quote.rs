@@ -85,10 +85,7 @@ impl Place<'_> {
     }
 
     fn can_only_close(&self) -> bool {
-        is_space(self.next)
-            && !self
-                .previous()
-                .is_some_and(|c| is_space(c) || matches!(c, '(' | '[' | '{' | '`' | '='))
+        is_space(self.next) && !self.previous().is_some_and(leads_into_quote)
     }
 
     fn can_only_open(&self) -> bool {
@@ -132,13 +129,13 @@ impl OpenString {
             return Ok(Role::Doubtful(SWALLOWS_KEY));
         }
         if let Some(opener) = self.inner.pair {
-            return self.second_of_pair(
-                source,
-                &place,
-                &source.text[opener + 1..at],
-                ahead,
-                inside,
-            );
+            let between = &source.text[opener + 1..at];
+            if joins(&source.text[self.content..opener], between)
+                || (inside != Inside::Object && trim(between).is_empty())
+            {
+                return Ok(Role::Doubtful(JOINED));
+            }
+            return self.second_of_pair(source, &place, ahead, inside);
         }
         let closes_curly = self.inner.curly > 0 && !matches!(place.quote, '\'' | '`');
         if (delimited && !closes_curly) || self.ends_before_key(source, after, ahead, inside)? {
@@ -194,13 +191,9 @@ impl OpenString {
         &mut self,
         source: Source<'_>,
         place: &Place<'_>,
-        between: &str,
         ahead: usize,
         inside: Inside,
     ) -> Result<Role, Stop> {
-        if joins(between) || (inside != Inside::Object && trim(between).is_empty()) {
-            return Ok(Role::Doubtful(JOINED));
-        }
         let could_end = self.inner.brackets == 0
             && match source.char(ahead)? {
                 '}' | ']' => true,
@@ -223,10 +216,17 @@ impl OpenString {
     }
 }
 
-/// Whether `between`, the text from one quote to the next, reads as what joins two strings.
-fn joins(between: &str) -> bool {
+fn leads_into_quote(previous: char) -> bool {
+    is_space(previous) || matches!(previous, '(' | '[' | '{' | '`' | '=')
+}
+
+/// Whether `between`, the text from one quote to the next, reads as what joins the string `before`
+/// to another. Any punctuation does if the first quote could be a closer, as in `"a"，"b"`.
+fn joins(before: &str, between: &str) -> bool {
     let between = trim(between);
+    let could_close = before.ends_with(|c| !leads_into_quote(c));
     matches!(between, "or" | "OR" | ":" | "|" | "||")
+        || (could_close && !between.contains(char::is_alphanumeric))
         || (between.starts_with('+') && between.ends_with('+'))
 }
 
@@ -251,7 +251,7 @@ pub(super) fn reads_as_one(content: &str, style: Style) -> bool {
             _ if !style.has_inner_quotes() => return false,
             _ if place.is_apostrophe() => pair,
             Some(from)
-                if joins(&content[from..at])
+                if joins(&content[..from - quote.len()], &content[from..at])
                     || trim(&content[from..at]) == ","
                     || place.can_only_open() =>
             {
