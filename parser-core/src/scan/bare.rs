@@ -33,6 +33,8 @@ impl Scanner {
         let start = self.at;
         let mut open = Vec::new();
         let mut previous = ' ';
+        let is_below_key =
+            self.inside == Inside::Object && source.text[self.last_end()..start].contains('\n');
         for (offset, c) in source.text[start..].char_indices() {
             let at = start + offset;
             let sound = match c {
@@ -59,6 +61,8 @@ impl Scanner {
                     (open.pop(), c),
                     (Some('('), ')') | (Some('['), ']') | (Some('{'), '}')
                 ),
+                // The key above may have no value, and this be the next member.
+                ':' if is_below_key && is_space(source.char(at + 1)?) => false,
                 ':' => !ends_in_declared_key(source, start, at),
                 _ => true,
             };
@@ -79,6 +83,15 @@ impl Scanner {
         self.refuse_ellipsis(source, self.at..end)?;
         if end == self.at || self.supplied || self.inside == Inside::Tuple {
             return Err(self.malformed("a JSON value"));
+        }
+        if self.inside == Inside::List {
+            let item = &source.text[self.at..end];
+            if matches!(item, ".." | ". . ." | "etc" | "etc.") {
+                return Err(self.left_out(self.at));
+            }
+            if item.starts_with('#') && !matches!(source.byte(stop)?, b',' | b']') {
+                return Err(self.malformed("an item in double quotes, or no comment"));
+            }
         }
         self.push_bare(RepairKind::BareValue, end);
         Ok(())

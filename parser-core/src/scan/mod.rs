@@ -275,6 +275,9 @@ impl Scanner {
         let next = source.char(self.at)?;
         let starts_item =
             self.inside == Inside::List && (matches!(next, '{' | '[') || next.is_ascii_digit());
+        if next == '…' || source.has(self.at, "...")? {
+            return Err(self.left_out(self.at));
+        }
         if matches!(next, '|' | '+') || source.has(self.at, "or ")? {
             return Err(self.fail(
                 self.at,
@@ -414,12 +417,12 @@ impl Scanner {
     /// An ellipsis stands for members that were left out, so what remains is not the whole value.
     fn refuse_ellipsis(&mut self, source: Source<'_>, span: Range<usize>) -> Result<(), Stop> {
         if let Some(offset) = crate::text::ellipsis(&source.text[span.clone()]) {
-            return Err(self.fail(
-                span.start + offset,
-                ErrorKind::Invalid,
-                "every item and field written out, with no ellipsis",
-            ));
+            return Err(self.left_out(span.start + offset));
         }
         Ok(())
+    }
+
+    fn left_out(&mut self, at: usize) -> Stop {
+        self.fail(at, ErrorKind::Invalid, "every item and field written out, with no ellipsis")
     }
 }

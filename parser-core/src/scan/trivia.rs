@@ -2,7 +2,7 @@
 
 use memchr::{memchr2, memmem};
 
-use super::{Expect, Scanner, Source, Stop};
+use super::{Expect, Inside, Lexeme, Scanner, Source, Stop};
 use crate::RepairKind;
 use crate::text::is_space;
 
@@ -53,8 +53,9 @@ impl Scanner {
     }
 
     fn awaits_value(&self) -> bool {
+        let after_bare = || self.tokens.last().is_some_and(|last| last.kind == Lexeme::Bare);
         self.expect == Expect::Value
-            || (self.inside != super::Inside::Object && self.expect != Expect::Comma)
+            || (self.inside != Inside::Object && (self.expect != Expect::Comma || after_bare()))
     }
 }
 
