@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::standing::Standing;
 use super::wanted::resolved;
 use super::{Answer, Search};
 use crate::json::same_json;
-use crate::locate::{Locator, Piece, starts_line};
+use crate::locate::{Locator, Piece};
 use crate::scan::{Lexeme, Tape, Token};
 use crate::shape::{NodeId, Object, Types, is_type_name};
 use crate::text::{fold, trim};
@@ -19,6 +20,7 @@ pub(super) struct Candidate<'a> {
     pub at: usize,
     pub taken_by: Option<RepairKind>,
     pub role: Role,
+    pub standing: Standing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +47,7 @@ impl<'a> Search<'a> {
         let tape = locator.tape(self.text);
         let pieces = locator.pieces.iter().filter(|piece| !piece.tokens.is_empty());
         let mut candidates: Vec<Candidate<'a>> =
-            pieces.map(|piece| self.candidate(tape, piece)).collect();
+            pieces.map(|piece| self.candidate(locator, piece)).collect();
         for next in 1..candidates.len() {
             let (before, after) = (&candidates[next - 1].piece.span, &candidates[next].piece.span);
             let is_alternative = trim(&self.text[before.end..after.start]) == "|";
@@ -64,14 +66,15 @@ impl<'a> Search<'a> {
         if self.wanted.takes_runs() { self.with_runs(tape, candidates) } else { candidates }
     }
 
-    fn candidate(self, tape: Tape<'a>, piece: &Piece) -> Candidate<'a> {
-        let tape = Tape { tokens: &tape.tokens[..piece.tokens.end], ..tape };
+    fn candidate(self, locator: &'a Locator, piece: &Piece) -> Candidate<'a> {
+        let tape = Tape { text: self.text, tokens: &locator.scanner.tokens[..piece.tokens.end] };
+        let standing = self.standing(locator, &piece.span);
         let whole = piece.tokens.start;
         let inner =
             if piece.fault.is_none() { self.unwrapped(tape, whole, piece.in_call) } else { None };
         let role = match piece.fault {
             None if self.is_schema(tape, whole) => Role::Echo,
-            None if self.is_aside(tape, whole, &piece.span) => Role::Aside,
+            None if self.is_aside(tape, whole, standing) => Role::Aside,
             _ => Role::Value,
         };
         Candidate {
@@ -80,12 +83,13 @@ impl<'a> Search<'a> {
             at: inner.unwrap_or(whole),
             taken_by: inner.map(|_| RepairKind::Unwrapped),
             role,
+            standing,
         }
     }
 
     /// The answer that the one closed value `piece` gives by itself, if it fits.
     pub(crate) fn fit_piece(self, locator: &'a Locator, piece: &Piece) -> Option<Answer<'a>> {
-        Some(self.candidate(locator.tape(self.text), piece))
+        Some(self.candidate(locator, piece))
             .filter(Candidate::can_answer)
             .and_then(|candidate| self.fit(&candidate))
     }
@@ -169,8 +173,7 @@ impl<'a> Search<'a> {
         let declares = self.declares(tape, candidate.at, &self.wanted.objects)
             || self.holds_items(tape, candidate.at);
         let is_asked_type = self.wanted.types.meets(candidate.kind().types());
-        let is_set_apart =
-            starts_line(self.text.as_bytes(), span.start) && ends_line(&self.text[span.end..]);
+        let is_set_apart = candidate.standing == Standing::Apart;
         let is_data = tape.tokens[candidate.at..].iter().any(|token| token.kind.is_quoted())
             || (is_asked_type && candidate.kind() == Lexeme::List);
         let is_echo = candidate.role == Role::Echo || self.is_sketch(span);
@@ -277,24 +280,4 @@ impl<'a> Search<'a> {
             .split(['\n', ',', '}'])
             .any(|member| is_notation(member.split_once("\":").map_or(member, |(_, value)| value)))
     }
-
-    fn is_aside(self, tape: Tape<'_>, at: usize, span: &Range<usize>) -> bool {
-        let (before, after) =
-            (self.text[..span.start].trim_end_matches([' ', '\t', '*']), &self.text[span.end..]);
-        let is_set_apart = starts_line(self.text.as_bytes(), span.start) && ends_line(after);
-        if self.text.as_bytes()[span.start] == b'(' {
-            return !is_set_apart;
-        }
-        let is_slight = tape.tokens[at].kind == Lexeme::List
-            && tape.items(at).nth(1).is_none()
-            && matches!(tape.tokens[at + 1].kind, Lexeme::Bare | Lexeme::Integer | Lexeme::End);
-        let is_introduced = before.ends_with([':', '=', '(', '`', '>'])
-            || [" is", " are", "`json"].iter().any(|word| before.ends_with(word));
-        is_slight && !is_set_apart && (!is_introduced || after.starts_with('('))
-    }
-}
-
-/// Whether no word stands between the start of `text` and the end of its line.
-fn ends_line(text: &str) -> bool {
-    text.chars().take(8).take_while(|c| *c != '\n').all(|c| !c.is_alphanumeric())
 }

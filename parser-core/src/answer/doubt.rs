@@ -41,7 +41,10 @@ impl Search<'_> {
         }
         let has_bracket =
             |gap: &[u8]| memchr2(b'{', b'[', gap).or_else(|| memchr2(b'}', b']', gap)).is_some();
-        let could_be_aside = bytes[span.start] == b'(' || (bytes[span.start] == b'[' && is_slight);
+        let opens_as_data = matches!(bytes[span.start + 1..].trim_ascii_start(), [b'"' | b'{', ..]);
+        let could_be_aside = bytes[span.start] == b'('
+            || (bytes[span.start] == b'[' && is_slight)
+            || !(opens_as_data || bytes.get(span.end) == Some(&b'\n'));
         let could_go_on = before.ends_with(b"\":") || matches!(after.first(), Some(b',' | b'"'));
         !(self.wanted.sentences
             || self.wanted.free_text

@@ -5,6 +5,7 @@ mod doubt;
 mod prose;
 mod rival;
 mod run;
+mod standing;
 mod strict;
 mod wanted;
 

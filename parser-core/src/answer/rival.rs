@@ -116,7 +116,7 @@ impl<'a> Search<'a> {
         if self.is_sketch(&other.piece.span) {
             return false;
         }
-        if other.role == Role::Aside {
+        if other.role == Role::Aside && tape.items(other.at).nth(1).is_none() {
             // `[1]` after a list of numbers could be a citation or a correction.
             let is_number = tape.tokens[other.at + 1].kind == Lexeme::Integer;
             return is_later

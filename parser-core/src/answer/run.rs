@@ -2,6 +2,7 @@
 
 use super::Search;
 use super::candidate::{Candidate, Role};
+use super::standing::Standing;
 use crate::RepairKind;
 use crate::locate::Piece;
 use crate::scan::{Lexeme, Tape, Token};
@@ -74,5 +75,6 @@ fn as_list<'a>(tape: Tape<'a>, items: &[Candidate<'_>]) -> Candidate<'a> {
         at: 0,
         taken_by: Some(RepairKind::ObjectRun),
         role: Role::Value,
+        standing: if items.len() > 1 { Standing::Apart } else { items[0].standing },
     }
 }

@@ -1,0 +1,67 @@
+//! How a value stands in the prose around it, and which brackets only belong to their sentence.
+
+use std::ops::Range;
+
+use super::Search;
+use crate::locate::Locator;
+use crate::scan::{Lexeme, Tape};
+use crate::shape::Kind;
+use crate::text::is_space;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Standing {
+    /// On lines of its own.
+    Apart,
+    /// After a colon, an `is` or the like.
+    Introduced,
+    InSentence,
+}
+
+impl Search<'_> {
+    pub(super) fn standing(self, locator: &Locator, span: &Range<usize>) -> Standing {
+        // The end of reasoning, or a special token, starts the text afresh.
+        let earlier = locator.pieces.partition_point(|piece| piece.span.start < span.start);
+        let mark = locator.pieces[..earlier].last().filter(|piece| piece.tokens.is_empty());
+        let from = mark.map_or(locator.start, |mark| mark.span.end);
+        let before = self.text[from..span.start]
+            .trim_end_matches(|c| c == '*' || (c != '\n' && is_space(c)));
+        if (before.is_empty() || before.ends_with('\n')) && ends_line(&self.text[span.end..]) {
+            Standing::Apart
+        } else if before.ends_with([':', '：', '=', '(', '`', '>'])
+            || [" is", " are", "`json"].iter().any(|word| before.ends_with(word))
+        {
+            Standing::Introduced
+        } else {
+            Standing::InSentence
+        }
+    }
+
+    /// Whether the value at `at` is prose: `[1]`, `[Smith, 2020]`, `row["id"]`, `{}`, or a link.
+    pub(super) fn is_aside(self, tape: Tape<'_>, at: usize, standing: Standing) -> bool {
+        let span = tape.span(at);
+        if standing == Standing::Apart || self.text.as_bytes()[span.start] == b'(' {
+            return standing != Standing::Apart;
+        }
+        if standing == Standing::Introduced && !self.text[span.end..].starts_with('(') {
+            return false;
+        }
+        let first = tape.tokens[at + 1].kind;
+        if tape.tokens[at].kind == Lexeme::Object {
+            return first == Lexeme::End;
+        }
+        if tape.items(at).nth(1).is_none() {
+            let is_subscript =
+                self.text[..span.start].ends_with(|c: char| c.is_ascii_alphanumeric());
+            return matches!(first, Lexeme::Bare | Lexeme::Integer | Lexeme::End)
+                || (is_subscript && first.is_quoted());
+        }
+        // Any words fit a list of text, where only the right ones fit a list of labels.
+        let is_labels = |item| matches!(self.context.shape.kind(item), Kind::Labels(_));
+        first == Lexeme::Bare && !self.wanted.item.is_some_and(is_labels)
+    }
+}
+
+/// Whether no word stands between the start of `text` and the end of its line.
+fn ends_line(text: &str) -> bool {
+    text.chars().take(8).take_while(|c| *c != '\n').all(|c| !c.is_alphanumeric())
+}
