@@ -129,7 +129,8 @@ impl Search<'_> {
             let text = &self.text[gap.clone()];
             let first = text.trim_start_matches(|c| is_space(c) || matches!(c, '}' | ']'));
             // A quote that only closes a quoted document is no sign; a closer after it is.
-            is_structure |= first.starts_with([',', '"', '\'', ':']);
+            is_structure |= first.starts_with([',', '"', '\'', ':'])
+                || first.split_once(':').is_some_and(|(key, _)| self.context.shape.declares(key));
             for (offset, c) in text.char_indices().filter(|(_, c)| !is_space(*c)) {
                 match c {
                     '{' | '[' => depth += 1,

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::Search;
 use super::candidate::{Candidate, Role};
+use super::standing::Standing;
 use super::wanted::resolved;
 use crate::json::same_json;
 use crate::scan::{Lexeme, Tape};
@@ -18,6 +19,9 @@ impl<'a> Search<'a> {
         chosen: usize,
         json: &Value,
     ) -> Result<(), Error> {
+        if let Some(attempt) = self.earlier_attempt(candidates, chosen, json) {
+            return Err(self.fault_of(attempt));
+        }
         let is_run = candidates[chosen].taken_by == Some(RepairKind::ObjectRun);
         let rival = candidates.iter().enumerate().find(|(index, other)| {
             let is_later = *index > chosen;
@@ -51,12 +55,52 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// A faulty answer on lines of its own, which a value mentioned in passing does not correct.
+    fn earlier_attempt<'c>(
+        self,
+        candidates: &'c [Candidate<'a>],
+        chosen: usize,
+        json: &Value,
+    ) -> Option<&'c Candidate<'a>> {
+        let (earlier, rest) = candidates.split_at(chosen);
+        if rest.iter().any(|one| one.role == Role::Value && one.standing != Standing::InSentence) {
+            return None;
+        }
+        earlier.iter().rfind(|one| {
+            let is_alike = || match json {
+                Value::Array(_) => self.has_like_list(one),
+                _ => self.answers_within(one).next().is_some(),
+            };
+            (one.role, one.standing) == (Role::Value, Standing::Apart)
+                && !self.is_sketch(&one.piece.span)
+                && is_alike()
+        })
+    }
+
+    /// The outermost objects in `other` that have a declared key, whatever is wrapped around them.
+    fn answers_within<'c>(self, other: &'c Candidate<'a>) -> impl Iterator<Item = usize> {
+        let (tape, mut next) = (Tape { text: self.text, tokens: &other.tokens }, other.at);
+        std::iter::from_fn(move || {
+            let found = (next..tape.tokens.len())
+                .find(|at| self.declares(tape, *at, &self.wanted.objects))?;
+            next = tape.after(found);
+            Some(found)
+        })
+    }
+
+    /// Whether `other` is or holds a list with an item of the type that is asked for.
+    fn has_like_list(self, other: &Candidate<'a>) -> bool {
+        let tape = Tape { text: self.text, tokens: &other.tokens };
+        let types = self.wanted.item.map_or(Types::ALL, |item| self.context.shape.types(item));
+        (other.at..tape.tokens.len()).any(|at| {
+            tape.tokens[at].kind.types() == Types::LIST
+                && tape.items(at).any(|item| types.meets(tape.tokens[item].kind.types()))
+        })
+    }
+
     /// Whether `other` gives a key of the answer another value, even a faulty or unfinished one.
     fn withdraws(self, other: &Candidate<'a>, json: &Value) -> bool {
         let (tape, span) = (Tape { text: self.text, tokens: &other.tokens }, &other.piece.span);
-        if other.kind().types() != Types::OBJECT {
-            return false;
-        }
         if let Some(fault) = other.piece.fault {
             // What follows the fault cannot be read, so a key that is named there could say anything.
             let unread = self.text[fault.at.min(span.end)..span.end]
@@ -77,7 +121,8 @@ impl<'a> Search<'a> {
                 .map_or(objects.len(), |last| last + 1),
         );
         let is_map = objects.iter().all(|object| object.fields.is_empty());
-        tape.keys(other.at).any(|key| {
+        let map = (is_map && other.kind().types() == Types::OBJECT).then_some(other.at);
+        self.answers_within(other).chain(map).flat_map(|at| tape.keys(at)).any(|key| {
             let is_notation = other.piece.fault.is_none()
                 && !tape.tokens[key + 1].kind.is_quoted()
                 && self.is_sketch(&tape.span(key + 1));
@@ -126,11 +171,6 @@ impl<'a> Search<'a> {
                     .item
                     .is_some_and(|item| self.context.shape.types(item).meets(Types::NUMBER));
         }
-        let has_like_item = || {
-            let types = self.wanted.item.map_or(Types::ALL, |item| self.context.shape.types(item));
-            other.kind().types() == Types::LIST
-                && tape.items(other.at).any(|item| types.meets(tape.tokens[item].kind.types()))
-        };
-        self.holds_items(tape, other.at) || (is_later && has_like_item())
+        self.holds_items(tape, other.at) || (is_later && self.has_like_list(other))
     }
 }
