@@ -39,6 +39,11 @@ impl<'a> Search<'a> {
         );
         let taken_by = match token.kind {
             Lexeme::Bare => Some(RepairKind::BareValue),
+            Lexeme::True | Lexeme::False | Lexeme::Null
+                if !matches!(&self.text[token.content()], "true" | "false" | "null") =>
+            {
+                Some(RepairKind::Literal)
+            }
             kind if kind.is_quoted()
                 && (token.quote > 1 || self.text.as_bytes()[token.start as usize] != b'"') =>
             {
@@ -112,7 +117,8 @@ impl<'a> Search<'a> {
         let alone = whole.map(|whole| unfenced(untagged(whole)));
         if !self.wanted.sentences {
             let token = self.token(alone?).filter(|token| token.kind != Lexeme::Bare)?;
-            return Some(self.scalar(token)).filter(|answer| answer.outcome.fits()).map(Ok);
+            let is_asked_type = self.wanted.types.meets(token.kind.types());
+            return Some(checked(self.scalar(token))).filter(|read| read.is_ok() || is_asked_type);
         }
         let is_one_word = |text: &str| {
             !text.contains(is_space) || self.token(text).is_some_and(|token| token.kind.is_quoted())
@@ -170,6 +176,7 @@ impl<'a> Search<'a> {
         let fenced = parts
             .iter()
             .flat_map(|part| part.split("```").skip(1).step_by(2))
+            .filter(|inside| !is_code(inside))
             .filter_map(|inside| self.statement(fence_content(inside))?.ok());
         let mut fenced = fenced.fuse();
         let answer = match closing.or_else(|| fenced.next().map(Ok))? {
@@ -206,7 +213,10 @@ impl<'a> Search<'a> {
             match checked(answer) {
                 // The catch-all variant takes an unknown label, but must not take a sentence.
                 Ok(answer) if answer.outcome.took_other_label() => {
-                    let is_label = token.kind.is_quoted() || !unstopped.contains(is_space);
+                    let is_label = token.kind.is_quoted()
+                        || unstopped
+                            .chars()
+                            .all(|c| c.is_alphanumeric() || c.is_ascii_punctuation());
                     caught = is_label.then_some(answer);
                 }
                 Ok(answer) => return Some(Ok(answer)),
@@ -229,6 +239,12 @@ fn sentence(line: &str) -> Option<&str> {
             || opened[..opened.len() - rest.len()].ends_with(':')
     });
     rest.map(|rest| trim(rest.strip_prefix(':').unwrap_or(rest))).or_else(closed)
+}
+
+/// Whether a fence is tagged as a program or its output, which is a step towards the answer.
+fn is_code(inside: &str) -> bool {
+    let tag = trim(inside).strip_suffix(fence_content(inside)).map_or("", trim);
+    !["", "json", "text", "plaintext"].iter().any(|plain| tag.eq_ignore_ascii_case(plain))
 }
 
 /// What stands between two fences, without a language tag on a line of its own.
