@@ -254,7 +254,8 @@ impl<'a> Aligner<'a> {
             && tally.given == 0
             && tally.given_beyond.is_empty()
             && !object.fields.is_empty();
-        let expects_others = object.rest.values().is_some_and(|node| node != NodeId::ANY);
+        let expects_others =
+            object.has_patterns || object.rest.values().is_some_and(|node| node != NodeId::ANY);
         if only_others
             && !expects_others
             && self.out.log.faults == faults

@@ -155,6 +155,8 @@ pub(crate) struct Object {
     pub fields: Vec<Field>,
     pub names: Names,
     pub rest: Rest,
+    /// Whether `patternProperties` declares further keys.
+    pub has_patterns: bool,
     /// Whether the undeclared keys are the integers of a map.
     pub integer_keys: Option<Signs>,
     pub length: Length,
@@ -357,6 +359,7 @@ impl Object {
             fields,
             names: Names::default(),
             rest,
+            has_patterns: false,
             integer_keys: None,
             length: Length::default(),
             assessed: None,

@@ -113,6 +113,7 @@ impl<'a> Compiler<'a> {
                 additional.map_or(Ok(()), |inner| values.add(inner, Some(schema)))?;
                 continue;
             };
+            object.has_patterns = true;
             // One pattern that every key must match is how a map with typed keys is written.
             let only = patterns
                 .iter()
