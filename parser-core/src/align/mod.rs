@@ -19,7 +19,7 @@ mod trail;
 mod union;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 pub(crate) use number::short_number;
@@ -164,6 +164,8 @@ struct Aligner<'a> {
     host: Option<Host<'a>>,
     /// The branch already chosen for a token and a union, which keeps nested unions linear.
     choices: HashMap<(usize, NodeId), union::Choice>,
+    /// The tokens that passed a node's checks in a trial. Each union above walks them again.
+    passed: HashSet<(usize, NodeId)>,
     unions_entered: usize,
 }
 
@@ -185,6 +187,7 @@ impl<'a> Aligner<'a> {
             out: Outcome::default(),
             host: None,
             choices: HashMap::new(),
+            passed: HashSet::new(),
             unions_entered: 0,
         }
     }
@@ -248,7 +251,8 @@ impl<'a> Aligner<'a> {
         } else {
             self.by_kind(at, id, node, trail);
         }
-        if self.out.log.faults > faults || node.checks.is_empty() {
+        if self.out.log.faults > faults || node.checks.is_empty() || self.passed.contains(&(at, id))
+        {
             return;
         }
         let mut value = self.view().json(start);
@@ -287,6 +291,9 @@ impl<'a> Aligner<'a> {
                     )
                 });
             }
+        }
+        if self.out.log.quiet && self.out.log.faults == faults && self.lexeme(at).is_container() {
+            self.passed.insert((at, id));
         }
     }
 
