@@ -63,7 +63,10 @@ impl<'a> Search<'a> {
         json: &Value,
     ) -> Option<&'c Candidate<'a>> {
         let (earlier, rest) = candidates.split_at(chosen);
-        if rest.iter().any(|one| one.role == Role::Value && one.standing != Standing::InSentence) {
+        if rest.iter().any(|one| {
+            one.role == Role::Value
+                && matches!(one.standing, Standing::Apart | Standing::Introduced)
+        }) {
             return None;
         }
         earlier.iter().rfind(|one| {

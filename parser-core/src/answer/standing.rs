@@ -14,6 +14,8 @@ pub(super) enum Standing {
     Apart,
     /// After a colon, an `is` or the like.
     Introduced,
+    /// At the start of a line that goes on.
+    Leading,
     InSentence,
 }
 
@@ -25,8 +27,8 @@ impl Search<'_> {
         let from = mark.map_or(locator.start, |mark| mark.span.end);
         let before = self.text[from..span.start]
             .trim_end_matches(|c| c == '*' || (c != '\n' && is_space(c)));
-        if (before.is_empty() || before.ends_with('\n')) && ends_line(&self.text[span.end..]) {
-            Standing::Apart
+        if before.is_empty() || before.ends_with('\n') {
+            if ends_line(&self.text[span.end..]) { Standing::Apart } else { Standing::Leading }
         } else if before.ends_with([':', '：', '=', '(', '`', '>'])
             || [" is", " are", "`json"].iter().any(|word| before.ends_with(word))
         {
@@ -46,8 +48,10 @@ impl Search<'_> {
             return false;
         }
         let first = tape.tokens[at + 1].kind;
+        let goes_on = self.text[span.end..].starts_with(|c| !matches!(c, '\r' | '\n'));
+        let is_surrounded = goes_on && standing != Standing::Leading;
         if tape.tokens[at].kind == Lexeme::Object {
-            return first == Lexeme::End;
+            return is_surrounded && first == Lexeme::End;
         }
         if tape.items(at).nth(1).is_none() {
             let is_subscript =
@@ -57,11 +61,14 @@ impl Search<'_> {
         }
         // Any words fit a list of text, where only the right ones fit a list of labels.
         let is_labels = |item| matches!(self.context.shape.kind(item), Kind::Labels(_));
-        first == Lexeme::Bare && !self.wanted.item.is_some_and(is_labels)
+        is_surrounded && first == Lexeme::Bare && !self.wanted.item.is_some_and(is_labels)
     }
 }
 
-/// Whether no word stands between the start of `text` and the end of its line.
+/// Whether no word stands between the start of `text` and the end of its line, a tag or a comment.
 fn ends_line(text: &str) -> bool {
-    text.chars().take(8).take_while(|c| *c != '\n').all(|c| !c.is_alphanumeric())
+    text.chars()
+        .take(8)
+        .take_while(|c| !matches!(c, '\n' | '<' | '/'))
+        .all(|c| !c.is_alphanumeric())
 }
