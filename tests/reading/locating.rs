@@ -1,0 +1,221 @@
+//! Finding one value among fences, prose, reasoning and echoes.
+
+use replyform::ErrorKind::{Invalid, Malformed, NoJson, Truncated};
+use serde_json::{Value, json};
+
+use crate::table::*;
+
+/// Each frame gives the answer that replaces its `@`. A `%` is a draft that must not be taken.
+#[track_caller]
+fn frames_are_left_out(frames: &[&str]) {
+    let cases: [(_, Value, Value); 3] = [
+        (trip(), json!({"city": "Oslo"}), json!({"city": "Rome"})),
+        (integers(), json!([4]), json!([5, 6])),
+        (texts(), json!(["a"]), json!(["b"])),
+    ];
+    for (parser, answer, draft) in cases {
+        let fill =
+            |frame: &&str| frame.replace('@', &answer.to_string()).replace('%', &draft.to_string());
+        let replies: Vec<String> = frames.iter().map(fill).collect();
+        all_read_as(&parser, answer, &replies.iter().map(String::as_str).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn fences_prose_and_wrappers() {
+    frames_are_left_out(&[
+        "```json\n@\n```",
+        "```\n@\n```",
+        "```JSON\r\n@\r\n```\r\n",
+        "```typescript\n@\n```",
+        "```json\n@",
+        "```json @```",
+        "```json@```",
+        "~~~json\n@\n~~~",
+        "`@`",
+        "Here you go:\n\n@\n\nAnything else?",
+        "The result is @.",
+        "**Answer:** @",
+        "<answer>@</answer>",
+        "<output>\n@\n</output>",
+        "submit(@);",
+        "const result = @;",
+        "\u{feff}@",
+        "```python\nprint(total)\n```\nSo:\n```json\n@\n```",
+    ]);
+}
+
+#[test]
+fn every_reasoning_marker() {
+    frames_are_left_out(&[
+        "<think>Maybe %.</think>@",
+        "<THINK>Maybe %.</THINK>@",
+        "<think>\n\n</think>\n\n@",
+        "Maybe %. No.\n</think>\n\n@",
+        "<think>%</think><think>% again</think>@",
+        "@\n<think>or %?</think>",
+        "<think>an unclosed \" and { and [</think>@",
+        "It starts {\"city\": ... and so on</think>@",
+        "<thinking>%</thinking>@",
+        "%</thinking>@",
+        "[THINK]%[/THINK]@",
+        "%[/THINK]@",
+        "<|channel>thought\n%<channel|>@",
+        "<|START_THINKING|>%<|END_THINKING|><|START_RESPONSE|>@<|END_RESPONSE|>",
+        "<|channel|>analysis<|message|>%<|end|><|start|>assistant<|channel|>final<|message|>@<|return|>",
+        "<|channel|>final<|message|>@<|end|><|start|>assistant<|channel|>analysis<|message|>%<|end|>",
+        "<|channel|>commentary to=functions.plan <|constrain|>json<|message|>@<|call|>",
+        "analysisPerhaps %.assistantfinal@",
+        "<tool_call>\n{\"name\": \"plan\", \"arguments\": @}\n</tool_call>",
+        "[TOOL_CALLS][{\"name\": \"plan\", \"arguments\": @}]",
+        "[TOOL_CALLS]plan[ARGS]@",
+    ]);
+}
+
+#[test]
+fn reasoning_that_never_ends_is_cut_off() {
+    refuses(
+        &trip(),
+        Truncated,
+        &[
+            r#"<think>{"city": "Rome"}"#,
+            r#"<thinking>{"city": "Rome"}</think"#,
+            r#"[THINK]{"city": "Rome"}"#,
+            r#"<|channel>{"city": "Rome"}"#,
+            r#"<|START_THINKING|>{"city": "Rome"}"#,
+            r#"<|channel|>analysis<|message|>{"city": "Rome"}"#,
+            r#"analysisPerhaps {"city": "Rome"}"#,
+            r#"{"city": "Rome"}<think>But wait"#,
+        ],
+    );
+    refuses(
+        &trip(),
+        NoJson,
+        &[r#"<think>{"city": "Rome"}</think>"#, r#"{"city": "Rome"}</think>"#],
+    );
+}
+
+#[test]
+fn decoy_brackets() {
+    frames_are_left_out(&[
+        "As [1] and [2] show:\n@",
+        "As [Smith, 2020] shows:\n@",
+        "Fill in {name} and {{place}}:\n@",
+        "Use {} when nothing is known:\n@",
+        "With x in [0, 1) and \\frac{a}{b}:\n@",
+        "See [the guide](https://example.com).\n@",
+        "- [x] checked\n- [ ] open\n\n@",
+        "It opens with the \"{\" character:\n@",
+        "I read row[\"name\"] first:\n@",
+        "@\nHope that helps :-}",
+        "@\nReplace {placeholder} as needed.",
+    ]);
+    all_read_as(
+        &trip(),
+        json!({"city": "Oslo"}),
+        &[r#"{"city": "Oslo"} [1][2]"#, r#"[ANSWER]{"city": "Oslo"}[/ANSWER]"#],
+    );
+}
+
+#[test]
+fn a_bracket_that_belongs_to_its_sentence_is_no_answer() {
+    refuses(&integers(), NoJson, &["Nothing is known, as [3] says.", "Take sizes[0] and stop."]);
+    refuses(
+        &texts(),
+        NoJson,
+        &[
+            "Dear [Your Name], I cannot say.",
+            "No tags apply, see [Smith, 2020] for why.",
+            "Read [terms, conditions](https://example.com) first.",
+            "You could try row[\"tags\"] in your script.",
+        ],
+    );
+    all_read_as(&texts(), json!(["x", "y"]), &["[x, y] will do.", "The tags are [x, y]."]);
+    all_read_as(&texts(), json!([]), &["[] // none apply", "Tags: []"]);
+    let optional = parser(json!({"type": "object", "properties": {"city": {"type": "string"}}}));
+    refuses(&optional, NoJson, &["I cannot fill the {} in your template."]);
+    all_read_as(&optional, json!({}), &["{}", "Nothing found: {}", "```json\n{}\n```"]);
+}
+
+#[test]
+fn strings_are_data() {
+    for text in [
+        "```json\n{\"city\": \"Rome\"}\n```",
+        "<think>",
+        "a </think> b",
+        "} ] { [",
+        "// not a comment /* nor this */ # nor this",
+        "assistantfinal",
+        "wait...",
+        "<|channel|>final<|message|>",
+    ] {
+        let value = json!({"city": text});
+        all_read_as(&trip(), value.clone(), &[&value.to_string(), &format!("```\n{value}\n```")]);
+        all_read_as(&anything(), json!(text), &[&json!(text).to_string()]);
+    }
+}
+
+#[test]
+fn an_echo_is_passed_over_and_is_no_answer_itself() {
+    let (schema, sketch) = (trip_schema().to_string(), trip().instructions().to_owned());
+    for echo in [&schema, &sketch] {
+        let (before, after) =
+            (format!("{echo}\n{{\"city\": \"Oslo\"}}"), format!("{{\"city\": \"Oslo\"}}\n{echo}"));
+        all_read_as(&trip(), json!({"city": "Oslo"}), &[&before, &after]);
+        refuses(&trip(), Invalid, &[echo]);
+    }
+    refuses(&trip(), Invalid, &[r#"{"city": string}"#]);
+    let optional = json!({"type": "object", "properties": {"type": {"type": "string"}}});
+    refuses(&parser(optional.clone()), Invalid, &[&optional.to_string(), r#"{"error": "busy"}"#]);
+}
+
+#[test]
+fn only_the_name_of_the_type_unwraps() {
+    all_read_as(
+        &trip(),
+        json!({"city": "Oslo"}),
+        &[
+            r#"{"Trip": {"city": "Oslo"}}"#,
+            r#"{"trip": {"city": "Oslo"}}"#,
+            r#"{"name": "Trip", "arguments": {"city": "Oslo"}}"#,
+            r#"{"name": "Trip", "arguments": "{\"city\": \"Oslo\"}"}"#,
+        ],
+    );
+    refuses(
+        &trip(),
+        Invalid,
+        &[
+            r#"{"rejected": {"city": "Oslo"}}"#,
+            r#"{"Trip": {"city": "Oslo"}, "cancelled": true}"#,
+            r#"[{"city": "Oslo"}, {"city": "Rome"}]"#,
+        ],
+    );
+}
+
+#[test]
+fn a_run_of_objects_is_a_list() {
+    let trips = list_of(trip_schema());
+    all_read_as(
+        &trips,
+        json!([{"city": "Oslo"}, {"city": "Rome"}]),
+        &[
+            "{\"city\": \"Oslo\"}\n{\"city\": \"Rome\"}\n",
+            r#"{"city": "Oslo"}{"city": "Rome"}"#,
+            r#"{"city": "Oslo"}, {"city": "Rome"}"#,
+            "{\"city\": \"Oslo\"} // north\n/* south */ {\"city\": \"Rome\"}",
+            "```jsonl\n{\"city\": \"Oslo\"}\n{\"city\": \"Rome\"}\n```",
+        ],
+    );
+    refuses(&trips, Invalid, &[r#"{"city": "Oslo"} {"days": 2}"#]);
+    refuses(&trips, Truncated, &[r#"{"city": "Oslo"} {"city": "Ro"#, r#"{"city": "Oslo"},"#]);
+    refuses(&trips, Malformed, &["{\"city\": \"Oslo\"}\n{\"city\": \"Rome\"}\n..."]);
+}
+
+#[test]
+fn nothing_to_read() {
+    refuses(
+        &trip(),
+        NoJson,
+        &["", " \n", "I cannot help with that.", "city: Oslo", "```json\n```"],
+    );
+}

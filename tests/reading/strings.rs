@@ -1,0 +1,144 @@
+//! What a string holds: quotes, raw characters, escapes and LaTeX.
+
+use replyform::ErrorKind::{Ambiguous, Malformed};
+use serde_json::json;
+
+use crate::table::*;
+
+/// Each string as written gives its text, as the last member and before another.
+#[track_caller]
+fn strings_read(rows: &[(&str, &str)]) {
+    let mut table = Vec::new();
+    for (written, text) in rows {
+        let value = json!({"city": text, "days": 2}).to_string();
+        table.push((format!(r#"{{"city": {written}, "days": 2}}"#), value.clone()));
+        table.push((format!("{{\n\"days\": 2,\n\"city\": {written}\n}}"), value));
+    }
+    reads(&trip(), &table.iter().map(|(a, b)| (a.as_str(), b.as_str())).collect::<Vec<_>>());
+}
+
+#[test]
+fn styles_of_quote() {
+    strings_read(&[
+        ("'Oslo'", "Oslo"),
+        ("''", ""),
+        ("“Oslo”", "Oslo"),
+        ("‘Oslo’", "Oslo"),
+        ("`Oslo`", "Oslo"),
+        (r#"'say "hi", ok'"#, r#"say "hi", ok"#),
+        (r#""“curly”, inside""#, "“curly”, inside"),
+        (r#""""a "b", \n c""""#, r#"a "b", \n c"#),
+        ("'''two\n  lines'''", "two\n  lines"),
+        ("\"raw\nline\tand\u{1}\r\n\"", "raw\nline\tand\u{1}\r\n"),
+    ]);
+}
+
+#[test]
+fn inner_quotes() {
+    strings_read(&[
+        (r#""the "Big Apple" itself""#, r#"the "Big Apple" itself"#),
+        (r#""called "Oslo"""#, r#"called "Oslo""#),
+        (r#""both "a" and "b" do""#, r#"both "a" and "b" do"#),
+        (r#""he said "no", then left""#, r#"he said "no", then left"#),
+        (r#""a 24" screen""#, r#"a 24" screen"#),
+        (r#""<a href="x">link</a>""#, r#"<a href="x">link</a>"#),
+        (r#""split on "-" or split("/")""#, r#"split on "-" or split("/")"#),
+        (r#""print("hi")""#, r#"print("hi")"#),
+        (r#""row["id"] is set""#, r#"row["id"] is set"#),
+        ("'it's Ada's'", "it's Ada's"),
+        ("'the dogs' bowls'", "the dogs' bowls"),
+        ("‘it’s here’", "it’s here"),
+    ]);
+}
+
+#[test]
+fn quotes_that_leave_the_end_in_doubt() {
+    refuses(
+        &trip(),
+        Ambiguous,
+        &[
+            r#"{"city": "Oslo" or "Rome"}"#,
+            r#"{"city": "Os" + "lo"}"#,
+            r#"{"city": "Os"+"lo"}"#,
+            r#"{"city": "in " + name + " now"}"#,
+            r#"{"city": "Oslo": "Rome"}"#,
+            r#"{"city": "Oslo"/"Rome"}"#,
+            r#"{"city": "the ""big"" one"}"#,
+            r#"{"city": "Oslo, "days": 2}"#,
+            r#"{"city": "Oslo, "note": "cold"}"#,
+            r#"{"city": "the "Big Apple", "days": 2}"#,
+            r#"{"city": "the "Big Apple"}"#,
+        ],
+    );
+    refuses(
+        &trip(),
+        Malformed,
+        &[
+            r#"{"city": "Oslo" "Rome"}"#,
+            r#"{"city": "Oslo", "Rome"}"#,
+            r#"{"city": "Oslo" (or nearby)}"#,
+            r#"{"city": "Oslo" if cold else "Rome"}"#,
+        ],
+    );
+    refuses(
+        &texts(),
+        Ambiguous,
+        &[
+            r#"["a""b"]"#,
+            r#"["a" or "b"]"#,
+            r#"["a": "b"]"#,
+            r#"["甲"，"乙"]"#,
+            r#"["a";"b"]"#,
+            r#"["a"...,"z"]"#,
+        ],
+    );
+    reads(&texts(), &[(r#"["a" "b"]"#, r#"["a", "b"]"#)]);
+}
+
+#[test]
+fn escapes() {
+    strings_read(&[
+        (r#""\"\\\/\b\f\n\r\t\u00e9\ud83d\ude00""#, "\"\\/\u{8}\u{c}\n\r\té😀"),
+        (r#""it\'s""#, "it's"),
+        (r"'it\'s'", "it's"),
+        (r#""\d+\.\w \_ \$5""#, r"\d+\.\w \_ \$5"),
+        (r#""C:\Windows\System32""#, r"C:\Windows\System32"),
+        (r#"\"a \\\"b\\\"\\n\""#, "a \"b\"\n"),
+    ]);
+    refuses(
+        &trip(),
+        Malformed,
+        &[r#"{"city": "\u12"}"#, r#"{"city": "\uZZZZ"}"#, r#"{"city": "\ud83d alone"}"#],
+    );
+    refuses(&trip(), Ambiguous, &[r#"{"city": "C:\Users\new"}"#]);
+}
+
+#[test]
+fn latex_keeps_its_backslash() {
+    for text in [
+        r"\frac{1}{2}",
+        r"\boxed{42}",
+        r"$2 \times 3$",
+        r"\(\theta\)",
+        r"\[ a \neq b \]",
+        r"\alpha \to \beta",
+        r"$\nu \ne 0$",
+        r"\underline{x}",
+        r"\left( x \right)",
+    ] {
+        strings_read(&[(&format!("\"{text}\""), text)]);
+    }
+    strings_read(&[(r#""$\\frac{1}{2}$\nnext \times 2""#, "$\\frac{1}{2}$\nnext \\times 2")]);
+}
+
+#[test]
+fn an_escape_that_only_looks_like_latex() {
+    strings_read(&[
+        (r#""a\times""#, "a\times"),
+        (r#""pick\tan apple""#, "pick\tan apple"),
+        (r#""$5 or $6\nnothing\tmore""#, "$5 or $6\nnothing\tmore"),
+        (r#""$x$ holds\ne.g. here""#, "$x$ holds\ne.g. here"),
+        (r#""\\sqrt{2}\nu = 3""#, "\\sqrt{2}\nu = 3"),
+        (r#""from $5\ne.g. to $6""#, "from $5\ne.g. to $6"),
+    ]);
+}
