@@ -1,0 +1,73 @@
+//! The whole parse, for several shapes: no panic, sound spans, and clean JSON that reads the same.
+#![no_main]
+
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+use std::sync::LazyLock;
+
+use libfuzzer_sys::fuzz_target;
+use replyform::{Assessed, Parser, Structured};
+use replyform_fuzz::parse_and_stream;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+#[derive(Debug, PartialEq, Deserialize, Structured)]
+struct Order {
+    #[serde(alias = "title")]
+    name: String,
+    count: Option<u8>,
+    #[serde(default)]
+    parts: Vec<Part>,
+}
+
+#[derive(Debug, PartialEq, Deserialize, Structured)]
+#[serde(tag = "type", rename_all = "lowercase")]
+enum Part {
+    Bolt { size: f64 },
+    Kit { parts: Vec<Part> },
+}
+
+static SHAPES: LazyLock<Vec<Parser<Value>>> = LazyLock::new(|| {
+    let schemas = [
+        json!({"type": "string"}),
+        json!({"type": ["number", "boolean"]}),
+        json!({"enum": ["bolt", "kit", null]}),
+        json!({"type": "array", "items": {"type": "string"}, "uniqueItems": true}),
+        json!({"anyOf": [
+            {"type": "integer"},
+            {"type": "array", "items": {"$ref": "#"}},
+            {"type": "object", "properties": {"name": {"$ref": "#"}}, "additionalProperties": false}
+        ]}),
+    ];
+    schemas.iter().map(|schema| Parser::from_schema(schema).unwrap()).collect()
+});
+static ORDERS: LazyLock<Parser<Vec<Order>>> = LazyLock::new(Parser::new);
+static ORDER: LazyLock<Parser<Order>> = LazyLock::new(Parser::new);
+static ASSESSED: LazyLock<Parser<Assessed<Order>>> = LazyLock::new(Parser::new);
+static MAP: LazyLock<Parser<BTreeMap<i8, (bool, String)>>> = LazyLock::new(Parser::new);
+
+fn check<T: DeserializeOwned + PartialEq + Debug>(parser: &Parser<T>, reply: &str) {
+    let parsed = parse_and_stream(parser, reply);
+    let report = parser.report(reply);
+    assert_eq!(report.as_ref().map(|report| report.value()), parsed.as_ref());
+    let spans: Vec<_> = match &report {
+        Ok(report) => {
+            assert_eq!(parser.parse(&report.json().to_string()), parsed);
+            report.repairs().iter().map(|repair| repair.span()).collect()
+        }
+        Err(error) => {
+            assert!(!error.to_string().contains(char::is_control));
+            error.issues().iter().filter_map(|issue| issue.span()).collect()
+        }
+    };
+    assert!(spans.into_iter().all(|span| reply.get(span).is_some()));
+}
+
+fuzz_target!(|reply: &str| {
+    SHAPES.iter().for_each(|parser| check(parser, reply));
+    check(&ORDER, reply);
+    check(&ORDERS, reply);
+    check(&ASSESSED, reply);
+    check(&MAP, reply);
+});

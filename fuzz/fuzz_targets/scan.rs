@@ -1,0 +1,35 @@
+//! The scanner, through a schema that takes any value, with serde_json as the oracle.
+#![no_main]
+
+use std::sync::LazyLock;
+
+use libfuzzer_sys::fuzz_target;
+use replyform::{ErrorKind, Parser, RepairKind};
+use replyform_fuzz::parse_and_stream;
+use serde_json::{Value, json};
+
+static ANY: LazyLock<Parser<Value>> = LazyLock::new(|| Parser::from_schema(&json!({})).unwrap());
+
+fuzz_target!(|reply: &str| {
+    let lenient = parse_and_stream(&ANY, reply);
+    // serde_json stops one level short of the default limit.
+    let strict = parse_and_stream(&ANY.clone().strict(true).max_depth(127), reply);
+    let Ok(oracle) = serde_json::from_str::<Value>(reply) else {
+        assert!(strict.is_err());
+        return;
+    };
+    if let Err(error) = &strict {
+        // serde_json keeps the last of two values for one key.
+        assert_eq!(error.kind(), ErrorKind::Ambiguous);
+        return;
+    }
+    let has = |kind| {
+        ANY.report(reply).is_ok_and(|report| report.repairs().iter().any(|one| one.kind() == kind))
+    };
+    // `1` and `1.0` under one key are one value, of which serde_json keeps the later spelling.
+    if has(RepairKind::RepeatedKey) {
+        return;
+    }
+    assert_eq!(strict.as_ref(), Ok(&oracle));
+    assert!(lenient == Ok(oracle) || has(RepairKind::Latex), "{lenient:?}");
+});
