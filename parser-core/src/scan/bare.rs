@@ -33,8 +33,8 @@ impl Scanner {
         let start = self.at;
         let mut open = Vec::new();
         let mut previous = ' ';
-        let is_below_key =
-            self.inside == Inside::Object && source.text[self.last_end()..start].contains('\n');
+        let is_below_key = self.inside == Inside::Object
+            && source.text[..start].trim_end_matches([' ', '\t']).ends_with('\n');
         for (offset, c) in source.text[start..].char_indices() {
             let at = start + offset;
             let sound = match c {
