@@ -33,7 +33,7 @@ static SHAPES: LazyLock<Vec<Parser<Value>>> = LazyLock::new(|| {
         json!({"type": "string"}),
         json!({"type": ["number", "boolean"]}),
         json!({"enum": ["bolt", "kit", null]}),
-        json!({"type": "array", "items": {"type": "string"}, "uniqueItems": true}),
+        json!({"type": "array", "items": {"type": "string"}, "maxItems": 3}),
         json!({"anyOf": [
             {"type": "integer"},
             {"type": "array", "items": {"$ref": "#"}},
