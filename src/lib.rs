@@ -1,4 +1,57 @@
 //! Typed answers from language models.
+//!
+//! Describe the answer as a Rust type. replyform writes the JSON Schema and the instructions for
+//! the prompt, and turns the model's reply into that type, or says exactly why it cannot.
+//! **A value that comes back is the value the model stated.**
+//!
+//! ```
+//! use replyform::{ErrorKind, Structured};
+//! use serde::Deserialize;
+//!
+//! #[derive(Debug, PartialEq, Deserialize, Structured)]
+//! struct Booking {
+//!     /// Who the table is for.
+//!     guest_name: String,
+//!     #[structured(range(min = 1, max = 8))]
+//!     seats: u8,
+//! }
+//!
+//! let prompt = format!("Read the booking in this email.\n{}", replyform::instructions::<Booking>());
+//!
+//! let booking: Booking = replyform::parse("Sure: {guestName: 'Ada', seats: \"4\",}")?;
+//! assert_eq!(booking, Booking { guest_name: "Ada".into(), seats: 4 });
+//!
+//! let error = replyform::parse::<Booking>(r#"{"guest_name": "Ada", "seats": 3.7}"#).unwrap_err();
+//! assert_eq!(error.kind(), ErrorKind::Invalid);
+//! assert!(error.feedback().contains("seats: expected an integer (1 to 8), found 3.7"));
+//! # Ok::<(), replyform::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Describe an answer | [`Structured`](derive@Structured), or [`Parser::from_schema`] and [`Parser::from_fields`] at run time |
+//! | Ask for it, and read it | [`instructions`], [`schema`] and [`parse`], or a [`Parser`] for options and checks |
+//! | Say why the model stopped | [`Reply`] |
+//! | See what was repaired | [`Parser::report`] |
+//! | Tell "said no" from "could not look" | [`Assessed`] |
+//! | Verify evidence; let items fail alone | [`Quote`]; [`Fallible`] |
+//! | Show it while it arrives | [`Parser::stream`] |
+//! | Use your own HTTP client | [`Dialect`], [`Envelope`] and [`Conversation`] |
+//! | Find JSON with no schema | [`extract`] |
+//! | Review a schema, or a change to one | [`Parser::lint`], [`Parser::diff`] |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `jsonschema` (default) | Patterns, formats, sets and other rare keywords. Without it, a schema that needs one is refused |
+//! | `client` | `replyform::client`, which asks OpenAI, Anthropic, Gemini and compatible servers over HTTP |
+//! | `futures` | `Stream::events`, over a `futures::Stream` of chunks |
+//! | `load` | `Parser::from_file` and `assert_schema`, for JSON and YAML files |
+//! | `chrono`, `jiff`, `rust_decimal`, `url`, `uuid` | Those crates' types as fields |
+//!
+//! Models write fields in the order shown, so this crate turns on serde_json's `preserve_order`.
+//! Cargo applies that to your whole build: a `serde_json::Map` keeps insertion order, and is not sorted.
 
 #[cfg(feature = "client")]
 #[doc(inline)]
@@ -64,3 +117,11 @@ pub mod __private {
     pub use replyform_core::__private::*;
     pub use replyform_derive::erase;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/streaming.md")]
+struct StreamingPage;

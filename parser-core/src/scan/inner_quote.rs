@@ -281,6 +281,9 @@ impl<'a> Source<'a> {
             return Ok(None);
         };
         let width = self.char(at)?.len_utf8();
+        if is_space(self.char(at + width)?) {
+            return Ok(None);
+        }
         let closer = style.closer.chars().next().unwrap_or('"');
         let Some(key) = self.word_before(at + width, closer)?.filter(|key| !key.is_empty()) else {
             return Ok(None);

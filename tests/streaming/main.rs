@@ -1,0 +1,220 @@
+//! What a stream shows, and when. That it ends as `parse` does is among the properties.
+
+use futures::{StreamExt, executor::block_on};
+use replyform::{Assessed, ErrorKind, Event, Finish, Parser, Stream, Structured};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+#[derive(Debug, PartialEq, Deserialize, Structured)]
+struct Order {
+    note: String,
+    lines: Vec<Line>,
+}
+
+#[derive(Debug, PartialEq, Deserialize, Structured)]
+struct Line {
+    qty: u8,
+}
+
+#[derive(Debug, PartialEq, Deserialize, Structured)]
+#[serde(tag = "kind")]
+enum Action {
+    Say { text: String },
+    Count { text: u8 },
+}
+
+/// The events of each chunk, in a short notation.
+fn shown<T: DeserializeOwned, I: DeserializeOwned + std::fmt::Debug>(
+    stream: &mut Stream<T, I>,
+    chunks: &[&str],
+) -> Vec<String> {
+    let describe = |event: Event<I>| match event {
+        Event::Text { path, text } => format!("{path}+{text}"),
+        Event::Value { value: Value::Array(_) | Value::Object(_), path } => format!("{path} done"),
+        Event::Value { path, value } => format!("{path}={value}"),
+        Event::Item { index, result } => {
+            format!("#{index} {:?}", result.map_err(|error| error.issues()[0].path().to_string()))
+        }
+        other => format!("{other:?}"),
+    };
+    chunks
+        .iter()
+        .map(|chunk| stream.push(chunk).into_iter().map(describe).collect::<Vec<_>>().join("; "))
+        .collect()
+}
+
+fn stream<T: Structured>() -> Stream<T> {
+    Parser::new().stream()
+}
+
+#[test]
+fn text_grows_and_a_number_comes_whole() {
+    let chunks = [
+        "<think>{\"note\": \"x\"}</think>```json\n{\"no",
+        "te\": \"Hel",
+        "lo\"",
+        ", \"lines\": [{\"qty\": 1",
+        "2",
+        "}",
+    ];
+    let expected =
+        ["", "note+Hel", "note+lo", "note=\"Hello\"", "", "lines[0].qty=12; lines[0] done"];
+    assert_eq!(shown(&mut stream::<Order>(), &chunks), expected);
+}
+
+#[test]
+fn an_escape_an_inner_quote_and_latex_are_held_until_decided() {
+    let chunks =
+        [r#"{"note": "a\ud83d"#, r#"\ude00 "b"#, r#"c" d \time"#, r"s 2 ", r"$ and $ and so on "];
+    let expected =
+        ["note+a", "note+😀 ", "note+\"bc\" d ", "", r"note+\times 2 $ and $ and so on "];
+    assert_eq!(shown(&mut stream::<Order>(), &chunks), expected);
+}
+
+#[test]
+fn a_union_is_held_until_its_tag() {
+    let chunks = [r#"{"text": "7", "#, r#""kind": "Cou"#, r#"nt"}"#];
+    assert_eq!(shown(&mut stream::<Action>(), &chunks), ["", "", "text=7; kind=\"Count\";  done"]);
+    assert_eq!(
+        shown(&mut stream::<Action>(), &[r#"{"kind": "Say", "text": "h"#]),
+        ["kind=\"Say\"; text+h"]
+    );
+}
+
+#[test]
+fn an_assessed_value_is_held_until_its_flag_and_a_placeholder_is_never_shown() {
+    let chunks = |flag| [r#"{"value": {"qty": 3}, "#, flag];
+    let answered = shown(&mut stream::<Assessed<Line>>(), &chunks(r#""assessed": true,"#));
+    assert_eq!(answered, ["", "value.qty=3; value done; assessed=true"]);
+    assert_eq!(
+        shown(&mut stream::<Assessed<Line>>(), &chunks(r#""assessed": false,"#)),
+        ["", "assessed=false"]
+    );
+}
+
+#[test]
+fn a_draft_is_withdrawn_by_a_reset() {
+    let mut stream = stream::<Line>();
+    let events = shown(&mut stream, &[r#"Maybe {"qty": 1}"#, "\n</think>", r#"{"qty": 2}"#]);
+    assert_eq!(events, ["qty=1;  done", "Reset", "qty=2;  done"]);
+    assert_eq!(stream.finish(), Ok(Line { qty: 2 }));
+}
+
+#[test]
+fn a_bad_item_is_its_error_and_a_cut_reply_keeps_the_whole_items() {
+    let mut stream = stream::<Order>().items::<Line>("lines").unwrap();
+    let events =
+        shown(&mut stream, &[r#"{"lines": [{"qty": "4"}"#, r#", {"qty": 2.5}"#, r#", {"qty": 7"#]);
+    assert_eq!(
+        events,
+        ["lines[0].qty=4; lines[0] done; #0 Ok(Line { qty: 4 })", "#1 Err(\"lines[1].qty\")", ""]
+    );
+    assert_eq!(stream.finish().unwrap_err().kind(), ErrorKind::Truncated);
+}
+
+#[test]
+fn items_come_once_however_the_list_is_written() {
+    let replies = [
+        r#"{"note": "", "lines": [{"qty": 1}, {"qty": 2}]}"#,
+        r#"{"note": "", "lines": "[{\"qty\": 1}, {\"qty\": 2}]"}"#,
+        r#"{"Order": {"note": "", "lines": [{"qty": 1}, {"qty": 2}]}}"#,
+        r#"<tool_call>{"name": "f", "arguments": {"note": "", "lines": [{"qty": 1}, {"qty": 2}]}}"#,
+    ];
+    let quantities = |events: Vec<Event<Line>>| -> Vec<u8> {
+        events
+            .into_iter()
+            .filter_map(|event| {
+                if let Event::Item { result, .. } = event {
+                    Some(result.unwrap().qty)
+                } else {
+                    None
+                }
+            })
+            .collect()
+    };
+    for reply in replies {
+        let mut stream = stream::<Order>().items("lines").unwrap();
+        assert_eq!(
+            quantities(reply.bytes().flat_map(|byte| stream.push([byte])).collect()),
+            [1, 2],
+            "{reply}"
+        );
+    }
+    let mut run = stream::<Vec<Line>>().items("").unwrap();
+    assert_eq!(quantities(run.push("{\"qty\": 1}\n{\"qty\": 2}")), [1, 2]);
+    assert_eq!(
+        run.end_input(),
+        [Event::Value { path: "".into(), value: json!([{"qty": 1}, {"qty": 2}]) }]
+    );
+}
+
+#[test]
+fn items_need_a_list() {
+    assert_eq!(
+        stream::<Order>().items::<Line>("note").unwrap_err().to_string(),
+        "note: the answer has no list here"
+    );
+}
+
+#[test]
+fn a_snapshot_holds_what_was_shown() {
+    #[derive(Debug, PartialEq, Deserialize)]
+    struct SoFar {
+        note: Option<String>,
+    }
+    let mut stream = stream::<Order>();
+    assert_eq!(stream.snapshot(), Ok(SoFar { note: None }));
+    stream.push(r#"{"lines": [{"qty": "1"}, {"qty": 2"#);
+    assert_eq!(stream.snapshot(), Ok(json!({"lines": [{"qty": 1}, {}]})));
+    stream.push(r#"}], "note": "Leave it at"#);
+    assert_eq!(stream.snapshot(), Ok(SoFar { note: Some("Leave it at".into()) }));
+    assert_eq!(stream.snapshot::<Vec<u8>>().unwrap_err().kind(), ErrorKind::Input);
+}
+
+#[test]
+fn a_scalar_answer_is_decided_by_the_end() {
+    let mut stream = stream::<u32>();
+    assert_eq!(shown(&mut stream, &["The answer is 1", "2"]), ["", ""]);
+    assert_eq!(stream.end_input(), [Event::Value { path: "".into(), value: json!(12) }]);
+    assert_eq!(stream.finish(), Ok(12));
+}
+
+#[test]
+fn faults_of_the_input_are_reported_at_the_end() {
+    let kind = |parser: Parser<Line>, bytes: &[u8], finish| {
+        let mut stream = parser.stream();
+        stream.push(bytes);
+        stream.finish_with(finish).unwrap_err().kind()
+    };
+    assert_eq!(kind(Parser::new(), b"{\"qty\": 1}", Finish::Truncated), ErrorKind::Truncated);
+    assert_eq!(kind(Parser::new(), b"{\"qty\": 1} \xff", Finish::Complete), ErrorKind::Input);
+    assert_eq!(kind(Parser::new(), b"{\"qty\": 1} \xc3", Finish::Complete), ErrorKind::Truncated);
+    assert_eq!(
+        kind(Parser::new().max_bytes(9), b"{\"qty\": 1}", Finish::Complete),
+        ErrorKind::Limit
+    );
+}
+
+#[test]
+fn the_adapter_passes_on_a_failure_and_is_then_truncated() {
+    let chunks =
+        futures::stream::iter([Ok("{\"qty\": 1}"), Err("connection lost"), Ok("never read")]);
+    let mut events = stream::<Line>().events(chunks);
+    let all: Vec<_> = block_on(events.by_ref().collect());
+    assert_eq!((all.len(), all.last()), (3, Some(&Err("connection lost"))));
+    assert_eq!(events.finish().unwrap_err().kind(), ErrorKind::Truncated);
+}
+
+#[test]
+fn parsers_streams_and_errors_cross_threads() {
+    fn shared<T: Send + Sync + 'static>(value: T) -> T {
+        value
+    }
+    let (parser, mut stream) = (shared(Parser::<Line>::new()), stream::<Line>());
+    let error = std::thread::spawn(move || {
+        stream.push("{}");
+        shared(stream.finish().unwrap_err())
+    });
+    assert_eq!(Err(error.join().unwrap()), parser.parse("{}"));
+}
