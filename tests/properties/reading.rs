@@ -51,7 +51,7 @@ fn strict_mode_agrees_with_jsonschema() {
         let parser = Parser::from_schema(&schema)?.strict(true);
         for value in values {
             let expected = oracle.is_valid(&value).then_some(&value);
-            let read = parser.parse(&value.to_string());
+            let read = parser.parse(value.to_string());
             prop_assert_eq!(read.as_ref().ok(), expected, "{} for {}: {:?}", value, schema, read);
             verdicts[usize::from(expected.is_some())].update(|count| count + 1);
         }
@@ -94,7 +94,7 @@ fn is_valid_and_stable(schema: &Value, reply: &str) -> Result<(), TestCaseError>
     let parser = Parser::from_schema(schema)?;
     let Ok(report) = parser.report(reply) else { return Ok(()) };
     prop_assert!(jsonschema::is_valid(schema, report.json()), "{reply} for {schema}");
-    let again = parser.parse(&report.json().to_string());
+    let again = parser.parse(report.json().to_string());
     prop_assert_eq!(again.as_ref(), Ok(report.value()), "{} for {}", reply, schema);
     Ok(())
 }

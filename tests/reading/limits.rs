@@ -23,7 +23,7 @@ fn kind(parser: &Parser<Value>, reply: &str) -> Option<ErrorKind> {
 #[test]
 fn each_limit_is_exact() {
     assert_eq!(kind(&anything().max_bytes(6), "[1, 2]"), None);
-    assert_eq!(anything().parse(&" ".repeat((16 << 20) + 1)).unwrap_err().kind(), Limit);
+    assert_eq!(anything().parse(" ".repeat((16 << 20) + 1)).unwrap_err().kind(), Limit);
     refuses(&anything().max_bytes(5), Limit, &["[1, 2]"]);
     refuses(&anything().max_depth(1), Limit, &["[[1]]", "{\"a\": [1]}"]);
     for (parser, most) in
@@ -65,7 +65,7 @@ fn a_recursive_type_at_the_greatest_depth_fits_a_small_stack() {
     }
     on_small_stack(|| {
         let parser = Parser::<Tree>::new().max_depth(256);
-        let mut tree = parser.report(&nested("{a:", "'7'", "}", 256)).unwrap().into_value();
+        let mut tree = parser.report(nested("{a:", "'7'", "}", 256)).unwrap().into_value();
         let mut depth = 0;
         while let Tree::Branch { a: Some(inner) } = tree {
             (tree, depth) = (*inner, depth + 1);

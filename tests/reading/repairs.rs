@@ -16,7 +16,7 @@ pub(crate) fn only_repair<T: serde::de::DeserializeOwned>(
 ) {
     let start = marked.find('«').unwrap();
     let end = marked.find('»').unwrap() - '«'.len_utf8();
-    let report = parser.report(&marked.replace(['«', '»'], "")).unwrap();
+    let report = parser.report(marked.replace(['«', '»'], "")).unwrap();
     assert_eq!(listed(&report), [(kind, path.to_owned(), start..end)], "{marked}");
 }
 

@@ -18,8 +18,8 @@ fn enforces(rows: Value) {
         assert!(oracle.is_valid(good) && !oracle.is_valid(bad), "the row is wrong: {row}");
         for strict in [false, true] {
             let parser = parser(schema.clone()).strict(strict);
-            assert_eq!(parser.parse(&good.to_string()).as_ref(), Ok(good), "{row}");
-            assert_eq!(parser.parse(&bad.to_string()).map_err(|e| e.kind()), Err(Invalid), "{row}");
+            assert_eq!(parser.parse(good.to_string()).as_ref(), Ok(good), "{row}");
+            assert_eq!(parser.parse(bad.to_string()).map_err(|e| e.kind()), Err(Invalid), "{row}");
         }
     }
 }
