@@ -8,20 +8,28 @@ use replyform::{Assessed, Parser, Quote, Reply, Structured};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-/// Checks the text, then that an echo of it is no value alone and hides no `answer` beside it.
+const OPENING: &str = "Reply with only JSON of this shape:\n";
+
+/// Checks the text, of which `expected` may leave out the opening line. Then checks that an echo
+/// is no value alone, and neither hides nor changes an `answer` before or after it.
 #[track_caller]
 fn check_parser<T: Structured>(parser: &Parser<T>, answer: Value, expected: &str) {
     let text = parser.instructions();
-    println!("@@@{}\n{text}\n@@@", std::panic::Location::caller().line());
+    assert_eq!(text.strip_prefix(OPENING).unwrap_or(text), expected.trim());
     let read = |reply: &str| {
         parser.report(Reply::new(reply).source("a b c")).map(|report| report.json().clone())
     };
     let stated = read(&answer.to_string()).unwrap();
-    let (_, sketch) = text.split_once(":\n").unwrap();
+    // A scalar has no brackets to set it apart from prose, so beside an echo it may be refused.
+    let may_refuse = !answer.is_object() && !answer.is_array();
+    let (_, sketch) = text.split_once(OPENING).unwrap();
     for echo in [text, sketch, &format!("```json\n{sketch}\n```")] {
-        if let Ok(v) = read(echo) { println!("ALONE {v}"); }
+        assert_eq!(read(echo).ok(), None, "{echo}");
         for reply in [format!("{echo}\n\n{answer}"), format!("{answer}\n\n{echo}")] {
-            match read(&reply) { Ok(v) if v == stated => {}, Ok(v) => println!("WRONG {v}"), Err(e) => println!("ERR first={} {e}", reply.starts_with(echo)) }
+            match read(&reply) {
+                Ok(value) => assert_eq!(value, stated, "{reply}"),
+                Err(error) => assert!(may_refuse, "{error}\n{reply}"),
+            }
         }
     }
 }
@@ -61,14 +69,47 @@ enum Verdict {
 #[test]
 fn descriptions_literals_and_what_to_return_when_absent() {
     let answer = json!({"matching_features": ["red"], "verdict": "SAME", "confidence": 0.5});
-    check::<Comparison>(answer, r#"?"#);
+    check::<Comparison>(
+        answer,
+        r#"
+Whether two listings describe one physical item.
+Reply with only JSON of this shape:
+{
+"matching_features": [string], // Features that both listings share. If absent: Use an empty list if there are none
+"verdict": "SAME" | "DIFFERENT", // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts.
+"confidence": number // How sure you are of the verdict. 0 to 1
+}
+"#,
+    );
 }
 
 #[test]
 fn assessed() {
     let value = json!({"matching_features": [], "verdict": "DIFFERENT", "confidence": 1.0});
-    check::<Assessed<Comparison>>(json!({"reason": "Seen", "assessed": true, "value": value}), r#"?"#);
-    check::<Assessed<bool>>(json!({"reason": "Blank", "assessed": false, "value": null}), r#"?"#);
+    check::<Assessed<Comparison>>(
+        json!({"reason": "Seen", "assessed": true, "value": value}),
+        r#"
+{
+"reason": string, // A short explanation of your answer, or of why you cannot give one
+"assessed": boolean, // true if you could examine the input, whatever you found; false only if you could not
+"value": { // null if assessed is false; Whether two listings describe one physical item.
+"matching_features": [string], // Features that both listings share. If absent: Use an empty list if there are none
+"verdict": "SAME" | "DIFFERENT", // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts.
+"confidence": number // How sure you are of the verdict. 0 to 1
+} | null
+}
+"#,
+    );
+    check::<Assessed<bool>>(
+        json!({"reason": "Blank", "assessed": false, "value": null}),
+        r#"
+{
+"reason": string, // A short explanation of your answer, or of why you cannot give one
+"assessed": boolean, // true if you could examine the input, whatever you found; false only if you could not
+"value": boolean | null // null if assessed is false
+}
+"#,
+    );
 }
 
 #[test]
@@ -86,10 +127,32 @@ fn bounds() {
         scores: Vec<i32>,
         tags: BTreeSet<String>,
     }
-    let answer = json!({"stars": 1, "count": 0, "heat": 2.5, "code": "AB", "scores": [], "tags": []});
-    check::<Bounded>(answer, r#"?"#);
-    let schema = json!({"type": "number", "exclusiveMinimum": 0, "multipleOf": 5, "not": {"const": 10}});
-    check_schema(json!({"properties": {"step": schema}, "required": ["step"]}), json!({"step": 5}), r#"?"#);
+    let answer =
+        json!({"stars": 1, "count": 0, "heat": 2.5, "code": "AB", "scores": [], "tags": []});
+    check::<Bounded>(
+        answer,
+        r#"
+{
+"stars": integer, // 1 to 5
+"count": integer, // at least 0
+"heat": number, // at most 100.5
+"code": string, // 2 to 3 characters; matches ^[A-Z]+$
+"scores": [integer], // at most 2 items; each: 0 to 10
+"tags": [string] // no item twice
+}
+"#,
+    );
+    let schema =
+        json!({"type": "number", "exclusiveMinimum": 0, "multipleOf": 5, "not": {"const": 10}});
+    check_schema(
+        json!({"properties": {"step": schema}, "required": ["step"]}),
+        json!({"step": 5}),
+        r#"
+{
+"step": number // above 0; a multiple of 5; meets {"not":{"const":10}}
+}
+"#,
+    );
 }
 
 #[test]
@@ -107,7 +170,21 @@ fn formats() {
         host: Option<String>,
         evidence: Quote,
     }
-    check::<Formats>(json!({"day": "2024-02-29", "evidence": "a b"}), r#"?"#);
+    check::<Formats>(
+        json!({"day": "2024-02-29", "evidence": "a b"}),
+        r#"
+{
+"day": date YYYY-MM-DD | null,
+"at": datetime YYYY-MM-DDThh:mm:ssZ | null,
+"link": absolute URL | null,
+"id": UUID | null,
+"price": number | null,
+"mail": email address | null,
+"host": string | null, // in ipv4 format
+"evidence": string // a passage copied word for word from the input
+}
+"#,
+    );
 }
 
 #[test]
@@ -123,7 +200,17 @@ fn examples_and_optional_fields() {
         titles: Vec<String>,
         extra: Value,
     }
-    check::<Person>(json!({"name": "Roy", "extra": 1}), r#"?"#);
+    check::<Person>(
+        json!({"name": "Roy", "extra": 1}),
+        r#"
+{
+"name": string, // Family name; e.g. "Okafor", "Li"
+"age": integer | null, // If absent: null
+"titles": [string], // optional
+"extra": any JSON
+}
+"#,
+    );
 }
 
 #[test]
@@ -136,9 +223,37 @@ fn maps_and_tuples() {
         corners: [i32; 4],
     }
     let answer = json!({"stock": {"a": 1}, "names": {"2": "b"}, "point": [1.5, "c"], "corners": [1, 2, 3, 4]});
-    check::<Tables>(answer, r#"?"#);
-    check::<BTreeMap<String, String>>(json!({"a": "b"}), r#"?"#);
-    check::<BTreeMap<String, Value>>(json!({"a": 1}), r#"?"#);
+    check::<Tables>(
+        answer,
+        r#"
+{
+"stock": {
+"<key>": integer // repeat for each key
+},
+"names": {
+"<integer>": string // repeat for each key
+},
+"point": [number, string],
+"corners": [integer] // exactly 4 items
+}
+"#,
+    );
+    check::<BTreeMap<String, String>>(
+        json!({"a": "b"}),
+        r#"
+{
+"<key>": string // repeat for each key
+}
+"#,
+    );
+    check::<BTreeMap<String, Value>>(
+        json!({"a": 1}),
+        r#"
+{
+"<key>": any JSON // repeat for each key
+}
+"#,
+    );
 }
 
 macro_rules! action {
@@ -160,10 +275,48 @@ fn each_representation_of_an_enum() {
     action!(Internal, serde(tag = "kind"));
     action!(Adjacent, serde(tag = "kind", content = "data"));
     action!(Untagged, serde(untagged));
-    check::<External>(json!({"Refund": {"amount": 2.5}}), r#"?"#);
-    check::<Internal>(json!({"kind": "Refund", "amount": 2.5}), r#"?"#);
-    check::<Adjacent>(json!({"kind": "Refund", "data": {"amount": 2.5}}), r#"?"#);
-    check::<Untagged>(json!({"amount": 2.5}), r#"?"#);
+    check::<External>(
+        json!({"Refund": {"amount": 2.5}}),
+        r#"
+{
+"Refund": { // Give money back
+"amount": number
+}
+} | "Close" // Close: Nothing to do
+"#,
+    );
+    check::<Internal>(
+        json!({"kind": "Refund", "amount": 2.5}),
+        r#"
+{
+"kind": "Refund", // Give money back
+"amount": number
+} | {
+"kind": "Close" // Nothing to do
+}
+"#,
+    );
+    check::<Adjacent>(
+        json!({"kind": "Refund", "data": {"amount": 2.5}}),
+        r#"
+{
+"kind": "Refund", // Give money back
+"data": {
+"amount": number
+}
+} | {
+"kind": "Close" // Nothing to do
+}
+"#,
+    );
+    check::<Untagged>(
+        json!({"amount": 2.5}),
+        r#"
+{ // Give money back
+"amount": number
+} | null
+"#,
+    );
 }
 
 #[test]
@@ -174,8 +327,30 @@ fn an_enum_in_a_field_or_a_list() {
         /// What happens next
         next: Option<Action>,
     }
-    check::<Ticket>(json!({"next": {"kind": "Close"}}), r#"?"#);
-    check::<Vec<Action>>(json!([{"kind": "Refund", "amount": 2.5}]), r#"?"#);
+    check::<Ticket>(
+        json!({"next": {"kind": "Close"}}),
+        r#"
+{
+"next": { // What happens next
+"kind": "Refund", // Give money back
+"amount": number
+} | {
+"kind": "Close" // Nothing to do
+} | null
+}
+"#,
+    );
+    check::<Vec<Action>>(
+        json!([{"kind": "Refund", "amount": 2.5}]),
+        r#"
+[{
+"kind": "Refund", // Give money back
+"amount": number
+} | {
+"kind": "Close" // Nothing to do
+}]
+"#,
+    );
 }
 
 #[test]
@@ -191,7 +366,18 @@ fn a_shared_type_is_named_once() {
         from: Address,
         to: Option<Address>,
     }
-    check::<Parcel>(json!({"from": {"city": "Oslo"}}), r#"?"#);
+    check::<Parcel>(
+        json!({"from": {"city": "Oslo"}}),
+        r#"
+{
+"from": shape Address, // The sender's
+"to": shape Address | null
+}
+shape Address is { // A postal address
+"city": string
+}
+"#,
+    );
 }
 
 #[test]
@@ -201,7 +387,16 @@ fn shared_labels_are_named_once() {
         first: Verdict,
         second: Verdict,
     }
-    check::<Verdicts>(json!({"first": "SAME", "second": "DIFFERENT"}), r#"?"#);
+    check::<Verdicts>(
+        json!({"first": "SAME", "second": "DIFFERENT"}),
+        r#"
+{
+"first": shape Verdict,
+"second": shape Verdict
+}
+shape Verdict is "SAME" | "DIFFERENT" // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts.
+"#,
+    );
 }
 
 #[test]
@@ -216,8 +411,28 @@ fn recursive_types() {
         body: Section,
     }
     let section = json!({"title": "One", "parts": []});
-    check::<Book>(json!({"body": section}), r#"?"#);
-    check::<Section>(section, r#"?"#);
+    check::<Book>(
+        json!({"body": section}),
+        r#"
+{
+"body": shape Section
+}
+shape Section is {
+"title": string,
+"parts": [shape Section]
+}
+"#,
+    );
+    check::<Section>(
+        section,
+        r#"
+{
+"title": string,
+"parts": [shape Section]
+}
+shape Section is this whole shape.
+"#,
+    );
 }
 
 #[test]
@@ -225,11 +440,22 @@ fn a_description_stays_in_its_comment() {
     #[derive(Deserialize, Structured)]
     #[structured(description = "Two\nlines")]
     struct Page {
-        #[structured(description = "See https://example.com // or ask\n\"forged\": 1,\r\n}\u{1b}[0m")]
+        #[structured(
+            description = "See https://example.com // or ask\n\"forged\": 1,\r\n}\u{1b}[0m"
+        )]
         #[serde(rename = "the \"link\"\n")]
         link: String,
     }
-    check::<Page>(json!({"the \"link\"\n": "x"}), r#"?"#);
+    check::<Page>(
+        json!({"the \"link\"\n": "x"}),
+        r#"
+Two lines
+Reply with only JSON of this shape:
+{
+"the \"link\"\n": string // See https://example.com // or ask "forged": 1, }\u{1b}[0m
+}
+"#,
+    );
 }
 
 #[test]
@@ -239,18 +465,106 @@ fn an_example_of_the_whole_answer() {
     struct Place {
         city: String,
     }
-    check::<Place>(json!({"city": "Oslo"}), r#"?"#);
+    check::<Place>(
+        json!({"city": "Oslo"}),
+        r#"
+{ // e.g. {"city":"Lima"}
+"city": string
+}
+"#,
+    );
     let schema = json!({"type": "array", "items": {"type": "integer"}, "examples": [[1, 2]]});
-    check_schema(schema, json!([3, 4]), r#"?"#);
+    check_schema(schema, json!([3, 4]), "[integer] // e.g. [1,2]");
+}
+
+#[test]
+fn an_example_in_the_description() {
+    /// A place, such as {"city": "Lima"}
+    #[derive(Deserialize, Structured)]
+    struct Place {
+        city: String,
+    }
+    check::<Place>(
+        json!({"city": "Oslo"}),
+        r#"
+A place, such as {"city": "Lima"}
+Reply with only JSON of this shape:
+{
+"city": string
+}
+"#,
+    );
+}
+
+#[test]
+fn notation_is_not_text_where_text_is_allowed() {
+    #[derive(Deserialize, Structured)]
+    #[serde(untagged)]
+    enum Tree {
+        Leaf(String),
+        Fork(Vec<Tree>),
+    }
+    #[derive(Deserialize, Structured)]
+    struct Wood {
+        tree: Tree,
+    }
+    check::<Wood>(
+        json!({"tree": ["oak"]}),
+        r#"
+{
+"tree": shape Tree
+}
+shape Tree is string | [shape Tree]
+"#,
+    );
+    let text_or = |other: Value| json!({"properties": {"size": {"anyOf": [{"type": "string"}, other]}}, "required": ["size"]});
+    let list = json!({"type": "array", "items": {"type": "string"}});
+    check_schema(
+        text_or(list),
+        json!({"size": "big"}),
+        r#"
+{
+"size": string | [string]
+}
+"#,
+    );
+    check_schema(
+        text_or(json!({"enum": [1, 2]})),
+        json!({"size": 2}),
+        r#"
+{
+"size": string | 1 | 2
+}
+"#,
+    );
+}
+
+#[test]
+fn feedback_names_the_member_that_was_copied() {
+    let reply = r#"{"matching_features": [], "verdict": "SAME" | "DIFFERENT", "confidence": 1}"#;
+    let feedback = replyform::parse::<Comparison>(reply).err().unwrap().feedback();
+    assert!(feedback.contains(r#"found "verdict": "SAME" | "DIFFERENT""#), "{feedback}");
 }
 
 #[test]
 fn answers_that_are_not_objects() {
-    check::<Vec<String>>(json!(["a", "b"]), r#"?"#);
-    check::<Vec<Verdict>>(json!(["SAME"]), r#"?"#);
-    check::<Vec<Value>>(json!([1, 2]), r#"?"#);
-    check::<Verdict>(json!("DIFFERENT"), r#"?"#);
-    check::<bool>(json!(true), r#"?"#);
-    check::<Option<i64>>(json!(3), r#"?"#);
-    check::<String>(json!("a"), r#"?"#);
+    check::<Vec<String>>(json!(["a", "b"]), "[string]");
+    check::<Vec<Verdict>>(
+        json!(["SAME"]),
+        r#"["SAME" | "DIFFERENT"] // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts."#,
+    );
+    check::<Vec<Value>>(json!([1, 2]), "[any JSON]");
+    check::<Verdict>(
+        json!("DIFFERENT"),
+        r#""SAME" | "DIFFERENT" // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts."#,
+    );
+    check::<bool>(json!(true), "boolean");
+    check::<Option<i64>>(json!(3), "integer | null");
+}
+
+/// Free text takes any prose, so only the bare name of the type can be told from an answer.
+#[test]
+fn free_text() {
+    assert_eq!(replyform::instructions::<String>(), format!("{OPENING}string"));
+    assert!(replyform::parse::<String>("string").is_err());
 }

@@ -4,7 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::shape::{Kind, Label, NodeId, Notes, Object, Shape, Types, format_hint};
+use crate::shape::{Kind, Label, List, NAMED, NodeId, Notes, Object, Shape, Types, format_hint};
 use crate::text::{printable, quoted};
 
 /// Below this depth a type is named and sketched afterwards, which also bounds the stack.
@@ -140,7 +140,7 @@ impl Lines {
 }
 
 /// A description must not end its comment and so pass for a line of the sketch.
-fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     printable(&text.split_whitespace().collect::<Vec<_>>().join(" "), usize::MAX)
 }
 
@@ -164,20 +164,20 @@ impl Sketch<'_> {
 
     fn name(&mut self, id: NodeId) -> &str {
         self.names.entry(id).or_insert_with(|| {
-            let stem: String = self.shape[id]
+            let mut stem: String = self.shape[id]
                 .name
                 .as_deref()
                 .unwrap_or("")
                 .chars()
                 .filter(|c| c.is_alphanumeric() || *c == '_')
                 .collect();
-            let stem = if stem.is_empty() { "Part" } else { &stem };
-            let name = if self.taken.contains(stem) {
-                format!("{stem}_{}", self.pending.len() + 1)
-            } else {
-                stem.to_owned()
-            };
-            self.taken.insert(name.clone());
+            if stem.is_empty() {
+                stem += "Part";
+            }
+            let mut name = format!("{NAMED}{stem}");
+            while !self.taken.insert(name.clone()) {
+                name += &format!("_{}", self.pending.len() + 1);
+            }
             self.pending.push(id);
             name
         })
@@ -201,18 +201,11 @@ impl Sketch<'_> {
                 }
             }
             Kind::Labels(labels) => Lines::joined(labels.all.iter().map(label).collect(), " | "),
-            Kind::List(list) => {
-                let items = list
-                    .prefix
-                    .iter()
-                    .chain(Some(&list.item).filter(|item| **item != NodeId::NEVER));
-                let items = items.map(|item| self.node(*item, inner)).collect();
-                Lines::of("[").then(Lines::joined(items, ", ")).text("]")
-            }
+            Kind::List(list) => self.list(list, inner),
             Kind::Object(object) => self.object(object, inner),
             Kind::Nullable(value) => self.node(*value, inner).text(" | null"),
             Kind::Union(union) => Lines::joined(
-                union.branches.iter().map(|branch| self.node(*branch, inner)).collect(),
+                union.branches.iter().map(|branch| self.branch(*branch, inner)).collect(),
                 " | ",
             ),
             Kind::Fallible(value) | Kind::Encoded { wire: value, .. } => self.node(*value, inner),
@@ -222,6 +215,36 @@ impl Sketch<'_> {
         let mut own = remarks(&Notes { description, ..shape[id].notes.clone() });
         own.splice(own.len().min(1)..own.len().min(1), shape.constraints(id));
         lines.remark(own)
+    }
+
+    fn list(&mut self, list: &List, depth: usize) -> Lines {
+        let places = (1..).map(|place| format!("item {place}"));
+        let rest = if list.prefix.is_empty() { "each" } else { "each further item" };
+        let rest = (list.item != NodeId::NEVER).then(|| (list.item, rest.to_owned()));
+        let items = list.prefix.iter().copied().zip(places).chain(rest).map(|(item, place)| {
+            let mut lines = self.node(item, depth);
+            // The list's own remarks share the comment. A label's meaning names its label already.
+            let is_labels = matches!(self.shape.kind(item), Kind::Labels(_));
+            if let Some(first) = lines.0[0].1.first_mut().filter(|_| !is_labels) {
+                *first = format!("{place}: {first}");
+            }
+            lines
+        });
+        Lines::of("[").then(Lines::joined(items.collect(), ", ")).text("]")
+    }
+
+    /// What a variant means goes beside its tag, where it cannot pass for a remark on the union.
+    fn branch(&mut self, id: NodeId, depth: usize) -> Lines {
+        let mut lines = self.node(id, depth);
+        let is_tag = |id| matches!(self.shape.kind(id), Kind::Labels(tag) if tag.all.len() == 1);
+        if let (Kind::Object(object), [opening, first, ..]) =
+            (self.shape.kind(id), &mut lines.0[..])
+            && let [field, others @ ..] = &object.fields[..]
+            && (others.is_empty() || is_tag(field.node))
+        {
+            first.1.splice(..0, opening.1.drain(..));
+        }
+        lines
     }
 
     fn object(&mut self, object: &Object, depth: usize) -> Lines {
@@ -245,7 +268,7 @@ impl Sketch<'_> {
             members.push(
                 Lines::of(key)
                     .then(self.node(values, depth))
-                    .remark(vec!["any number of keys".to_owned()]),
+                    .remark(vec!["repeat for each key".to_owned()]),
             );
         }
         if members.is_empty() {

@@ -50,12 +50,13 @@ fn run() -> Result<(), Failure> {
         _ => return Err(USAGE.into()),
     };
     let cases = read_cases(path).map_err(|error| format!("{path}: {error}"))?;
-    let mut builder = Client::builder(Provider::OpenAiChat, setting("COMPARE_MODEL", "local".to_owned())?)
-        .base_url(url)
-        .mode(Mode::Prompt)
-        .temperature(0.0)
-        .timeout(Duration::from_secs(900))
-        .max_tokens(setting("COMPARE_MAX_TOKENS", 100)?);
+    let mut builder =
+        Client::builder(Provider::OpenAiChat, setting("COMPARE_MODEL", "local".to_owned())?)
+            .base_url(url)
+            .mode(Mode::Prompt)
+            .temperature(0.0)
+            .timeout(Duration::from_secs(900))
+            .max_tokens(setting("COMPARE_MAX_TOKENS", 100)?);
     if let Ok(key) = env::var("COMPARE_API_KEY") {
         builder = builder.api_key(key);
     }

@@ -52,7 +52,8 @@ pub(crate) fn table(outcomes: &[Outcome]) -> String {
             let [ends_parsed, ends_right] = outcome.marks(outcome.turns.last());
             let [first_capped, last_capped] = [outcome.turns.first(), outcome.turns.last()]
                 .map(|turn| turn.is_some_and(|turn| turn.hit_cap));
-            let marks = [true, parses, is_right, first_capped, ends_parsed, ends_right, last_capped];
+            let marks =
+                [true, parses, is_right, first_capped, ends_parsed, ends_right, last_capped];
             for (count, mark) in counts.iter_mut().zip(marks) {
                 *count += usize::from(mark);
             }

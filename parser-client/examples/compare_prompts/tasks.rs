@@ -74,13 +74,12 @@ pub(crate) enum Task {
 impl Task {
     pub(crate) const ALL: [Self; 4] = [Self::Booking, Self::Order, Self::Command, Self::Review];
 
-
- pub(crate) fn ask(self, trial: &Trial, input: &str) -> Result<Vec<Turn>, Failure> {
-    match self {
-        Self::Booking => trial.ask::<Booking>("Extract the restaurant booking.", input),
-        Self::Order => trial.ask::<Order>("Extract the customer's order.", input),
-        Self::Command => trial.ask::<Command>("Turn the user's words into a command.", input),
-        Self::Review => trial.ask::<Assessed<Review>>("Classify the product review.", input),
+    pub(crate) fn ask(self, trial: &Trial, input: &str) -> Result<Vec<Turn>, Failure> {
+        match self {
+            Self::Booking => trial.ask::<Booking>("Extract the restaurant booking.", input),
+            Self::Order => trial.ask::<Order>("Extract the customer's order.", input),
+            Self::Command => trial.ask::<Command>("Turn the user's words into a command.", input),
+            Self::Review => trial.ask::<Assessed<Review>>("Classify the product review.", input),
+        }
     }
-}
 }

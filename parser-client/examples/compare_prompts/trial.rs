@@ -1,7 +1,9 @@
 //! One question to the model, with either prompt.
 
 use replyform_client::BlockingClient;
-use replyform_core::{Answer, AskError, AskErrorKind, Attempt, Finish, Parser, Question, Structured};
+use replyform_core::{
+    Answer, AskError, AskErrorKind, Attempt, Finish, Parser, Question, Structured,
+};
 use serde::Serialize;
 use serde_json::Value;
 

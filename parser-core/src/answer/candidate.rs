@@ -9,7 +9,7 @@ use super::{Answer, Search};
 use crate::json::same_json;
 use crate::locate::{Locator, Piece};
 use crate::scan::{Lexeme, Tape, Token};
-use crate::shape::{NodeId, Object, Types, is_type_name};
+use crate::shape::{NodeId, Object, Types};
 use crate::text::{fold, trim};
 use crate::{Error, ErrorKind, IssueCode, Path, RepairKind};
 
@@ -63,6 +63,7 @@ impl<'a> Search<'a> {
                 (candidates[next - 1].role, candidates[next].role) = (Role::Echo, Role::Echo);
             }
         }
+        self.mark_echoed_remarks(&mut candidates);
         if self.wanted.takes_runs() { self.with_runs(tape, candidates) } else { candidates }
     }
 
@@ -130,20 +131,13 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn fault_of(self, candidate: &Candidate<'a>) -> Error {
-        let refused = |expected: &str| {
-            self.error(
-                ErrorKind::Invalid,
-                IssueCode::Placeholder,
-                candidate.piece.span.clone(),
-                expected,
-            )
+        let copied = match candidate.role {
+            Role::Echo => Some(candidate.piece.span.clone()),
+            _ => candidate.piece.fault.and_then(|_| self.notation(&candidate.piece.span)),
         };
-        if candidate.role == Role::Echo
-            || (candidate.piece.fault.is_some() && self.is_sketch(&candidate.piece.span))
-        {
-            return refused(
-                "an answer with its values filled in, not the shape that was asked for",
-            );
+        if let Some(span) = copied {
+            let expected = "an answer with its values filled in, not the shape that was asked for";
+            return self.error(ErrorKind::Invalid, IssueCode::Placeholder, span, expected);
         }
         if let Some(fault) = candidate.piece.fault {
             return self.syntax_error(
@@ -263,21 +257,5 @@ impl<'a> Search<'a> {
                 .context
                 .clean_json(tape, at, NodeId::ANY)
                 .is_some_and(|json| same_json(&json, self.schema))
-    }
-
-    /// Whether the text has the notation of the sketch: a type's name, or `|`, where a value belongs.
-    pub(super) fn is_sketch(self, span: &Range<usize>) -> bool {
-        let is_notation = |value: &str| {
-            let value = value
-                .split("//")
-                .next()
-                .unwrap_or_default()
-                .trim_matches([' ', ',', '[', ']', '\r']);
-            (value != "null" && is_type_name(value))
-                || (value.contains("\" | ") && value.starts_with('"'))
-        };
-        self.text[span.clone()]
-            .split(['\n', ',', '}'])
-            .any(|member| is_notation(member.split_once("\":").map_or(member, |(_, value)| value)))
     }
 }

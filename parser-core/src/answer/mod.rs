@@ -2,6 +2,7 @@
 
 mod candidate;
 mod doubt;
+mod echo;
 mod prose;
 mod rival;
 mod run;

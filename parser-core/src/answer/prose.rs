@@ -24,7 +24,7 @@ const OPENINGS: [&str; 8] = [
 
 impl<'a> Search<'a> {
     /// The place of `part`, which is a slice of the reply.
-    fn span_of(self, part: &str) -> Range<usize> {
+    pub(super) fn span_of(self, part: &str) -> Range<usize> {
         let start = part.as_ptr().addr() - self.text.as_ptr().addr();
         start..start + part.len()
     }

@@ -23,23 +23,24 @@ pub(crate) fn format_hint(format: &str) -> &str {
     FORMAT_HINTS.iter().find(|(name, _)| *name == format).map_or(format, |(_, hint)| hint)
 }
 
+/// Stands before the name of a shared type, so that an echo of the name is never taken for text.
+pub(crate) const NAMED: &str = "shape ";
+
 /// Whether unquoted `text` is the notation of the sketch, such as `string | null`, and not a value.
 pub(crate) fn is_type_name(text: &str) -> bool {
-    text.split('|').all(|name| {
-        let name = name.trim().trim_end_matches("[]");
+    let is_name = |part: &str| {
         matches!(
-            name,
-            "string"
-                | "integer"
-                | "number"
-                | "boolean"
-                | "null"
-                | "any JSON"
-                | "int"
-                | "float"
-                | "bool"
-        ) || FORMAT_HINTS.iter().any(|(_, hint)| *hint == name)
-    })
+            part,
+            "string" | "integer" | "number" | "boolean" | "any JSON" | "int" | "float" | "bool"
+        ) || FORMAT_HINTS.iter().any(|(_, hint)| *hint == part)
+            || part.strip_prefix(NAMED).is_some_and(|name| !name.contains(' '))
+    };
+    let is_literal = |part: &str| {
+        matches!(part, "null" | "true" | "false" | "{}" | "") || part.parse::<f64>().is_ok()
+    };
+    let parts = || text.split('|').map(|part| part.trim().trim_matches(['[', ']']));
+    text.trim() == "null"
+        || (parts().any(is_name) && parts().all(|part| is_name(part) || is_literal(part)))
 }
 
 impl Length {
