@@ -8,21 +8,23 @@ use replyform::{Assessed, Parser, Quote, Reply, Structured};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-const OPENING: &str = "Reply with only JSON of this shape:\n";
+const OPENING: &str = "Answer shape:\n";
+const CLOSING: &str = "\nReply with only the JSON.";
 
-/// Checks the text, of which `expected` may leave out the opening line. Then checks that an echo
-/// is no value alone, and neither hides nor changes an `answer` before or after it.
+/// Checks the text, less the closing line and an opening line that comes first. Then checks that
+/// an echo is no value alone, and neither hides nor changes an `answer` before or after it.
 #[track_caller]
 fn check_parser<T: Structured>(parser: &Parser<T>, answer: Value, expected: &str) {
     let text = parser.instructions();
-    assert_eq!(text.strip_prefix(OPENING).unwrap_or(text), expected.trim());
+    let body = text.strip_suffix(CLOSING).unwrap();
+    assert_eq!(body.strip_prefix(OPENING).unwrap_or(body), expected.trim());
     let read = |reply: &str| {
         parser.report(Reply::new(reply).source("a b c")).map(|report| report.json().clone())
     };
     let stated = read(&answer.to_string()).unwrap();
     // A scalar has no brackets to set it apart from prose, so beside an echo it may be refused.
     let may_refuse = !answer.is_object() && !answer.is_array();
-    let (_, sketch) = text.split_once(OPENING).unwrap();
+    let (_, sketch) = body.split_once(OPENING).unwrap();
     for echo in [text, sketch, &format!("```json\n{sketch}\n```")] {
         assert_eq!(read(echo).ok(), None, "{echo}");
         for reply in [format!("{echo}\n\n{answer}"), format!("{answer}\n\n{echo}")] {
@@ -73,10 +75,10 @@ fn descriptions_literals_and_what_to_return_when_absent() {
         answer,
         r#"
 Whether two listings describe one physical item.
-Reply with only JSON of this shape:
+Answer shape:
 {
 "matching_features": [string], // Features that both listings share. If absent: Use an empty list if there are none
-"verdict": "SAME" | "DIFFERENT", // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts.
+"verdict": one of "SAME" | "DIFFERENT", // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts.
 "confidence": number // How sure you are of the verdict. 0 to 1
 }
 "#,
@@ -91,10 +93,10 @@ fn assessed() {
         r#"
 {
 "reason": string, // A short explanation of your answer, or of why you cannot give one
-"assessed": boolean, // true if you could examine the input, whatever you found; false only if you could not
-"value": { // null if assessed is false; Whether two listings describe one physical item.
+"assessed": boolean, // true, unless the input is missing or unreadable
+"value": { // Your answer, or null if you have none; Whether two listings describe one physical item.
 "matching_features": [string], // Features that both listings share. If absent: Use an empty list if there are none
-"verdict": "SAME" | "DIFFERENT", // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts.
+"verdict": one of "SAME" | "DIFFERENT", // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts.
 "confidence": number // How sure you are of the verdict. 0 to 1
 } | null
 }
@@ -105,8 +107,8 @@ fn assessed() {
         r#"
 {
 "reason": string, // A short explanation of your answer, or of why you cannot give one
-"assessed": boolean, // true if you could examine the input, whatever you found; false only if you could not
-"value": boolean | null // null if assessed is false
+"assessed": boolean, // true, unless the input is missing or unreadable
+"value": boolean | null // Your answer, or null if you have none
 }
 "#,
     );
@@ -450,7 +452,7 @@ fn a_description_stays_in_its_comment() {
         json!({"the \"link\"\n": "x"}),
         r#"
 Two lines
-Reply with only JSON of this shape:
+Answer shape:
 {
 "the \"link\"\n": string // See https://example.com // or ask "forged": 1, }\u{1b}[0m
 }
@@ -488,7 +490,7 @@ fn an_example_in_the_description() {
         json!({"city": "Oslo"}),
         r#"
 A place, such as {"city": "Lima"}
-Reply with only JSON of this shape:
+Answer shape:
 {
 "city": string
 }
@@ -540,6 +542,27 @@ shape Tree is string | [shape Tree]
 }
 
 #[test]
+fn a_row_of_labels_is_not_the_catch_all_label() {
+    #[derive(Deserialize, Structured)]
+    enum Size {
+        Small,
+        Large,
+        #[serde(other)]
+        Other,
+    }
+    #[derive(Deserialize, Structured)]
+    struct Cup {
+        size: Option<Size>,
+    }
+    let expected = r#"
+{
+"size": one of "Small" | "Large" | "Other" | null
+}
+"#;
+    check::<Cup>(json!({"size": "Large"}), expected);
+}
+
+#[test]
 fn feedback_names_the_member_that_was_copied() {
     let reply = r#"{"matching_features": [], "verdict": "SAME" | "DIFFERENT", "confidence": 1}"#;
     let feedback = replyform::parse::<Comparison>(reply).err().unwrap().feedback();
@@ -565,6 +588,6 @@ fn answers_that_are_not_objects() {
 /// Free text takes any prose, so only the bare name of the type can be told from an answer.
 #[test]
 fn free_text() {
-    assert_eq!(replyform::instructions::<String>(), format!("{OPENING}string"));
+    assert_eq!(replyform::instructions::<String>(), format!("{OPENING}string{CLOSING}"));
     assert!(replyform::parse::<String>("string").is_err());
 }

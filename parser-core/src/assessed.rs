@@ -71,10 +71,10 @@ fn wire_schema(value: Value) -> Value {
             "reason": {"type": "string", "description": "A short explanation of your answer, or of why you cannot give one"},
             "assessed": {
                 "type": "boolean",
-                "description": "true if you could examine the input, whatever you found; false only if you could not",
+                "description": "true, unless the input is missing or unreadable",
                 marker::KEYWORD: {marker::ASSESSED: true},
             },
-            "value": {"anyOf": [value, {"type": "null"}], "description": "null if assessed is false"},
+            "value": {"anyOf": [value, {"type": "null"}], "description": "Your answer, or null if you have none"},
         },
         "required": ["reason", "assessed", "value"],
     })

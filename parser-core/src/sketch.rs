@@ -4,7 +4,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::shape::{Kind, Label, List, NAMED, NodeId, Notes, Object, Shape, Types, format_hint};
+use crate::shape::{
+    CHOICE, Kind, Label, List, NAMED, NodeId, Notes, Object, Shape, Types, format_hint,
+};
 use crate::text::{printable, quoted};
 
 /// Below this depth a type is named and sketched afterwards, which also bounds the stack.
@@ -20,7 +22,7 @@ pub(crate) fn instructions(shape: &Shape) -> String {
     };
     let mut text: String =
         shape[shape.root].notes.description.iter().map(|about| one_line(about) + "\n").collect();
-    text += "Reply with only JSON of this shape:\n";
+    text += "Answer shape:\n";
     text += &sketch.body(shape.root, 0, true).render();
     let mut next = 0;
     while let Some(id) = sketch.pending.get(next).copied() {
@@ -32,7 +34,8 @@ pub(crate) fn instructions(shape: &Shape) -> String {
         text += &format!("\n{} is {definition}", sketch.names[&id]);
         next += 1;
     }
-    text
+    // With the request last, a small model fills the sketch in more often than it copies it.
+    text + "\nReply with only the JSON."
 }
 
 /// The model sees no difference between a `Fallible<T>` and a `T`.
@@ -247,6 +250,14 @@ impl Sketch<'_> {
         lines
     }
 
+    /// Whether the sketch of `id` is a row of labels, which a model may copy whole unless words
+    /// come first.
+    fn lists_labels(&self, id: NodeId) -> bool {
+        let id = if let Kind::Nullable(value) = self.shape.kind(id) { *value } else { id };
+        matches!(self.shape.kind(id), Kind::Labels(labels) if labels.all.len() > 1)
+            && !self.shared.contains(&id)
+    }
+
     fn object(&mut self, object: &Object, depth: usize) -> Lines {
         let mut members = Vec::new();
         for field in object.fields.iter().filter(|field| field.node != NodeId::NEVER) {
@@ -255,7 +266,8 @@ impl Sketch<'_> {
             let Notes { description, missing, examples } = field.notes.clone();
             let mut closing = remarks(&Notes { description: None, missing, examples });
             closing.extend((!field.required && !is_nullable).then(|| "optional".to_owned()));
-            let mut member = Lines::of(format!("{}: ", quoted(&field.name)))
+            let choice = if self.lists_labels(field.node) { CHOICE } else { "" };
+            let mut member = Lines::of(format!("{}: {choice}", quoted(&field.name)))
                 .remark(description.into_iter().collect())
                 .then(value);
             member.0[0].1.extend(closing);

@@ -26,6 +26,9 @@ pub(crate) fn format_hint(format: &str) -> &str {
 /// Stands before the name of a shared type, so that an echo of the name is never taken for text.
 pub(crate) const NAMED: &str = "shape ";
 
+/// Stands before the labels that a field may take.
+pub(crate) const CHOICE: &str = "one of ";
+
 /// Whether unquoted `text` is the notation of the sketch, such as `string | null`, and not a value.
 pub(crate) fn is_type_name(text: &str) -> bool {
     let is_name = |part: &str| {
@@ -40,6 +43,7 @@ pub(crate) fn is_type_name(text: &str) -> bool {
     };
     let parts = || text.split('|').map(|part| part.trim().trim_matches(['[', ']']));
     text.trim() == "null"
+        || (text.starts_with(CHOICE) && text.contains(" | "))
         || (parts().any(is_name) && parts().all(|part| is_name(part) || is_literal(part)))
 }
 

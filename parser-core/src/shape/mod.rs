@@ -23,7 +23,7 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
-pub(crate) use describe::{NAMED, format_hint, is_type_name};
+pub(crate) use describe::{CHOICE, NAMED, format_hint, is_type_name};
 pub(crate) use document::{is_legacy, localised, nested_under, resolve, subschemas_mut};
 #[cfg(feature = "load")]
 pub(crate) use document::{localised_in_part, percent_decoded};
