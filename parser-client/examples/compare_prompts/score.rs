@@ -67,3 +67,20 @@ pub(crate) fn table(outcomes: &[Outcome]) -> String {
         row("All", None)
     )
 }
+
+#[test]
+fn only_the_expected_value_agrees() {
+    use serde_json::json;
+    let expected = json!({"items": [{"product": "eggs", "quantity": 2}], "phone": null});
+    let item = json!({"product": "Eggs", "quantity": 2});
+    assert!(agrees(&expected, &json!({"items": [item], "reason": "any"})));
+    for wrong in [
+        json!({"items": [item], "phone": "1"}),
+        json!({"items": [item, item]}),
+        json!({"items": [{"product": "egg", "quantity": 2}]}),
+        json!({"items": [{"product": "eggs", "quantity": 3}]}),
+        json!(null),
+    ] {
+        assert!(!agrees(&expected, &wrong), "{wrong}");
+    }
+}

@@ -1,7 +1,6 @@
 //! The values in a reply that could be its answer, and those that only look so.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use super::standing::Standing;
 use super::wanted::resolved;
