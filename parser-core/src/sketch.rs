@@ -227,7 +227,7 @@ impl Sketch<'_> {
         let items = list.prefix.iter().copied().zip(places).chain(rest).map(|(item, place)| {
             let mut lines = self.node(item, depth);
             // The list's own remarks share the comment. A label's meaning names its label already.
-            let is_labels = matches!(self.shape.kind(item), Kind::Labels(_));
+            let is_labels = matches!(self.shape.kind(self.shown(item)), Kind::Labels(_));
             if let Some(first) = lines.0[0].1.first_mut().filter(|_| !is_labels) {
                 *first = format!("{place}: {first}");
             }
@@ -238,7 +238,7 @@ impl Sketch<'_> {
 
     /// What a variant means goes beside its tag, where it cannot pass for a remark on the union.
     fn branch(&mut self, id: NodeId, depth: usize) -> Lines {
-        let mut lines = self.node(id, depth);
+        let (mut lines, id) = (self.node(id, depth), self.shown(id));
         let is_tag = |id| matches!(self.shape.kind(id), Kind::Labels(tag) if tag.all.len() == 1);
         if let (Kind::Object(object), [opening, first, ..]) =
             (self.shape.kind(id), &mut lines.0[..])
@@ -253,9 +253,20 @@ impl Sketch<'_> {
     /// Whether the sketch of `id` is a row of labels, which a model may copy whole unless words
     /// come first.
     fn lists_labels(&self, id: NodeId) -> bool {
-        let id = if let Kind::Nullable(value) = self.shape.kind(id) { *value } else { id };
-        matches!(self.shape.kind(id), Kind::Labels(labels) if labels.all.len() > 1)
-            && !self.shared.contains(&id)
+        let id = self.shown(id);
+        match self.shape.kind(id) {
+            Kind::Nullable(value) => self.lists_labels(*value),
+            Kind::Labels(labels) => labels.all.len() > 1 && !self.shared.contains(&id),
+            _ => false,
+        }
+    }
+
+    /// The node that the model sees, within any wrappers that leave no mark on the sketch.
+    fn shown(&self, mut id: NodeId) -> NodeId {
+        while let Kind::Fallible(value) | Kind::Encoded { wire: value, .. } = self.shape.kind(id) {
+            id = *value;
+        }
+        id
     }
 
     fn object(&mut self, object: &Object, depth: usize) -> Lines {
