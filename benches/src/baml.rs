@@ -14,7 +14,10 @@ impl Baml {
     pub fn for_schema(schema: &Value) -> Self {
         let mut classes = Vec::new();
         let target = translate(schema, schema, &mut classes);
-        Self { format: OutputFormatContent::target(target.clone()).classes(classes).build(), target }
+        Self {
+            format: OutputFormatContent::target(target.clone()).classes(classes).build(),
+            target,
+        }
     }
 
     pub fn parse(&self, reply: &str) -> Option<BamlValue> {
@@ -23,12 +26,17 @@ impl Baml {
 }
 
 fn translate(schema: &Value, root: &Value, classes: &mut Vec<Class>) -> TypeIR {
-    let literal = |label: &Value| TypeIR::literal_string(label.as_str().unwrap_or_default().to_owned());
-    if let Some(target) = schema["$ref"].as_str().and_then(|reference| root.pointer(&reference[1..])) {
+    let literal =
+        |label: &Value| TypeIR::literal_string(label.as_str().unwrap_or_default().to_owned());
+    if let Some(target) =
+        schema["$ref"].as_str().and_then(|reference| root.pointer(&reference[1..]))
+    {
         return translate(target, root, classes);
     }
     if let Some(branches) = schema["oneOf"].as_array() {
-        return TypeIR::union(branches.iter().map(|branch| translate(branch, root, classes)).collect());
+        return TypeIR::union(
+            branches.iter().map(|branch| translate(branch, root, classes)).collect(),
+        );
     }
     if let Some(labels) = schema["enum"].as_array() {
         return TypeIR::union(labels.iter().map(literal).collect());
@@ -36,10 +44,22 @@ fn translate(schema: &Value, root: &Value, classes: &mut Vec<Class>) -> TypeIR {
     match (schema["type"].as_str(), schema["properties"].as_object()) {
         _ if schema["const"].is_string() => literal(&schema["const"]),
         (_, Some(properties)) => {
-            let fields = properties.iter().map(|(key, inner)| (Name::new(key.clone()), translate(inner, root, classes), None, false)).collect();
+            let fields = properties
+                .iter()
+                .map(|(key, inner)| {
+                    (Name::new(key.clone()), translate(inner, root, classes), None, false)
+                })
+                .collect();
             let name = format!("Class{}", classes.len());
             let (namespace, constraints) = (StreamingMode::NonStreaming, Vec::new());
-            classes.push(Class { name: Name::new(name.clone()), description: None, namespace, fields, constraints, streaming_behavior: Default::default() });
+            classes.push(Class {
+                name: Name::new(name.clone()),
+                description: None,
+                namespace,
+                fields,
+                constraints,
+                streaming_behavior: Default::default(),
+            });
             TypeIR::class(name)
         }
         (Some("array"), _) => TypeIR::list(translate(&schema["items"], root, classes)),

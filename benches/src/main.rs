@@ -18,11 +18,18 @@ fn main() {
         ("prompts", prompts::count),
     ];
     let named: Vec<String> = std::env::args().skip(1).collect();
-    if let Some(unknown) = named.iter().find(|name| sections.iter().all(|(known, _)| known != name)) {
-        eprintln!("no section is called {unknown:?}; there are {:?}", sections.map(|(name, _)| name));
+    if let Some(unknown) = named.iter().find(|name| sections.iter().all(|(known, _)| known != name))
+    {
+        eprintln!(
+            "no section is called {unknown:?}; there are {:?}",
+            sections.map(|(name, _)| name)
+        );
         std::process::exit(2);
     }
-    for (_, run) in sections.iter().filter(|(name, _)| named.is_empty() || named.iter().any(|wanted| wanted == name)) {
+    for (_, run) in sections
+        .iter()
+        .filter(|(name, _)| named.is_empty() || named.iter().any(|wanted| wanted == name))
+    {
         run();
     }
 }

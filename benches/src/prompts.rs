@@ -73,7 +73,8 @@ enum Route {
 pub fn count() {
     let tokenizer = tiktoken_rs::o200k_base().expect("the tokenizer is built in");
     let texts = [instructions::<Invoice>(), instructions::<Judge>(), instructions::<Ticket>()];
-    let [invoice, judge, ticket] = texts.each_ref().map(|text| tokenizer.encode_ordinary(text).len());
+    let [invoice, judge, ticket] =
+        texts.each_ref().map(|text| tokenizer.encode_ordinary(text).len());
     table("Instructions, in o200k tokens.", &["Invoice", "Judge", "Ticket", "Total"]);
     println!("| {invoice} | {judge} | {ticket} | {} |", invoice + judge + ticket);
     println!("\n```text\n{}\n```", texts.join("\n\n"));

@@ -13,7 +13,10 @@ use crate::contenders::{self, NAMES};
 
 pub fn compare() {
     let columns: Vec<&str> = ["Workload", "Style"].into_iter().chain(NAMES).collect();
-    table("Time, as a multiple of serde_json. In brackets: it did not give the value. A dash: it reads only JSON.", &columns);
+    table(
+        "Time, as a multiple of serde_json. In brackets: it did not give the value. A dash: it reads only JSON.",
+        &columns,
+    );
     for (size, bytes) in [("300 B", 300), ("3 KB", 3_000), ("300 KB", 300_000)] {
         rows(&format!("Invoice, {size}"), &invoice(bytes), Value::clone);
     }
@@ -24,19 +27,33 @@ pub fn compare() {
     rows("Shuffled keys, 3 KB", &invoice(3_000), |json| shuffled(json, &mut 1));
 }
 
-fn rows<T: Structured + Serialize + PartialEq + Debug>(workload: &str, expected: &T, arrange: impl Fn(&Value) -> Value) {
+fn rows<T: Structured + Serialize + PartialEq + Debug>(
+    workload: &str,
+    expected: &T,
+    arrange: impl Fn(&Value) -> Value,
+) {
     let styles = styles(&arrange(&json!(expected)));
     let (clean, contenders) = (&styles[0].1, contenders::all::<T>());
-    assert_eq!(&serde_json::from_str::<T>(clean).expect("the reference reads the clean form"), expected);
+    assert_eq!(
+        &serde_json::from_str::<T>(clean).expect("the reference reads the clean form"),
+        expected
+    );
     for (style, reply) in &styles {
-        let is_right = contenders.each_ref().map(|contender| (contender.result)(reply).as_ref() == Some(expected));
+        let is_right = contenders
+            .each_ref()
+            .map(|contender| (contender.result)(reply).as_ref() == Some(expected));
         assert!(is_right[0], "replyform misread {workload}, {style}");
-        let timed: Vec<usize> = (0..contenders.len()).filter(|index| is_right[*index] || contenders[*index].repairs).collect();
+        let timed: Vec<usize> = (0..contenders.len())
+            .filter(|index| is_right[*index] || contenders[*index].repairs)
+            .collect();
         // Parsers a hundred times slower would otherwise leave the close ones few rounds and a cold cache.
         let mut cells = vec!["-".to_owned(); contenders.len()];
         for group in timed.chunk_by(|a, b| (*a < 4) == (*b < 4)) {
-            let mut jobs: Vec<Job<'_>> = vec![Box::new(|| drop(black_box(serde_json::from_str::<T>(black_box(clean)))))];
-            jobs.extend(group.iter().map(|index| Box::new(|| (contenders[*index].run)(reply)) as Job<'_>));
+            let mut jobs: Vec<Job<'_>> =
+                vec![Box::new(|| drop(black_box(serde_json::from_str::<T>(black_box(clean)))))];
+            jobs.extend(
+                group.iter().map(|index| Box::new(|| (contenders[*index].run)(reply)) as Job<'_>),
+            );
             let times = interleaved(&jobs);
             for (index, time) in group.iter().zip(&times[1..]) {
                 let ratio = time / times[0];
@@ -49,6 +66,8 @@ fn rows<T: Structured + Serialize + PartialEq + Debug>(workload: &str, expected:
 }
 
 pub fn setup() {
-    let times = interleaved(&[Box::new(|| drop(black_box(Parser::<Invoice>::try_new().expect("the invoice is usable"))))]);
+    let times = interleaved(&[Box::new(|| {
+        drop(black_box(Parser::<Invoice>::try_new().expect("the invoice is usable")))
+    })]);
     println!("\nBuilding the invoice's parser, its schema included: {:.0} µs", times[0] * 1e6);
 }

@@ -15,7 +15,15 @@ use crate::contenders::from_jiter;
 const CHUNK: usize = 4;
 
 pub fn compare() {
-    table("Streaming in 4-byte chunks.", &["Workload", "30 KB / 3 KB", "300 KB / 30 KB", "jiter on each prefix / replyform, at 30 KB"]);
+    table(
+        "Streaming in 4-byte chunks.",
+        &[
+            "Workload",
+            "30 KB / 3 KB",
+            "300 KB / 30 KB",
+            "jiter on each prefix / replyform, at 30 KB",
+        ],
+    );
     row("Invoice", invoice);
     row("Long string", reasoned);
 }
@@ -33,10 +41,30 @@ fn row<T: Structured + Serialize + PartialEq + Debug>(name: &str, make: fn(usize
         assert_eq!(streamed(reply).as_ref(), Ok(value));
     }
     let middle = replies[1].as_bytes();
-    let prefix = |end: usize| JsonValue::parse_with_config(&middle[..end.min(middle.len())], false, PartialMode::TrailingStrings);
-    assert_eq!(from_jiter(&prefix(usize::MAX).expect("jiter reads the whole reply")), json!(values[1]));
-    let mut jobs: Vec<Job<'_>> = replies.iter().map(|reply| Box::new(|| drop(black_box(streamed(reply)))) as Job<'_>).collect();
-    jobs.push(Box::new(|| (1..=middle.len().div_ceil(CHUNK)).for_each(|chunks| drop(black_box(prefix(chunks * CHUNK))))));
+    let prefix = |end: usize| {
+        JsonValue::parse_with_config(
+            &middle[..end.min(middle.len())],
+            false,
+            PartialMode::TrailingStrings,
+        )
+    };
+    assert_eq!(
+        from_jiter(&prefix(usize::MAX).expect("jiter reads the whole reply")),
+        json!(values[1])
+    );
+    let mut jobs: Vec<Job<'_>> = replies
+        .iter()
+        .map(|reply| Box::new(|| drop(black_box(streamed(reply)))) as Job<'_>)
+        .collect();
+    jobs.push(Box::new(|| {
+        (1..=middle.len().div_ceil(CHUNK))
+            .for_each(|chunks| drop(black_box(prefix(chunks * CHUNK))))
+    }));
     let times = interleaved(&jobs);
-    println!("| {name} | {:.1} | {:.1} | {:.0} |", times[1] / times[0], times[2] / times[1], times[3] / times[1]);
+    println!(
+        "| {name} | {:.1} | {:.1} | {:.0} |",
+        times[1] / times[0],
+        times[2] / times[1],
+        times[3] / times[1]
+    );
 }

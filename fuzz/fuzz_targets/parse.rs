@@ -53,7 +53,7 @@ fn check<T: DeserializeOwned + PartialEq + Debug>(parser: &Parser<T>, reply: &st
     assert_eq!(report.as_ref().map(|report| report.value()), parsed.as_ref());
     let spans: Vec<_> = match &report {
         Ok(report) => {
-            assert_eq!(parser.parse(&report.json().to_string()), parsed);
+            assert_eq!(parser.parse(report.json().to_string()), parsed);
             report.repairs().iter().map(|repair| repair.span()).collect()
         }
         Err(error) => {

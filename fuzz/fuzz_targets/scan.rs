@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
-use replyform::{ErrorKind, Parser, RepairKind};
+use replyform::{ErrorKind, Issue, IssueCode, Parser, RepairKind};
 use replyform_fuzz::parse_and_stream;
 use serde_json::{Value, json};
 
@@ -19,8 +19,14 @@ fuzz_target!(|reply: &str| {
         return;
     };
     if let Err(error) = &strict {
-        // serde_json keeps the last of two values for one key.
-        assert_eq!(error.kind(), ErrorKind::Ambiguous);
+        // serde_json keeps the last of two values for one key, and rounds an integer past 64 bits.
+        let is_rounded = |issue: &Issue| {
+            let written = &reply[issue.span().unwrap()];
+            issue.code() == IssueCode::Range
+                && written.parse::<i64>().is_err()
+                && !written.contains(['.', 'e', 'E'])
+        };
+        assert!(error.kind() == ErrorKind::Ambiguous || error.issues().iter().all(is_rounded));
         return;
     }
     let has = |kind| {

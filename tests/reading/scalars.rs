@@ -93,3 +93,11 @@ fn free_text() {
     refuses(&text, Ambiguous, &[r#""a" or "b""#, r#"The title is "Dune"."#, r#"{"text": "a"}"#]);
     refuses(&text, NoJson, &["", "<think>hm</think>"]);
 }
+
+#[test]
+fn an_untyped_integer_keeps_its_digits_or_is_refused() {
+    let read = |reply| replyform::parse::<serde_json::Value>(reply).map_err(|error| error.kind());
+    assert_eq!(read("[18446744073709551615]"), Ok(serde_json::json!([u64::MAX])));
+    assert_eq!(read("[100000000000000000000]"), Ok(serde_json::json!([1e20])));
+    assert_eq!(read("[123456789012345678901234567890]"), Err(replyform::ErrorKind::Invalid));
+}

@@ -139,6 +139,7 @@ fn an_escape_that_only_looks_like_latex() {
         (r#""$5 or $6\nnothing\tmore""#, "$5 or $6\nnothing\tmore"),
         (r#""$x$ holds\ne.g. here""#, "$x$ holds\ne.g. here"),
         (r#""\\sqrt{2}\nu = 3""#, "\\sqrt{2}\nu = 3"),
+        (r#""$5 or $6\neg. a pen""#, "$5 or $6\neg. a pen"),
         (r#""from $5\ne.g. to $6""#, "from $5\ne.g. to $6"),
     ]);
 }

@@ -30,12 +30,19 @@ fn rows<T: Structured + Serialize>(name: &str, make: fn(usize) -> T) {
 }
 
 fn main() {
-    table("Peak memory beyond the result, as a multiple of the reply.", &["Workload", "Clean", "Fenced", "Messy"]);
+    table(
+        "Peak memory beyond the result, as a multiple of the reply.",
+        &["Workload", "Clean", "Fenced", "Messy"],
+    );
     rows("Invoice", invoice);
     rows("Long string", reasoned);
     rows("Tagged unions", actions);
     table("The same for hostile replies.", &["Reply", "1x", "10x"]);
     for case in hostile::all() {
-        println!("| {} | {} |", case.name, case.replies.each_ref().map(|reply| overhead(&case.parser, reply)).join(" | "));
+        println!(
+            "| {} | {} |",
+            case.name,
+            case.replies.each_ref().map(|reply| overhead(&case.parser, reply)).join(" | ")
+        );
     }
 }

@@ -64,6 +64,12 @@ impl Aligner<'_> {
             ),
             Lexeme::Null => self.push(Tag::Null, 0, at),
             Lexeme::True | Lexeme::False => self.boolean(at, trail),
+            // No float was asked for, and a long id that lost its last digits would be another id.
+            Lexeme::Integer if would_be_rounded(self.tape.written(at)) => {
+                self.reject(IssueCode::Range, at, trail, || {
+                    "an integer of at most 64 bits, or its digits in a string".to_owned()
+                });
+            }
             Lexeme::Integer | Lexeme::Float => self.number(at, &ANY_NUMBER, trail),
             Lexeme::Bare => self.any_bare(at, trail),
             _ => self.text(at, NodeId::ANY, &Text::default(), trail),
@@ -115,4 +121,17 @@ impl Aligner<'_> {
         let host = Host { text: self.reply(), span: self.span(at), level: level + 1 };
         self.value_of(tape, Some(host), id, trail);
     }
+}
+
+/// Whether a `Value` can hold the integer `written` neither in 64 bits nor as a float with the same digits.
+fn would_be_rounded(written: &str) -> bool {
+    let as_float = || {
+        written.parse().ok().and_then(serde_json::Number::from_f64).map(|float| Digits::of(&float))
+    };
+    written.len() > 18
+        && written.parse::<i64>().is_err()
+        && written.parse::<u64>().is_err()
+        && !as_float()
+            .zip(Digits::parse(written))
+            .is_some_and(|(float, exact)| float.compare(&exact).is_eq())
 }

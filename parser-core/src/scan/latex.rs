@@ -131,6 +131,8 @@ fn needs_delimiters(name: &[u8]) -> bool {
 #[derive(Debug, Default)]
 pub(super) struct Maths {
     shown: bool,
+    /// Two `$`, which may be no more than two prices.
+    has_dollars: bool,
     /// What stands between `$` and `$`, `\(` and `\)`, or `\[` and `\]`.
     delimited: Vec<Range<usize>>,
 }
@@ -180,14 +182,16 @@ impl Maths {
                 }
             }
         }
-        maths.shown |= dollars > 1 || commands > 1;
+        maths.shown |= commands > 1 || !maths.delimited.is_empty();
+        maths.has_dollars = dollars > 1;
         maths
     }
 
     /// Whether the known command `name`, whose backslash is at `at`, is meant as one.
     pub(super) fn confirms(&self, name: &[u8], at: usize) -> bool {
         if !needs_delimiters(name) {
-            return self.shown;
+            // Prices around `\times` are a sum, but around `\neg` they are as likely two lines.
+            return self.shown || (self.has_dollars && name[0] != b'n');
         }
         self.delimited
             .get(self.delimited.partition_point(|region| region.end <= at))

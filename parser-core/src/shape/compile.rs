@@ -16,7 +16,9 @@ use crate::json::same_json;
 use crate::{SchemaError, marker};
 
 /// Unions within `allOf` multiply, so a small schema can ask for any number of nodes.
-const MOST_NODES: usize = 200_000;
+const MOST_NODES: usize = 20_000;
+/// A schema that is simply large gets this many more for each of its objects.
+const NODES_PER_OBJECT: usize = 4;
 
 /// The pattern by which schemars tells a `Decimal`.
 const DECIMAL_PATTERN: &str = r"^-?\d+(\.\d+)?([eE]\d+)?$";
@@ -33,7 +35,7 @@ pub(super) struct Compiler<'a> {
 impl Shape {
     /// `root` must hold only local pointer references, as [`super::localised`] leaves them.
     pub(crate) fn compile(root: &Value, typed: bool) -> Result<Self, SchemaError> {
-        CycleCheck::run(root)?;
+        let most_nodes = MOST_NODES + NODES_PER_OBJECT * CycleCheck::run(root)?;
         let title = root.get("title").and_then(Value::as_str).map(str::to_owned);
         let nodes = [Kind::Any, Kind::Never, Kind::Null].map(Node::new).into();
         let shape = Self {
@@ -52,9 +54,9 @@ impl Shape {
         let context = Parts::new(root);
         compiler.shape.root = compiler.node(parts);
         while let Some((id, parts)) = compiler.todo.pop() {
-            if compiler.shape.nodes.len() > MOST_NODES {
+            if compiler.shape.nodes.len() > most_nodes {
                 return Err(SchemaError::new(format!(
-                    "the schema expands to more than {MOST_NODES} parts; use fewer unions within `allOf`"
+                    "the schema expands to more than {most_nodes} parts; use fewer unions within `allOf`"
                 )));
             }
             let node = compiler.build(id, &parts)?;

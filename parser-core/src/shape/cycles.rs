@@ -17,9 +17,10 @@ pub(super) struct CycleCheck<'a> {
 }
 
 impl<'a> CycleCheck<'a> {
-    pub(super) fn run(root: &'a Value) -> Result<(), SchemaError> {
+    /// Gives the count of objects in the document, all of which it visits.
+    pub(super) fn run(root: &'a Value) -> Result<usize, SchemaError> {
         let mut check = Self { root, chains: HashMap::new() };
-        let mut todo = vec![root];
+        let (mut todo, mut objects) = (vec![root], 0);
         while let Some(value) = todo.pop() {
             match value {
                 Value::Object(members) => {
@@ -27,12 +28,13 @@ impl<'a> CycleCheck<'a> {
                         check.chain(members, 0)?;
                     }
                     todo.extend(members.values());
+                    objects += 1;
                 }
                 Value::Array(items) => todo.extend(items),
                 _ => {}
             }
         }
-        Ok(())
+        Ok(objects)
     }
 
     fn chain(&mut self, schema: &'a Schema, behind: usize) -> Result<usize, SchemaError> {
