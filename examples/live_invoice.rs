@@ -37,7 +37,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for chunk in REPLY.as_bytes().chunks(3) {
         for event in stream.push(chunk) {
             match event {
-                Event::Text { path, text } if path == "vendor".into() => print!("{text}"),
+                Event::Text { path, text } if path == "vendor" => print!("{text}"),
                 Event::Item { result: Ok(line), .. } => {
                     print!("\n  {:>8.2}  {}", line.amount, line.description)
                 }

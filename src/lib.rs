@@ -40,6 +40,10 @@
 //! | Find JSON with no schema | [`extract`] |
 //! | Review a schema, or a change to one | [`Parser::lint`], [`Parser::diff`] |
 //!
+//! Prose around the answer is not interpreted, so an example that fits is taken if nothing else
+//! does; [`Assessed`] gives the model a way to decline. Keys that the type does not have are
+//! skipped, as serde skips them, unless it has `#[serde(deny_unknown_fields)]`.
+//!
 //! # Features
 //!
 //! | Feature | Adds |

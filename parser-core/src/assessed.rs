@@ -55,6 +55,16 @@ impl<T> Assessed<T> {
         }
     }
 
+    /// Converts the answer, if there is one, and keeps the reason.
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Assessed<U> {
+        match self {
+            Self::Answered { value, reason } => {
+                Assessed::Answered { value: convert(value), reason }
+            }
+            Self::Unable { reason } => Assessed::Unable { reason },
+        }
+    }
+
     /// The explanation of the answer, or of why there is none.
     pub fn reason(&self) -> &str {
         let (Self::Answered { reason, .. } | Self::Unable { reason }) = self;

@@ -71,7 +71,10 @@ impl Parser<Value> {
         Self::compiled(Compiled::from_schema(schema.clone(), false)).usable()
     }
 
-    /// Wraps the shape in the convention of [`Assessed`]. Checks then see only answered values.
+    /// Wraps the shape in the convention of [`Assessed`]. For a Rust type, use `Parser<Assessed<T>>`.
+    ///
+    /// Checks added before this call see only answered values, and give paths within the value.
+    /// Later ones see the whole `Assessed`, in which those paths start with `value`.
     pub fn assessed(self) -> Parser<Assessed<Value>> {
         let lift = |check: Check<Value>| -> Check<Assessed<Value>> {
             Arc::new(move |assessed, findings| {

@@ -127,6 +127,12 @@ impl From<&str> for Path {
     }
 }
 
+impl From<&Self> for Path {
+    fn from(path: &Self) -> Self {
+        path.clone()
+    }
+}
+
 impl From<String> for Path {
     fn from(text: String) -> Self {
         text.as_str().into()
@@ -184,6 +190,13 @@ impl PartialEq for Path {
 }
 
 impl Eq for Path {}
+
+/// Compares with the written form, as in `path == "items[2].qty"`.
+impl PartialEq<&str> for Path {
+    fn eq(&self, written: &&str) -> bool {
+        *self == Self::from(*written)
+    }
+}
 
 impl Hash for Path {
     fn hash<H: Hasher>(&self, state: &mut H) {

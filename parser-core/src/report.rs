@@ -31,6 +31,7 @@ impl<T> Report<T> {
     /// What the model stated, as the schema spells it. It parses again to the same value.
     ///
     /// A decimal, and an integer beyond 64 bits, is a string here, so that it keeps its digits.
+    /// A quote is only its text, and a `Fallible` only its item.
     pub fn json(&self) -> &Value {
         &self.json
     }

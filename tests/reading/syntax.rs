@@ -148,3 +148,40 @@ fn an_ellipsis_is_something_left_out() {
         &[(r#"["a", "..."]"#, r#"["a", "..."]"#), ("[../a, /etc]", r#"["../a", "/etc"]"#)],
     );
 }
+
+#[test]
+fn a_comma_that_could_group_digits_does_not_split_bare_text() {
+    for reply in ["[1,000 miles]", "[tea, $1,200]"] {
+        assert_eq!(texts().parse(reply).map_err(|error| error.kind()), Err(Ambiguous), "{reply}");
+    }
+    all_read_as(&texts(), json!(["a1", "22b"]), &["[a1,22b]"]);
+}
+
+#[test]
+fn a_comment_that_stands_for_the_rest_of_a_list_is_an_omission() {
+    let parser = parser(
+        json!({"type": "object", "properties": {"ids": {"type": "array", "items": {"type": "integer"}}}}),
+    );
+    for end in [", /* remaining 14 omitted */", ", # 14 more\n", "\n// and so on\n"] {
+        let reply = format!(r#"{{"ids": [1, 2{end}]}}"#);
+        assert_eq!(parser.parse(&reply).map_err(|error| error.kind()), Err(Invalid), "{reply}");
+    }
+    let remarks =
+        ["{\"ids\": [1, 2 // one more than 1\n]}", "{\"ids\": [1, 2, // fetched last\n]}"];
+    all_read_as(&parser, json!({"ids": [1, 2]}), &remarks);
+}
+
+#[test]
+fn a_member_in_later_prose_must_agree() {
+    let reply = |after: &str| format!("{{\"city\": \"Oslo\", \"days\": 2}}\n{after}");
+    for after in [r#"Correction: "days": 3."#, r#"Or rather "city": "Bergen""#] {
+        assert_eq!(
+            trip().parse(reply(after)).map_err(|error| error.kind()),
+            Err(Ambiguous),
+            "{after}"
+        );
+    }
+    for after in [r#"Note that "days": 2 counts both."#, r#"- "city": where the trip goes"#] {
+        assert_eq!(trip().parse(reply(after)), Ok(json!({"city": "Oslo", "days": 2})), "{after}");
+    }
+}

@@ -227,7 +227,17 @@ impl<'a> Aligner<'a> {
     }
 
     fn absent_fields(&mut self, at: usize, object: &Object, tally: &mut Tally, trail: &Trail<'_>) {
-        let (shape, faults) = (self.context.shape, self.out.log.faults);
+        let shape = self.context.shape;
+        // With every field optional, any object would fit: an error message, or the schema itself.
+        let only_others = tally.undeclared > 0
+            && tally.given == 0
+            && tally.given_beyond.is_empty()
+            && !object.fields.is_empty();
+        let expects_others =
+            object.has_patterns || object.rest.values().is_some_and(|node| node != NodeId::ANY);
+        if only_others && !expects_others && !self.context.options.strict {
+            self.fault(IssueCode::UnknownField, at, trail, || object.describe());
+        }
         for (index, field) in object.fields.iter().enumerate() {
             if tally.has(index) {
                 continue;
@@ -248,20 +258,6 @@ impl<'a> Aligner<'a> {
                 self.push(Tag::Null, 0, at);
                 tally.count += 1;
             }
-        }
-        // With every field optional, any object would fit: an error message, or the schema itself.
-        let only_others = tally.undeclared > 0
-            && tally.given == 0
-            && tally.given_beyond.is_empty()
-            && !object.fields.is_empty();
-        let expects_others =
-            object.has_patterns || object.rest.values().is_some_and(|node| node != NodeId::ANY);
-        if only_others
-            && !expects_others
-            && self.out.log.faults == faults
-            && !self.context.options.strict
-        {
-            self.fault(IssueCode::UnknownField, at, trail, || object.describe());
         }
     }
 }

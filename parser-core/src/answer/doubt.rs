@@ -45,7 +45,9 @@ impl Search<'_> {
         let could_be_aside = bytes[span.start] == b'('
             || (bytes[span.start] == b'[' && is_slight)
             || !(opens_as_data || bytes.get(span.end) == Some(&b'\n'));
-        let could_go_on = before.ends_with(b"\":") || matches!(after.first(), Some(b',' | b'"'));
+        let could_go_on = before.ends_with(b"\":")
+            || after.starts_with(b",")
+            || memchr::memchr(b'"', after).is_some();
         !(self.wanted.sentences
             || self.wanted.free_text
             || could_be_aside

@@ -115,6 +115,7 @@ impl<'a> Search<'a> {
         }
         self.ensure_unrivalled(&candidates, index, &json)?;
         self.ensure_whole(locator, &candidates[index])?;
+        self.ensure_uncorrected(locator, &answer.span, &json)?;
         if self.context.record_repairs {
             answer = self.read(&candidates[index]);
         }

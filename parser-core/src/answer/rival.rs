@@ -1,14 +1,20 @@
 //! Values that do not fit, but show that the one that does may not be the model's last word.
 
+use std::collections::HashMap;
+use std::ops::Range;
+
 use serde_json::Value;
 
 use super::Search;
 use super::candidate::{Candidate, Role};
+use super::doubt::gaps;
 use super::standing::Standing;
 use super::wanted::resolved;
 use crate::json::same_json;
+use crate::locate::Locator;
 use crate::scan::{Lexeme, Tape};
 use crate::shape::{NodeId, Types};
+use crate::text::fold;
 use crate::{Error, ErrorKind, IssueCode, Path, RepairKind};
 
 impl<'a> Search<'a> {
@@ -99,6 +105,55 @@ impl<'a> Search<'a> {
             tape.tokens[at].kind.types() == Types::LIST
                 && tape.items(at).any(|item| types.meets(tape.tokens[item].kind.types()))
         })
+    }
+
+    /// Refuses an answer that later prose corrects in JSON's own notation: `Correction: "paid": false`.
+    pub(super) fn ensure_uncorrected(
+        self,
+        locator: &Locator,
+        answer: &Range<usize>,
+        json: &Value,
+    ) -> Result<(), Error> {
+        let spelling =
+            |value: &Value| fold(&value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+        let mut stated = HashMap::new();
+        for gap in gaps(locator.pieces.iter(), locator.start, self.text.len())
+            .filter(|gap| gap.start >= answer.end)
+        {
+            let prose = &self.text[gap.clone()];
+            for (colon, _) in prose.match_indices("\":") {
+                let Some((_, key)) = prose[..colon].rsplit_once('"') else { continue };
+                let Some(value) = json.get(key).or_else(|| json.get("value")?.get(key)) else {
+                    continue;
+                };
+                let rest = prose[colon + 2..].trim_start();
+                let word = if rest.starts_with('"') {
+                    rest
+                } else {
+                    rest.split(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '-'))
+                        .next()
+                        .unwrap_or(rest)
+                        .trim_end_matches('.')
+                };
+                let Some(Ok(given)) =
+                    serde_json::Deserializer::from_str(word).into_iter::<Value>().next()
+                else {
+                    continue;
+                };
+                if !same_json(&given, value)
+                    && spelling(&given) != *stated.entry(key).or_insert_with(|| spelling(value))
+                {
+                    let span = gap.start + colon - key.len() - 1..gap.start + colon + 2;
+                    return Err(self.error(
+                        ErrorKind::Ambiguous,
+                        IssueCode::Conflict,
+                        span,
+                        "one answer, with no correction after it",
+                    ));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Whether `other` gives a key of the answer another value, even a faulty or unfinished one.

@@ -26,7 +26,7 @@ impl<T> Answer<T> {
         self.value
     }
 
-    /// The value as clean JSON. For a plain-text question it is a string.
+    /// The value as [clean JSON](crate::Report::json). For a plain-text question it is a string.
     pub fn json(&self) -> &Value {
         &self.json
     }

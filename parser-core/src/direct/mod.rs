@@ -250,7 +250,10 @@ impl Reader<'_> {
 
     #[inline(never)]
     fn after_comments(&mut self, at: usize) -> Option<usize> {
-        self.scanner.after_trivia(self.text, self.context.shape, at)
+        // A comment that ends a list may say that items were left out.
+        self.scanner
+            .after_trivia(self.text, self.context.shape, at)
+            .filter(|at| self.text.as_bytes()[*at] != b']')
     }
 
     #[inline(always)]

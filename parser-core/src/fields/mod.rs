@@ -22,7 +22,9 @@ impl Parser<Value> {
     /// `agent` and then `parser`.
     ///
     /// A field is `{name, type, description?, required?, default_value_prompt?}`. One that is not
-    /// `required` may be null or absent, and is null in the result.
+    /// `required` may be null or absent, and is null in the result. `default_value_prompt` tells the
+    /// model what to return when the value is absent. A `quote` comes back as a
+    /// [`Quote`](crate::Quote) serializes: `{text, start, end}`.
     ///
     /// | `type` | Further key |
     /// |---|---|

@@ -89,6 +89,10 @@ impl Scanner {
             if matches!(item, ".." | ". . ." | "etc" | "etc.") {
                 return Err(self.left_out(self.at));
             }
+            if source.is_thousands_comma(self.at - 1)? || source.is_thousands_comma(end)? {
+                let expected = "text in double quotes, since its comma could be part of a number";
+                return Err(self.fail(self.at, ErrorKind::Ambiguous, expected));
+            }
             if item.starts_with('#') && !matches!(source.byte(stop)?, b',' | b']') {
                 return Err(self.malformed("an item in double quotes, or no comment"));
             }
@@ -117,4 +121,19 @@ fn ends_in_declared_key(source: Source<'_>, start: usize, colon: usize) -> bool 
         || word
             .last()
             .is_some_and(|(at, _)| source.shape.declares(before[at..].trim_matches(is_quote)))
+}
+
+impl Source<'_> {
+    /// Whether the byte at `at` reads as the comma of `1,000`.
+    fn is_thousands_comma(self, at: usize) -> Result<bool, Stop> {
+        if self.byte(at)? != b',' || !self.byte(at - 1)?.is_ascii_digit() {
+            return Ok(false);
+        }
+        for place in 1..=4 {
+            if self.byte(at + place)?.is_ascii_digit() != (place < 4) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
 }

@@ -7,6 +7,7 @@ mod bare;
 mod escape;
 mod inner_quote;
 mod latex;
+mod omission;
 mod scalar;
 mod string;
 mod tape;
@@ -226,7 +227,7 @@ impl Scanner {
             }
             _ => {}
         }
-        self.close(byte)
+        self.close(source, byte)
     }
 
     #[inline(always)]
@@ -262,7 +263,7 @@ impl Scanner {
                 (self.at, self.expect) = (self.at + 1, Expect::NextMember);
                 Ok(())
             }
-            closer @ (b'}' | b']' | b')') => self.close(closer),
+            closer @ (b'}' | b']' | b')') => self.close(source, closer),
             _ => self.missing_comma(source),
         }
     }
@@ -328,7 +329,10 @@ impl Scanner {
     }
 
     #[inline]
-    fn close(&mut self, closer: u8) -> Result<(), Stop> {
+    fn close(&mut self, source: Source<'_>, closer: u8) -> Result<(), Stop> {
+        if self.inside == Inside::List {
+            self.refuse_omission(source)?;
+        }
         if !matches!((self.inside, closer), (Inside::Object, b'}') | (Inside::List, b']')) {
             self.close_irregular(closer)?;
         }
@@ -412,17 +416,5 @@ impl Scanner {
 
     fn malformed(&mut self, expected: &'static str) -> Stop {
         self.fail(self.at, ErrorKind::Malformed, expected)
-    }
-
-    /// An ellipsis stands for members that were left out, so what remains is not the whole value.
-    fn refuse_ellipsis(&mut self, source: Source<'_>, span: Range<usize>) -> Result<(), Stop> {
-        if let Some(offset) = crate::text::ellipsis(&source.text[span.clone()]) {
-            return Err(self.left_out(span.start + offset));
-        }
-        Ok(())
-    }
-
-    fn left_out(&mut self, at: usize) -> Stop {
-        self.fail(at, ErrorKind::Invalid, "every item and field written out, with no ellipsis")
     }
 }

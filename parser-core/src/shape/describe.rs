@@ -1,6 +1,6 @@
 //! What a node allows, in words. Errors and the instructions use the same ones.
 
-use super::{Kind, Labels, Length, NodeId, Number, Object, Shape};
+use super::{Kind, Labels, Length, NodeId, Number, Object, Shape, Types, Union};
 use crate::text::{nearest, quoted};
 
 /// Labels that one message lists.
@@ -179,6 +179,9 @@ impl Shape {
             Kind::Labels(labels) => labels.describe(""),
             Kind::List(list) => qualified("a list", list.length.describe("item")),
             Kind::Object(object) => object.describe(),
+            Kind::Union(Union { tag: Some(tag), .. }) if self.types(id) == Types::OBJECT => {
+                format!("an object whose {} is {}", quoted(&tag.key), tag.labels.describe(""))
+            }
             Kind::Nullable(_) | Kind::Union(_) | Kind::Fallible(_) | Kind::Encoded { .. } => {
                 let each: Vec<String> = self
                     .alternatives(id)

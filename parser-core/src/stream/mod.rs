@@ -94,7 +94,8 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
     }
 
     /// Also delivers each item of the list at `path` as a `J`, as soon as it closes. The path is
-    /// written as `"order.lines"`, and as `""` where the answer is the list.
+    /// written as `"order.lines"`, and as `""` where the answer is the list. `J` must deserialize
+    /// from the list's item type, or every item is an error.
     ///
     /// If chunks have been pushed already, the next push gives their events again.
     ///
@@ -106,7 +107,14 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
     ) -> Result<Stream<T, J>, SchemaError> {
         let path = path.into();
         if !route::has_list_at(self.parser.compiled.shape()?, &path) {
-            return Err(SchemaError::at(&path, "the answer has no list here"));
+            let is_assessed = route::has_list_at(
+                self.parser.compiled.shape()?,
+                &path
+                    .segments()
+                    .fold(Path::root().key("value"), |base, step| base.join(step.clone())),
+            );
+            let hint = if is_assessed { "; there is one under `value`" } else { "" };
+            return Err(SchemaError::at(&path, format_args!("the answer has no list here{hint}")));
         }
         Ok(Stream {
             buffer: self.buffer,
