@@ -1,7 +1,8 @@
 //! psy-jsonish, a fork of BAML's parser, given the same shape in its own terms.
 
-use psy_baml_types::{BamlValue, StreamingMode, TypeIR};
-use psy_internal_baml_jinja::types::{Class, Name, OutputFormatContent};
+use baml_types::ir_type::UnionConstructor;
+use baml_types::{BamlValue, StreamingMode, TypeIR};
+use internal_baml_jinja::types::{Class, Name, OutputFormatContent};
 use serde_json::Value;
 
 pub struct Baml {
@@ -21,7 +22,7 @@ impl Baml {
     }
 
     pub fn parse(&self, reply: &str) -> Option<BamlValue> {
-        psy_jsonish::from_str(&self.format, &self.target, reply, true).ok().map(BamlValue::from)
+        jsonish::from_str(&self.format, &self.target, reply, true).ok().map(BamlValue::from)
     }
 }
 

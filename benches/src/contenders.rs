@@ -26,6 +26,8 @@ pub struct Contender<T> {
     pub result: Reader<Option<T>>,
     /// Whether it sets out to read what is not JSON, so that its time counts even where it fails.
     pub repairs: bool,
+    /// The longest reply that it is given, in bytes.
+    pub longest: usize,
 }
 
 /// `parse` is what is timed; `typed` turns its result into a `T` for the check alone.
@@ -40,6 +42,7 @@ fn contender<T, R>(
         run: Box::new(move |reply| drop(black_box(parse(black_box(reply))))),
         result: Box::new(move |reply| typed(checked(reply)?)),
         repairs,
+        longest: usize::MAX,
     }
 }
 
@@ -63,7 +66,13 @@ pub fn all<T: Structured>() -> [Contender<T>; 8] {
                 .ok()
         }),
         repairs: false,
+        longest: usize::MAX,
     };
+    let jsonish = contender(
+        true,
+        move |reply| baml.parse(reply),
+        |value| serde_json::from_value(serde_json::to_value(value).ok()?).ok(),
+    );
     [
         contender(true, move |reply| parser.parse(reply).ok(), Some),
         contender(false, validated, Some),
@@ -87,11 +96,8 @@ pub fn all<T: Structured>() -> [Contender<T>; 8] {
             Some,
         ),
         contender(true, |reply| tryparse::parse(reply).ok(), Some),
-        contender(
-            true,
-            move |reply| baml.parse(reply),
-            |value| serde_json::from_value(serde_json::to_value(value).ok()?).ok(),
-        ),
+        // Its time is quadratic: seconds for each parse of 300 KB.
+        Contender { longest: 30_000, ..jsonish },
     ]
 }
 

@@ -9,12 +9,12 @@ use replyform_benches::workloads::{Invoice, actions, invoice, reasoned, shuffled
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::contenders::{self, NAMES};
+use crate::contenders::{self, Contender, NAMES};
 
 pub fn compare() {
     let columns: Vec<&str> = ["Workload", "Style"].into_iter().chain(NAMES).collect();
     table(
-        "Time, as a multiple of serde_json. In brackets: it did not give the value. A dash: it reads only JSON.",
+        "Time, as a multiple of serde_json. In brackets: it did not give the value. A dash: not timed.",
         &columns,
     );
     for (size, bytes) in [("300 B", 300), ("3 KB", 3_000), ("300 KB", 300_000)] {
@@ -39,12 +39,15 @@ fn rows<T: Structured + Serialize + PartialEq + Debug>(
         expected
     );
     for (style, reply) in &styles {
-        let is_right = contenders
-            .each_ref()
-            .map(|contender| (contender.result)(reply).as_ref() == Some(expected));
+        let takes = |contender: &Contender<T>| reply.len() <= contender.longest;
+        let is_right = contenders.each_ref().map(|contender| {
+            takes(contender) && (contender.result)(reply).as_ref() == Some(expected)
+        });
         assert!(is_right[0], "replyform misread {workload}, {style}");
         let timed: Vec<usize> = (0..contenders.len())
-            .filter(|index| is_right[*index] || contenders[*index].repairs)
+            .filter(|index| {
+                is_right[*index] || (contenders[*index].repairs && takes(&contenders[*index]))
+            })
             .collect();
         // Parsers a hundred times slower would otherwise leave the close ones few rounds and a cold cache.
         let mut cells = vec!["-".to_owned(); contenders.len()];
