@@ -93,7 +93,7 @@ fn wire_schema(value: Value) -> Value {
 /// The wire schema around a whole schema document, whose references are moved with it.
 pub(crate) fn wrap(document: &Value) -> Value {
     const HOISTED: [&str; 4] = ["$schema", "title", "$defs", "definitions"];
-    let mut inner = localised(document).unwrap_or_else(|_| document.clone());
+    let mut inner = localised(document).map_or_else(|_| document.clone(), Cow::into_owned);
     nested_under(&mut inner, &|pointer| match pointer.split('/').nth(1) {
         Some("$defs" | "definitions") => pointer.to_owned(),
         _ => format!("/properties/value/anyOf/0{pointer}"),

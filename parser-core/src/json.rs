@@ -1,10 +1,18 @@
-//! Equality of JSON values, as JSON Schema defines it.
+//! Small questions about JSON values.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::digits::Digits;
 
-/// Like `==`, but `1` equals `1.0`.
+/// `object.get(key)`. Among the few keys of most schemas, comparing each beats hashing.
+pub(crate) fn member<'a>(object: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
+    if object.len() > 16 {
+        return object.get(key);
+    }
+    object.iter().find(|(other, _)| *other == key).map(|(_, value)| value)
+}
+
+/// Equality as JSON Schema defines it: like `==`, but `1` equals `1.0`.
 pub fn same_json(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Number(a), Value::Number(b)) => {

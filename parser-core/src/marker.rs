@@ -3,6 +3,8 @@
 
 use serde_json::{Map, Value};
 
+use crate::json::member;
+
 /// The keyword whose object holds every marker.
 pub(crate) const KEYWORD: &str = "x-replyform";
 
@@ -28,7 +30,7 @@ pub(crate) const FALLIBLE: &str = "fallible";
 pub(crate) const UNUSABLE: &str = "unusable";
 
 pub(crate) fn get<'a>(schema: &'a Map<String, Value>, name: &str) -> Option<&'a Value> {
-    schema.get(KEYWORD)?.get(name)
+    member(member(schema, KEYWORD)?.as_object()?, name)
 }
 
 pub(crate) fn is_set(schema: &Map<String, Value>, name: &str) -> bool {

@@ -194,7 +194,7 @@ impl Eq for Path {}
 /// Compares with the written form, as in `path == "items[2].qty"`.
 impl PartialEq<&str> for Path {
     fn eq(&self, written: &&str) -> bool {
-        *self == Self::from(*written)
+        self.segments().eq(Self::from(*written).segments())
     }
 }
 

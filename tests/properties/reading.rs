@@ -124,3 +124,23 @@ fn any_text_gives_spans_on_character_boundaries() {
         Ok(())
     });
 }
+
+/// `parse` decodes plain escapes on its fast path, and `report` never takes that path.
+#[test]
+fn a_string_of_any_escapes_reads_the_same_with_and_without_the_fast_path() {
+    let pieces = r#"\n \t \f \" \' \` \\ \/ \u00e9 \ud83d \ude00 \u rac imes u e $ { C: \U é " '"#;
+    let pieces: Vec<String> =
+        pieces.split(' ').map(String::from).chain([" word".repeat(20)]).collect();
+    let text = vec(proptest::sample::select(pieces), 0..6).prop_map(|pieces| pieces.concat());
+    let items = serde_json::json!({"type": "string", "maxLength": 102});
+    let parser =
+        Parser::from_schema(&serde_json::json!({"type": "array", "items": items})).unwrap();
+    holds(vec(text, 8), |texts| {
+        for (text, quote) in texts.iter().flat_map(|text| [(text, '"'), (text, '\'')]) {
+            let reply = format!("[{quote}{text}{quote}, {quote}\\t{quote}]");
+            let reported = parser.report(&reply).map(|report| report.into_value());
+            prop_assert_eq!(parser.parse(&reply), reported, "{}", reply);
+        }
+        Ok(())
+    });
+}

@@ -100,10 +100,9 @@ impl<'a> Search<'a> {
 
     pub(super) fn fit(self, candidate: &Candidate<'a>) -> Option<Answer<'a>> {
         // A schema with no `type` allows a citation, but nobody who wrote one is asking for it.
-        let is_all = || trim(self.text).len() == candidate.piece.span.len();
         let is_asked_for = candidate.taken_by.is_some()
             || self.wanted.types.meets(candidate.kind().types())
-            || is_all();
+            || self.is_all(&candidate.piece.span);
         let tape = Tape { text: self.text, tokens: &candidate.tokens };
         let outcome = is_asked_for.then(|| {
             self.context.fit(tape, candidate.at, self.context.shape.root, &Path::root())
@@ -159,22 +158,26 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// How much `candidate` looks like an attempt at the answer, unless it is plainly part of the prose.
-    pub(super) fn likeness(self, candidate: &Candidate<'a>) -> Option<(bool, bool, bool)> {
-        let (tape, span) =
-            (Tape { text: self.text, tokens: &candidate.tokens }, &candidate.piece.span);
-        let declares = self.declares(tape, candidate.at, &self.wanted.objects)
-            || self.holds_items(tape, candidate.at);
-        let is_asked_type = self.wanted.types.meets(candidate.kind().types());
-        let is_set_apart = candidate.standing == Standing::Apart;
-        let is_data = tape.tokens[candidate.at..].iter().any(|token| token.kind.is_quoted())
-            || (is_asked_type && candidate.kind() == Lexeme::List);
-        let is_echo = candidate.role == Role::Echo || self.is_sketch(span);
-        (candidate.role != Role::Aside && (declares || is_set_apart || is_data)).then_some((
-            !is_echo,
-            declares,
-            is_asked_type,
-        ))
+    /// Whether `candidate` could be an attempt at the answer, and is not plainly part of the prose.
+    pub(super) fn is_attempt(self, candidate: &Candidate<'a>) -> bool {
+        let is_data = || {
+            candidate.tokens[candidate.at..].iter().any(|token| token.kind.is_quoted())
+                || (candidate.kind() == Lexeme::List && self.wanted.types.meets(Types::LIST))
+        };
+        candidate.role != Role::Aside
+            && (candidate.standing == Standing::Apart || is_data() || self.has_our_keys(candidate))
+    }
+
+    /// How much `candidate` looks like the answer.
+    pub(super) fn likeness(self, candidate: &Candidate<'a>) -> (bool, bool, bool) {
+        let is_echo = candidate.role == Role::Echo || self.is_sketch(&candidate.piece.span);
+        (!is_echo, self.has_our_keys(candidate), self.wanted.types.meets(candidate.kind().types()))
+    }
+
+    fn has_our_keys(self, candidate: &Candidate<'a>) -> bool {
+        let tape = Tape { text: self.text, tokens: &candidate.tokens };
+        self.declares(tape, candidate.at, &self.wanted.objects)
+            || self.holds_items(tape, candidate.at)
     }
 
     /// Whether the value at `at` is an object with a key that one of `objects` declares.

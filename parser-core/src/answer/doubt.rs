@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use memchr::memchr2;
-
 use super::Search;
 use super::candidate::Candidate;
 use super::run::after_separators;
@@ -39,21 +37,17 @@ impl Search<'_> {
         if before.is_empty() && after.is_empty() {
             return true;
         }
-        let has_bracket =
-            |gap: &[u8]| memchr2(b'{', b'[', gap).or_else(|| memchr2(b'}', b']', gap)).is_some();
         let opens_as_data = matches!(bytes[span.start + 1..].trim_ascii_start(), [b'"' | b'{', ..]);
         let could_be_aside = bytes[span.start] == b'('
             || (bytes[span.start] == b'[' && is_slight)
             || !(opens_as_data || bytes.get(span.end) == Some(&b'\n'));
-        let could_go_on = before.ends_with(b"\":")
-            || after.starts_with(b",")
-            || memchr::memchr(b'"', after).is_some();
+        let could_go_on = before.ends_with(b"\":") || after.starts_with(b",");
         !(self.wanted.sentences
             || self.wanted.free_text
             || could_be_aside
             || could_go_on
-            || has_bracket(before)
-            || has_bracket(after))
+            || has_bracket_or(b'{', before)
+            || has_bracket_or(b'"', after))
     }
 
     pub(super) fn ensure_whole(
@@ -158,6 +152,17 @@ impl Search<'_> {
         quoted
             .and_then(|rest| rest.rsplit_once('"'))
             .is_some_and(|(_, key)| self.context.shape.declares(key))
+    }
+}
+
+/// Compares 16 bytes at once, which on a line or two of prose beats three calls to `memchr`.
+#[inline(always)]
+fn has_bracket_or(other: u8, prose: &[u8]) -> bool {
+    let is_found = |byte: u8| (byte | 0x20 == b'{') | (byte | 0x20 == b'}') | (byte == other);
+    let has = |block: &[u8; 16]| block.iter().fold(false, |found, byte| found | is_found(*byte));
+    match prose.last_chunk() {
+        Some(last) => has(last) || prose.as_chunks().0.iter().any(has),
+        None => prose.iter().copied().any(is_found),
     }
 }
 

@@ -109,13 +109,15 @@ impl<'a> Search<'a> {
         let Some((index, mut answer)) = first else {
             return stated.unwrap_or_else(|| Err(self.failure(locator, &candidates)));
         };
-        let json = self.view(&answer).json(0);
-        for other in fits.map(|(_, other)| other).chain(stated.and_then(Result::ok)) {
-            self.ensure_same(&json, &other)?;
+        if candidates.len() > 1 || stated.is_some() || !self.is_all(&answer.span) {
+            let json = self.view(&answer).json(0);
+            for other in fits.map(|(_, other)| other).chain(stated.and_then(Result::ok)) {
+                self.ensure_same(&json, &other)?;
+            }
+            self.ensure_unrivalled(&candidates, index, &json)?;
+            self.ensure_whole(locator, &candidates[index])?;
+            self.ensure_uncorrected(locator, &answer.span, &json)?;
         }
-        self.ensure_unrivalled(&candidates, index, &json)?;
-        self.ensure_whole(locator, &candidates[index])?;
-        self.ensure_uncorrected(locator, &answer.span, &json)?;
         if self.context.record_repairs {
             answer = self.read(&candidates[index]);
         }
@@ -129,8 +131,7 @@ impl<'a> Search<'a> {
         overrun: Option<Step>,
     ) -> Result<Vec<Answer<'a>>, Error> {
         let candidates = self.candidates(locator);
-        let documents: Vec<_> =
-            candidates.iter().filter(|one| self.likeness(one).is_some()).collect();
+        let documents: Vec<_> = candidates.iter().filter(|one| self.is_attempt(one)).collect();
         if documents.len() < 2 {
             return self.answer(locator, overrun).map(|answer| vec![answer]);
         }
@@ -284,6 +285,11 @@ impl<'a> Search<'a> {
         ))
     }
 
+    /// Whether only space stands around `span`.
+    fn is_all(self, span: &Range<usize>) -> bool {
+        crate::text::trim(self.text).len() == span.len()
+    }
+
     fn ensure_same(self, json: &Value, other: &Answer<'_>) -> Result<(), Error> {
         if same_json(json, &self.view(other).json(0)) {
             return Ok(());
@@ -299,9 +305,9 @@ impl<'a> Search<'a> {
     /// Why nothing fits: the faults of the last candidate that looks most like an answer.
     #[cold]
     fn failure(self, locator: &Locator, candidates: &[Candidate<'a>]) -> Error {
-        let weighed = candidates.iter().filter_map(|one| Some((self.likeness(one)?, one)));
-        match (weighed.max_by_key(|(likeness, _)| *likeness), locator.passed_over) {
-            (Some((_, candidate)), _) => self.fault_of(candidate),
+        let attempts = candidates.iter().filter(|one| self.is_attempt(one));
+        match (attempts.max_by_key(|one| self.likeness(one)), locator.passed_over) {
+            (Some(candidate), _) => self.fault_of(candidate),
             (None, Some(fault)) => self.syntax_error(locator.tape(self.text), None, fault),
             (None, None) if crate::text::trim(&self.text[locator.start..]).is_empty() => {
                 Error::whole(ErrorKind::NoJson, "the reply holds no answer")

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::candidate::{Candidate, Role};
+use super::candidate::Candidate;
 use super::doubt::gaps;
 use super::{Answer, Search, checked};
 use crate::locate::Locator;
@@ -94,8 +94,7 @@ impl<'a> Search<'a> {
         locator: &Locator,
         candidates: &[Candidate<'_>],
     ) -> Option<Result<Answer<'a>, Error>> {
-        let has_values =
-            candidates.iter().any(|one| one.role != Role::Aside && self.likeness(one).is_some());
+        let has_values = candidates.iter().any(|one| self.is_attempt(one));
         let apart = locator.pieces.iter().filter(|piece| piece.tokens.is_empty() || has_values);
         let parts = gaps(apart, locator.start, self.text.len()).map(|gap| trim(&self.text[gap]));
         let parts: Vec<&str> = parts.filter(|part| !part.is_empty()).collect();

@@ -209,7 +209,7 @@ impl<'a> Search<'a> {
         other.role == Role::Value
             && !self.is_sketch(&other.piece.span)
             && (other.piece.fault.is_some()
-                || self.likeness(other).is_some()
+                || self.is_attempt(other)
                 || self.wanted.item.is_some_and(fits))
     }
 

@@ -69,7 +69,7 @@ struct Side<'a> {
 
 impl<'a> Side<'a> {
     fn of(compiled: &'a Compiled) -> Result<Self, SchemaError> {
-        Ok(Self { shape: compiled.shape()?, document: localised(&compiled.schema)? })
+        Ok(Self { shape: compiled.shape()?, document: localised(&compiled.schema)?.into_owned() })
     }
 
     /// All that is said of the value at `id`, at whichever layer.

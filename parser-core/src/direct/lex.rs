@@ -30,6 +30,20 @@ pub(super) fn key(bytes: &[u8], (at, first): (usize, u8)) -> Option<(&[u8], usiz
     (bytes.get(colon) == Some(&b':')).then_some((name, colon))
 }
 
+pub(super) fn is_word(name: &[u8]) -> bool {
+    !name.is_empty() && name.iter().all(|byte| IN_WORD[*byte as usize])
+}
+
+/// The place of the word, string or object after the `//` comment at `at`, unless the comment may hold an ellipsis.
+#[inline(always)]
+pub(super) fn after_plain_comment(bytes: &[u8], at: usize) -> Option<usize> {
+    let comment = bytes[at..].strip_prefix(b"//")?;
+    let length = comment.iter().position(|byte| *byte == b'.' || (*byte as i8) < b' ' as i8)?;
+    let (next, first) = significant(bytes, at + 2 + length);
+    let is_plain = IN_WORD[first as usize] || matches!(first, b'"' | b'\'' | b'{' | b'}');
+    (comment[length] == b'\n' && is_plain).then_some(next)
+}
+
 static IN_WORD: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0_u8);
     while byte.is_ascii() {

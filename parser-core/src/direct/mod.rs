@@ -6,13 +6,15 @@
 mod lex;
 mod plan;
 
+use std::ops::RangeInclusive;
+
 pub(crate) use plan::Plan;
 
 use crate::align::{Context, short_number};
 use crate::aligned::{Aligned, Cell, Tag};
-use crate::scan::{Lexeme, Scanner, Tape, likely_tokens};
+use crate::scan::{Lexeme, Scanner, Tape, Unescaper, likely_tokens};
 use crate::shape::{Kind, List, Match, NodeId, Union, same_bytes};
-use lex::{key, short_string_end, significant};
+use lex::{after_plain_comment, key, short_string_end, significant};
 use plan::{Leaf, Member, Place};
 
 /// Up to this many fields, comparing a key with each beats looking it up.
@@ -32,11 +34,12 @@ pub(crate) fn read(
         text,
         aligned: Aligned::default(),
         scanner,
+        decoded: String::new(),
         depth: 0,
         has_failed: false,
     };
     reader.aligned.cells.reserve_exact(likely_tokens(text.len() - start));
-    let end = reader.container(start, Place::of(context.shape, context.shape.root).inner)?;
+    let end = reader.container(start, plan.place(context.shape.root).inner)?;
     Some((reader.aligned, end))
 }
 
@@ -47,6 +50,8 @@ struct Reader<'a> {
     text: &'a str,
     aligned: Aligned,
     scanner: Scanner,
+    /// Room in which each string with escapes is decoded.
+    decoded: String,
     depth: usize,
     /// A value that was handed over did not fit, so there is no use in handing over its parents.
     has_failed: bool,
@@ -85,17 +90,14 @@ impl Reader<'_> {
 
     #[inline(never)]
     fn list(&mut self, at: usize, list: &List) -> Option<usize> {
-        let (bytes, shape, start) = (self.text.as_bytes(), self.context.shape, self.open(at));
-        let (mut at, mut count, item) = (at, 0, Place::of(shape, list.item));
+        let (bytes, plan, start) = (self.text.as_bytes(), self.plan, self.open(at));
+        let (mut at, mut count, item) = (at, 0, plan.place(list.item));
         loop {
             let (value, first) = self.after_separator(bytes, at)?;
             at = value;
             if first != b']' {
-                let position = list.prefix.get(count).map(|node| Place::of(shape, *node));
-                (at, count) = (
-                    self.value(bytes, (value, first), position.as_ref().unwrap_or(&item), b'[')?,
-                    count + 1,
-                );
+                let place = list.prefix.get(count).map_or(item, |node| plan.place(*node));
+                (at, count) = (self.value(bytes, (value, first), place, b'[')?, count + 1);
             }
             if bytes[at] != b',' {
                 break;
@@ -196,7 +198,7 @@ impl Reader<'_> {
         }
     }
 
-    /// A label, a literal, or a number in quotes.
+    /// A label, a literal, a number in quotes, or text that is long or has escapes.
     #[inline(always)]
     fn other_scalar(&mut self, at: usize, first: u8, place: &Place) -> Option<usize> {
         let bytes = self.text.as_bytes();
@@ -211,6 +213,9 @@ impl Reader<'_> {
                     .filter(|(.., end)| bytes.get(*end) == Some(&first))?;
                 (Cell::new(tag, bits, at as u32), end + 1)
             }
+            (b'"' | b'\'', Leaf::Text { least, most }, _) => {
+                return self.long_text(at, first, *least..=*most);
+            }
             (b'"' | b'\'', _, Kind::Labels(labels)) => {
                 let end = short_string_end(bytes, at, first)?;
                 let Match::Exact(_) = labels.names.exact(&bytes[at + 1..end])? else { return None };
@@ -223,6 +228,21 @@ impl Reader<'_> {
         };
         self.aligned.cells.push(cell);
         Some(end)
+    }
+
+    #[inline(never)]
+    fn long_text(&mut self, at: usize, quote: u8, lengths: RangeInclusive<usize>) -> Option<usize> {
+        let length = Unescaper::plain_until(quote, &self.text[at + 1..], &mut self.decoded)?;
+        let (end, is_verbatim) = (at + 1 + length, self.decoded.is_empty());
+        if !lengths.contains(&if is_verbatim { length } else { self.decoded.len() }) {
+            return None;
+        }
+        if is_verbatim {
+            self.aligned.cells.push(Cell::pair(Tag::Slice, at + 1, end, at as u32));
+        } else {
+            self.aligned.push_owned(Tag::Owned, self.decoded.clone(), at as u32);
+        }
+        Some(end + 1)
     }
 
     #[inline(never)]
@@ -250,6 +270,9 @@ impl Reader<'_> {
 
     #[inline(never)]
     fn after_comments(&mut self, at: usize) -> Option<usize> {
+        if let Some(next) = after_plain_comment(self.text.as_bytes(), at) {
+            return Some(next);
+        }
         // A comment that ends a list may say that items were left out.
         self.scanner
             .after_trivia(self.text, self.context.shape, at)
@@ -263,7 +286,7 @@ impl Reader<'_> {
     }
 }
 
-/// The member whose key and colon stand at `at` just as JSON writes them, and the place after them.
+/// The member whose key and colon stand at `at`, in double quotes or bare, and the place after them.
 /// Models write the fields in the order shown, so the `expected` one is compared first.
 #[inline(always)]
 fn predicted(
@@ -273,11 +296,13 @@ fn predicted(
     expected: usize,
 ) -> Option<(usize, usize)> {
     let word = u128::from_le_bytes(*bytes.get(at..)?.first_chunk()?);
-    let matches = |member: &Member| word & member.mask == member.word;
-    let index = match members.get(expected) {
-        Some(member) if matches(member) => expected,
-        _ if word as u8 == b'"' => members.iter().take(FEW).position(matches)?,
-        _ => return None,
+    let is_bare = word as u8 != b'"';
+    let key = |index: usize| &members[index].keys[usize::from(is_bare)];
+    let matches = |index: &usize| word & key(*index).mask == key(*index).word;
+    let index = if expected < members.len() && matches(&expected) {
+        expected
+    } else {
+        (0..members.len().min(FEW)).find(matches)?
     };
-    Some((index, at + members[index].length))
+    Some((index, at + key(index).length))
 }

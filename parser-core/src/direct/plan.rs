@@ -1,11 +1,13 @@
 //! The shape, boiled down to what the fast path asks of it at each value.
 
+use super::lex::is_word;
 use crate::shape::{Kind, NodeId, Object, Shape, ShortLimits, Types};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
     /// For each node that is an object and can be read plainly, its fields.
     members: Vec<Option<Vec<Member>>>,
+    places: Vec<Place>,
 }
 
 /// What may stand at one place.
@@ -33,17 +35,34 @@ pub(super) enum Leaf {
 
 #[derive(Clone, Debug)]
 pub(super) struct Member {
-    /// The key with its quotes and its colon, as one word under a mask, and its length in bytes.
-    /// A key that is too long for that, or needs an escape, has a word that no text matches.
-    pub word: u128,
-    pub mask: u128,
-    pub length: usize,
+    /// Its key in double quotes, and bare.
+    pub keys: [Key; 2],
     pub id: u32,
     pub place: Place,
     pub may_be_absent: bool,
     pub is_flag: bool,
     /// It is an assessed value, which is plain only after a flag that is `true`.
     pub needs_flag: bool,
+}
+
+/// A key and its colon, as one word under a mask, and their length in bytes.
+#[derive(Clone, Debug)]
+pub(super) struct Key {
+    pub word: u128,
+    pub mask: u128,
+    pub length: usize,
+}
+
+impl Key {
+    /// One that is too long for a word, or cannot be written so, matches no text.
+    fn of(name: &[u8], quote: &[u8], can_be_written: bool) -> Self {
+        let (length, mut written) = (name.len() + 2 * quote.len() + 1, [0; 16]);
+        if !can_be_written || length > written.len() {
+            return Self { word: 1, mask: 0, length };
+        }
+        written[..length].copy_from_slice(&[quote, name, quote, b":"].concat());
+        Self { word: u128::from_le_bytes(written), mask: u128::MAX >> (128 - 8 * length), length }
+    }
 }
 
 impl Plan {
@@ -56,7 +75,13 @@ impl Plan {
                 .ids()
                 .map(|id| shape.object(id).filter(is_plain).map(|object| members(shape, object)))
                 .collect(),
+            places: shape.ids().map(|id| Place::of(shape, id)).collect(),
         }
+    }
+
+    #[inline]
+    pub(super) fn place(&self, node: NodeId) -> &Place {
+        &self.places[node.index()]
     }
 
     #[inline]
@@ -67,20 +92,11 @@ impl Plan {
 
 fn members(shape: &Shape, object: &Object) -> Vec<Member> {
     let member = |field: &crate::shape::Field| {
-        let (name, mut written) = (field.name.as_bytes(), [0; 16]);
-        let length = name.len() + 3;
-        let (word, mask) =
-            if length <= written.len() && !field.name.contains(['"', '\\']) && !name.is_empty() {
-                written[..length].copy_from_slice(&[b"\"", name, b"\":"].concat());
-                (u128::from_le_bytes(written), u128::MAX >> (128 - 8 * length))
-            } else {
-                (1, 0)
-            };
+        let name = field.name.as_bytes();
+        let needs_escape = name.is_empty() || field.name.contains(['"', '\\']);
         let value = object.assessed.filter(|_| field.name == "value");
         Member {
-            word,
-            mask,
-            length,
+            keys: [Key::of(name, b"\"", !needs_escape), Key::of(name, b"", is_word(name))],
             id: field.id,
             place: Place::of(shape, value.unwrap_or(field.node)),
             may_be_absent: !(field.required || field.null_if_absent || object.assessed.is_some()),
@@ -92,8 +108,7 @@ fn members(shape: &Shape, object: &Object) -> Vec<Member> {
 }
 
 impl Place {
-    #[inline]
-    pub(super) fn of(shape: &Shape, node: NodeId) -> Self {
+    fn of(shape: &Shape, node: NodeId) -> Self {
         let plain = |id: NodeId| {
             if shape[id].checks.is_empty() && shape[id].unconstrained == Types::NONE {
                 id

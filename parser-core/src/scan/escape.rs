@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use memchr::memchr;
+use memchr::{memchr, memchr2};
 
 use super::latex::{self, Maths};
 use super::{Lexeme, Tape};
@@ -36,6 +36,14 @@ impl Unescaper {
     /// For the string whose opening quote is `quote`.
     pub(crate) fn new(quote: u8, plain_json: bool) -> Self {
         Self { plain_json, in_backticks: quote == b'`', ..Self::default() }
+    }
+
+    /// Takes `length` more bytes, with no backslash, as given, if all `seen` before them have been.
+    #[inline]
+    pub(crate) fn skip(&mut self, seen: usize, length: usize) -> bool {
+        let is_current = self.at == seen;
+        self.at += if is_current { length } else { 0 };
+        is_current
     }
 
     /// Appends what is decided of `raw` and has not been given yet. `whole` says that it is all there.
@@ -82,7 +90,32 @@ impl Unescaper {
         Ok(())
     }
 
-    #[inline]
+    /// Decodes `raw` up to its first unescaped `quote` in one pass, and gives the place of that.
+    /// `out` stays empty if there is no escape. Gives nothing if an escape is not plain JSON's.
+    pub(crate) fn plain_until(quote: u8, raw: &str, out: &mut String) -> Option<usize> {
+        let (bytes, mut json, mut from) = (raw.as_bytes(), Self::new(quote, true), 0);
+        out.clear();
+        loop {
+            let at = from + memchr2(quote, b'\\', &bytes[from..])?;
+            if bytes[at] == quote {
+                out.push_str(if from > 0 { &raw[from..at] } else { "" });
+                return Some(at);
+            }
+            let Escape::Char(c, length) = json.escape(bytes, at, true) else { return None };
+            let could_be_latex = || c < ' ' && latex::is_command(latex::letters(&bytes[at + 1..]));
+            if matches!(bytes[at + 1], b'\'' | b'`')
+                || (may_continue_command(*bytes.get(at + 2)?) && could_be_latex())
+            {
+                return None;
+            }
+            out.reserve(raw.len() - from);
+            out.push_str(&raw[from..at]);
+            out.push(c);
+            from = at + length;
+        }
+    }
+
+    #[inline(always)]
     fn escape(&mut self, raw: &[u8], at: usize, whole: bool) -> Escape {
         let control = match raw.get(at + 1) {
             None if !whole => return Escape::Undecided,
@@ -98,8 +131,7 @@ impl Unescaper {
             Some(b'f') => '\u{c}',
             _ => return Escape::KeepsBackslash(RepairKind::UnknownEscape),
         };
-        let could_be_command =
-            raw.get(at + 2).map_or(!whole, |next| next.is_ascii_lowercase() || *next == b'V');
+        let could_be_command = raw.get(at + 2).map_or(!whole, |next| may_continue_command(*next));
         if self.plain_json || !could_be_command {
             return Escape::Char(control, 2);
         }
@@ -137,6 +169,12 @@ impl Unescaper {
         let confirmed = self.maths.as_ref().is_some_and(|(maths, _)| maths.confirms(name, at));
         (confirmed || whole).then_some(confirmed)
     }
+}
+
+/// Whether some LaTeX command has `byte` as its second letter.
+#[inline]
+fn may_continue_command(byte: u8) -> bool {
+    byte.is_ascii_lowercase() || byte == b'V'
 }
 
 /// The `\u` escape that `raw` starts with.

@@ -98,6 +98,29 @@ impl Scanner {
         ))
     }
 
+    /// Reads on in the value string if it was decided up to `from`, the rest of `text` holds no
+    /// quote and no backslash, and `accept`, given the length of the content before it, agrees.
+    #[inline]
+    pub(crate) fn extend_string(
+        &mut self,
+        text: &str,
+        from: usize,
+        accept: impl FnOnce(usize) -> bool,
+    ) -> bool {
+        let Some(string) = self.string.as_mut().filter(|_| self.expect == Expect::Value) else {
+            return false;
+        };
+        let closer = string.style.closer.as_bytes()[0];
+        let is_plain = string.searched == from
+            && string.inner.undecided().is_none()
+            && text.as_bytes()[from..].iter().all(|byte| *byte != closer && *byte != b'\\')
+            && accept(from - string.content);
+        if is_plain {
+            string.searched = text.len();
+        }
+        is_plain
+    }
+
     fn any_string(&mut self, source: Source<'_>) -> Result<bool, Stop> {
         let mut string = match self.string.take() {
             Some(string) => string,

@@ -1,5 +1,6 @@
 //! A schema as a document: where its subschemas are, and what its references point to.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde_json::{Map, Value};
@@ -78,7 +79,7 @@ pub(crate) fn resolve<'a>(root: &'a Value, reference: &str) -> Option<&'a Value>
     root.pointer(&percent_decoded(reference.strip_prefix('#')?))
 }
 
-pub(crate) fn percent_decoded(text: &str) -> std::borrow::Cow<'_, str> {
+pub(crate) fn percent_decoded(text: &str) -> Cow<'_, str> {
     percent_encoding::percent_decode_str(text).decode_utf8_lossy()
 }
 
@@ -102,9 +103,28 @@ pub(super) fn place_of(root: &Value, wanted: &Schema) -> String {
     String::new()
 }
 
-/// A copy in which every reference is a plain pointer from the root, with no `$id` or anchor left.
-pub(crate) fn localised(root: &Value) -> Result<Value, SchemaError> {
-    localise(root, &mut Targets::default())
+/// The schema with every reference a plain pointer from the root, and no `$id` or anchor left.
+pub(crate) fn localised(root: &Value) -> Result<Cow<'_, Value>, SchemaError> {
+    if is_plainly_local(root, DEEPEST) {
+        return Ok(Cow::Borrowed(root));
+    }
+    localise(root, &mut Targets::default()).map(Cow::Owned)
+}
+
+/// Whether there is surely nothing to rewrite or to refuse, as in most derived schemas.
+fn is_plainly_local(value: &Value, levels: usize) -> bool {
+    let is_local = |inner| levels > 0 && is_plainly_local(inner, levels - 1);
+    match value {
+        Value::Object(members) => members.iter().all(|(key, inner)| match key.as_str() {
+            "$ref" => {
+                levels > 0 && inner.as_str().is_some_and(|to| to == "#" || to.starts_with("#/"))
+            }
+            "$defs" | "$schema" => is_local(inner),
+            _ => !key.starts_with('$') && key != marker::UNUSABLE && is_local(inner),
+        }),
+        Value::Array(items) => items.iter().all(is_local),
+        _ => true,
+    }
 }
 
 /// The same for one file among several: references to the others stay as they are. Also gives the

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::document::{Schema, is_legacy, percent_decoded, place_of, resolve};
 use super::{Length, Notes, Types, keywords};
+use crate::json::member;
 use crate::{SchemaError, marker};
 
 /// A step that splits a node in two, and is taken once for each part.
@@ -153,7 +154,7 @@ impl<'a> Parts<'a> {
     ) -> Result<Option<T>, SchemaError> {
         let wrong =
             |value| self.fault(schema, format_args!("`{keyword}` must be {what}, not {value}"));
-        schema.get(keyword).map(|value| read(value).ok_or_else(|| wrong(value))).transpose()
+        member(schema, keyword).map(|value| read(value).ok_or_else(|| wrong(value))).transpose()
     }
 
     pub(super) fn list(

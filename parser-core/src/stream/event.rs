@@ -61,6 +61,9 @@ impl<I: DeserializeOwned> Outbox<I> {
         }
         self.has_shown = true;
         self.items_sent |= matches!(event, Event::Item { .. });
+        if self.events.capacity() == 0 {
+            self.events = Vec::with_capacity(2);
+        }
         self.events.push(event);
     }
 

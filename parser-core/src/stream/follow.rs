@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::event::Outbox;
+use super::event::{Event, Outbox};
 use super::route::Route;
 use super::walk::Walk;
 use crate::Path;
@@ -69,6 +69,18 @@ impl<I: DeserializeOwned> Follower<I> {
                 Step::TooDeep | Step::TooTangled => return Some(step),
             }
         }
+    }
+
+    /// A short cut for the commonest chunk, which starts at `from` and is all inside one string.
+    #[inline]
+    pub(super) fn more_text(
+        &mut self,
+        locator: &mut Locator,
+        text: &str,
+        from: usize,
+    ) -> Option<Event<I>> {
+        let walk = self.walk.as_mut().filter(|_| self.is_live && locator.open_value().is_some())?;
+        walk.more_text(&mut locator.scanner, text, from)
     }
 
     fn reset(&mut self) {

@@ -129,6 +129,7 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
     }
 
     fn take(&mut self, chunk: &[u8]) -> Vec<Event<I>> {
+        let from = self.buffer.text().len();
         if self.refusal.is_none() && !chunk.is_empty() {
             self.refusal = match self.buffer.len() + chunk.len() {
                 _ if self.has_ended => Some(Error::whole(
@@ -140,6 +141,11 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
             };
         }
         if self.refusal.is_none() && self.buffer.len() >= self.read_at {
+            if let Some(locator) = &mut self.locator
+                && let Some(event) = self.follower.more_text(locator, self.buffer.text(), from)
+            {
+                return vec![event];
+            }
             self.read();
         }
         std::mem::take(&mut self.follower.out.events)

@@ -9,7 +9,7 @@ use super::event::{Event, Outbox};
 use super::route::{Route, Slot, streams_text};
 use crate::align::Context;
 use crate::locate::Locator;
-use crate::scan::{Lexeme, Tape, Unescaper};
+use crate::scan::{Lexeme, Scanner, Tape, Unescaper};
 use crate::shape::NodeId;
 use crate::{Path, Segment};
 
@@ -208,6 +208,22 @@ impl Walk {
         if !text.is_empty() {
             out.send(Event::Text { path: slot.path.clone(), text });
         }
+    }
+
+    /// The event for `text` from `from` on, if that only lengthens a string which is being shown.
+    #[inline]
+    pub(super) fn more_text<I>(
+        &mut self,
+        scanner: &mut Scanner,
+        text: &str,
+        from: usize,
+    ) -> Option<Event<I>> {
+        let (slot, unescaper) = (self.slot.as_ref()?, self.text.unescaper.as_mut()?);
+        let more = Some(&text[from..]).filter(|more| !more.is_empty() && self.text.sent > 0)?;
+        scanner.extend_string(text, from, |seen| unescaper.skip(seen, more.len())).then(|| {
+            self.text.sent += more.len();
+            Event::Text { path: slot.path.clone(), text: more.to_owned() }
+        })
     }
 
     /// All that has been reported, as one value.
