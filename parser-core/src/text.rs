@@ -56,7 +56,12 @@ pub(crate) fn fold(text: &str) -> String {
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c) && *c != '\u{338}';
     let mut folded = String::with_capacity(text.len());
     let mut separator = None;
-    for c in trim(text).nfd().filter(|c| !is_accent(c)) {
+    let mut chars = trim(text).nfd().filter(|c| !is_accent(c)).peekable();
+    while let Some(c) = chars.next() {
+        // Some models escape an underscore, as in Markdown.
+        if c == '\\' && chars.peek() == Some(&'_') {
+            continue;
+        }
         if c == '_' || c == '-' || is_space(c) {
             separator = separator.or(Some(c));
             continue;

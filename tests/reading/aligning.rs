@@ -155,3 +155,10 @@ fn unions() {
     reads(&either(with("integer"), with("string")), &[(r#"[{"n": "1"}]"#, r#"[{"n": "1"}]"#)]);
     refuses(&either(with("integer"), with("string")), Ambiguous, &[r#"[{"N": "1"}]"#]);
 }
+
+#[test]
+fn an_underscore_may_be_escaped_as_in_markdown() {
+    let fields = json!({"stock_level": {"enum": ["IN_STOCK", "SOLD_OUT"]}});
+    let stock = parser(json!({"type": "object", "properties": fields}));
+    reads(&stock, &[(r#"{"stock\_level": "IN\_STOCK"}"#, r#"{"stock_level": "IN_STOCK"}"#)]);
+}

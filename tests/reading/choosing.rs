@@ -133,3 +133,14 @@ fn a_fragment_of_a_broken_value_is_no_answer() {
     );
     refuses(&integers(), Malformed, &["[1, 2], 3]", "[1, 2]], 3]"]);
 }
+
+#[test]
+fn a_member_of_an_object_with_no_opening_brace_is_no_answer() {
+    let replies = [r#""from": {"city": "Oslo"}}"#, r#""days": 2, "from": {"city": "Oslo"}"#];
+    refuses(&trip(), Malformed, &replies);
+}
+
+#[test]
+fn a_false_start_whose_fault_lies_beyond_a_later_value() {
+    refuses(&trip(), Malformed, &["<tool_call>\n[a /* see [1] here */ <b>"]);
+}

@@ -219,3 +219,52 @@ fn nothing_to_read() {
         &["", " \n", "I cannot help with that.", "city: Oslo", "```json\n```"],
     );
 }
+
+#[test]
+fn other_names_for_reasoning() {
+    for name in ["reasoning", "thought", "scratchpad", "seed:think", "mm:think"] {
+        let draft = format!(r#"<{name}>Perhaps {{"city": "Bern"}}"#);
+        reads(
+            &trip(),
+            &[(&format!(r#"{draft}</{name}>{{"city": "Oslo"}}"#), r#"{"city": "Oslo"}"#)],
+        );
+        refuses(&trip(), NoJson, &[&format!("{draft}</{name}>I cannot tell.")]);
+        refuses(&trip(), Truncated, &[&draft]);
+    }
+    let reply = "<|begin_of_thought|>3<|end_of_thought|><|begin_of_solution|>4<|end_of_solution|>";
+    reads(&parser(json!({"type": "integer"})), &[(reply, "4"), ("4<|eot_id|>", "4")]);
+}
+
+#[test]
+fn a_mark_in_backticks_is_only_spoken_of() {
+    let replies = [
+        r#"I use no `<think>` block. {"city": "Oslo"}"#,
+        r#"{"city": "Oslo"} I left out the `</think>` tag."#,
+        "```\n{\"city\": \"Bern\"}\n```</think>```\n{\"city\": \"Oslo\"}\n```",
+    ];
+    all_read_as(&trip(), json!({"city": "Oslo"}), &replies);
+}
+
+#[test]
+fn the_name_of_a_tool_or_a_schema_is_not_the_value_of_a_field() {
+    let fields = json!({"name": {"type": "string"}, "title": {"type": "string"}});
+    let person = parser(json!({"title": "Person", "type": "object", "properties": fields}));
+    let replies = [
+        r#"{"name": "extract_person", "parameters": {"name": "Ann"}}"#,
+        r#"{"name": "extract_person", "arguments": "{\"name\": \"Ann\"}"}"#,
+        r#"{"type": "tool_use", "id": "t1", "name": "extract", "input": {"name": "Ann"}}"#,
+        r#"{"title": "Person", "properties": {"name": "Ann", "title": "Dr"}}"#,
+    ];
+    refuses(&person, Invalid, &replies);
+    let unrelated = r#"{"name": "Ann", "input": {"source": "mail"}}"#;
+    let call = r#"{"name": "Person", "input": {"name": "Ann"}}"#;
+    reads(&person, &[(call, r#"{"name": "Ann"}"#), (unrelated, unrelated)]);
+}
+
+#[test]
+fn a_remark_in_brackets_is_not_a_list_of_text() {
+    refuses(&texts(), NoJson, &["[No entities found]", "[none]", "Names: [REDACTED]"]);
+    all_read_as(&texts(), json!(["a"]), &["[Output]\n[\"a\"]", "[\"a\"]\n[Note: one name]"]);
+    reads(&list_of(json!({"enum": ["Urgent", "Spam"]})), &[("[Urgent]", r#"["Urgent"]"#)]);
+    reads(&texts(), &[("[\n  Ann\n]", r#"["Ann"]"#), ("[007]", r#"["007"]"#)]);
+}

@@ -99,5 +99,18 @@ fn an_untyped_integer_keeps_its_digits_or_is_refused() {
     let read = |reply| replyform::parse::<serde_json::Value>(reply).map_err(|error| error.kind());
     assert_eq!(read("[18446744073709551615]"), Ok(serde_json::json!([u64::MAX])));
     assert_eq!(read("[100000000000000000000]"), Ok(serde_json::json!([1e20])));
-    assert_eq!(read("[123456789012345678901234567890]"), Err(replyform::ErrorKind::Invalid));
+    assert_eq!(read("[123456789012345678901234567890]"), Err(Invalid));
+}
+
+#[test]
+fn a_fenced_scalar_is_no_answer_when_the_prose_goes_on_to_another() {
+    let integer = parser(json!({"type": "integer"}));
+    refuses(&integer, Ambiguous, &["```\n12\n```\nDoubling that gives 24."]);
+    all_read_as(&integer, json!(12), &["From 3 and 4:\n```\n12\n```\nSo there are 12."]);
+}
+
+#[test]
+fn a_fence_is_not_a_quote_around_text() {
+    let text = parser(json!({"type": "string"}));
+    refuses(&text, Ambiguous, &["```python\nprint(\"hi\")\n```"]);
 }

@@ -143,3 +143,13 @@ fn an_escape_that_only_looks_like_latex() {
         (r#""from $5\ne.g. to $6""#, "from $5\ne.g. to $6"),
     ]);
 }
+
+#[test]
+fn text_with_single_backslashes_does_not_gain_control_characters() {
+    refuses(&texts(), Ambiguous, &[r#"["\b\d+\b"]"#, r#"["see src\main\test"]"#]);
+    let rows = [
+        (r#"["Use \d+\nto match"]"#, r#"["Use \\d+\nto match"]"#),
+        (r#"["src\main\java"]"#, r#"["src\\main\\java"]"#),
+    ];
+    reads(&texts(), &rows);
+}

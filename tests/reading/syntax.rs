@@ -185,3 +185,44 @@ fn a_member_in_later_prose_must_agree() {
         assert_eq!(trip().parse(reply(after)), Ok(json!({"city": "Oslo", "days": 2})), "{after}");
     }
 }
+
+#[test]
+fn the_rest_of_bare_text_is_not_taken_for_a_key() {
+    let replies = ["{city: Oslo, note: May 5, 2024 10:30}", r#"{"city": Oslo, see: above}"#];
+    refuses(&trip(), Malformed, &replies);
+    let map = parser(json!({"type": "object", "additionalProperties": {"type": "string"}}));
+    reads(
+        &map,
+        &[("{New York: big, Cape Town: far}", r#"{"New York": "big", "Cape Town": "far"}"#)],
+    );
+}
+
+#[test]
+fn bare_text_that_is_more_than_a_value() {
+    for value in [
+        "null (not given)",
+        "None - unknown",
+        "null;",
+        "Oslo;",
+        "Oslo | null",
+        "string or null",
+        "Oslo，days: 3",
+    ] {
+        refuses(&trip(), Malformed, &[&format!("{{city: Oslo, note: {value}}}")]);
+    }
+    refuses(&texts(), Malformed, &["[red, green, and blue]", "[\n- red\n- green\n]"]);
+    reads(&trip(), &[("{city: None Such}", r#"{"city": "None Such"}"#)]);
+}
+
+#[test]
+fn other_words_for_the_rest_of_a_list() {
+    let replies = [
+        r#"["a", and so on]"#,
+        r#"["a", +3 more]"#,
+        "[\"a\",\n// Repeat for each entry\n]",
+        "[\"a\"\n// Continue in this way\n]",
+        "[ // the names go here\n]",
+    ];
+    refuses(&texts(), Invalid, &replies);
+    reads(&texts(), &[("[\n// none remaining\n]", "[]"), ("[less, more]", r#"["less", "more"]"#)]);
+}

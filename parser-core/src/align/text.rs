@@ -22,22 +22,19 @@ impl<'a> Aligner<'a> {
 
     fn unescaped(&mut self, at: usize, trail: &Trail<'_>) -> Option<String> {
         let records = self.context.record_repairs && !self.out.log.quiet && self.host.is_none();
-        let (repairs, mut unknown) = (&mut self.out.repairs, None);
+        let (repairs, mut has_unknown, mut has_latex) = (&mut self.out.repairs, false, false);
         let result = self.tape.unescape(at, self.context.options.strict, |kind, span| {
-            if kind == RepairKind::UnknownEscape {
-                unknown.get_or_insert(span.start);
-            }
+            has_unknown |= kind == RepairKind::UnknownEscape;
+            has_latex |= kind == RepairKind::Latex;
             if records {
                 repairs.push(Repair::new(kind, trail.path(), span));
             }
         });
         match result {
-            Ok(text)
-                if unknown.is_some() && mixes_path_and_escape(self.tape.written(at), &text) =>
-            {
+            Ok(text) if has_unknown && lost_backslash(self.tape.written(at), &text, has_latex) => {
                 self.escalate(ErrorKind::Ambiguous);
                 self.fault(IssueCode::Syntax, at, trail, || {
-                    "each backslash of a path written as \\\\".to_owned()
+                    "each backslash of the text written as \\\\".to_owned()
                 });
             }
             Ok(text) => return Some(text),
@@ -171,19 +168,25 @@ impl<'a> Aligner<'a> {
     }
 }
 
-/// Whether a Windows path with single backslashes lost some of them to escapes, as `C:\Users\new` does.
-fn mixes_path_and_escape(written: &str, decoded: &str) -> bool {
-    let is_damaged_path = |word: &str| {
-        word.split_once(":\\").is_some_and(|(drive, rest)| {
-            let mut before = drive.chars().rev();
-            let has_drive = before.next().is_some_and(|c| c.is_ascii_uppercase())
-                && !before.next().is_some_and(char::is_alphanumeric);
-            let is_escape = |name: &str| name.starts_with(['b', 'f', 'n', 'r', 't']);
-            has_drive
-                && !word.contains("\\\\")
-                && rest.split('\\').any(is_escape)
-                && !rest.split('\\').all(is_escape)
-        })
+/// Whether text that has single backslashes lost some of them to escapes, as `C:\Users\new`,
+/// `src\main\test` and `\b\d+` do.
+fn lost_backslash(written: &str, decoded: &str, has_latex: bool) -> bool {
+    let is_escape = |name: &str| name.starts_with(['b', 'f', 'n', 'r', 't']);
+    let is_mixed =
+        |names: &str| names.split('\\').any(is_escape) && !names.split('\\').all(is_escape);
+    let is_name = |name: &str| {
+        name.len() > 1 && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '_' | '-'))
     };
-    decoded.contains(char::is_control) && written.split(' ').any(is_damaged_path)
+    let is_damaged_path = |word: &str| {
+        let Some((first, names)) = word.split_once('\\') else { return false };
+        let mut before = first.chars().rev();
+        let has_drive = before.next() == Some(':')
+            && before.next().is_some_and(|c| c.is_ascii_uppercase())
+            && !before.next().is_some_and(char::is_alphanumeric);
+        let is_relative = !has_latex && word.split('\\').all(is_name);
+        (has_drive || is_relative) && !word.contains("\\\\") && is_mixed(names)
+    };
+    // Nobody who leaves one backslash single means a backspace or a form feed by the next.
+    decoded.contains(['\u{8}', '\u{c}'])
+        || (decoded.contains(char::is_control) && written.split(' ').any(is_damaged_path))
 }

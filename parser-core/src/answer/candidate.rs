@@ -5,11 +5,10 @@ use std::borrow::Cow;
 use super::standing::Standing;
 use super::wanted::resolved;
 use super::{Answer, Search};
-use crate::json::same_json;
 use crate::locate::{Locator, Piece};
 use crate::scan::{Lexeme, Tape, Token};
 use crate::shape::{NodeId, Object, Types};
-use crate::text::{fold, trim};
+use crate::text::trim;
 use crate::{Error, ErrorKind, IssueCode, Path, RepairKind};
 
 pub(super) struct Candidate<'a> {
@@ -29,6 +28,8 @@ pub(super) enum Role {
     Aside,
     /// The schema, or a branch of the sketch, repeated from the prompt.
     Echo,
+    /// A call of some tool with our keys among its arguments. The tool's name is no field's value.
+    Call,
 }
 
 impl Candidate<'_> {
@@ -74,6 +75,7 @@ impl<'a> Search<'a> {
             if piece.fault.is_none() { self.unwrapped(tape, whole, piece.in_call) } else { None };
         let role = match piece.fault {
             None if self.is_schema(tape, whole) => Role::Echo,
+            None if inner.is_none() && self.is_other_call(tape, whole) => Role::Call,
             None if self.is_aside(tape, whole, standing) => Role::Aside,
             _ => Role::Value,
         };
@@ -137,6 +139,11 @@ impl<'a> Search<'a> {
             let expected = "an answer with its values filled in, not the shape that was asked for";
             return self.error(ErrorKind::Invalid, IssueCode::Placeholder, span, expected);
         }
+        if candidate.role == Role::Call {
+            let (span, expected) =
+                (candidate.piece.span.clone(), "the answer itself, not a call of a tool");
+            return self.error(ErrorKind::Invalid, IssueCode::Type, span, expected);
+        }
         if let Some(fault) = candidate.piece.fault {
             return self.syntax_error(
                 Tape { text: self.text, tokens: &candidate.tokens },
@@ -195,69 +202,5 @@ impl<'a> Search<'a> {
     pub(super) fn holds_items(self, tape: Tape<'_>, at: usize) -> bool {
         let is_item = |at| self.declares(tape, at, &self.wanted.item_objects);
         is_item(at) || (tape.tokens[at].kind.types() == Types::LIST && tape.items(at).any(is_item))
-    }
-
-    /// The value under the type's name, or the arguments of a call, if that is what `at` holds.
-    fn unwrapped(self, tape: Tape<'_>, mut at: usize, in_call: bool) -> Option<usize> {
-        let is_title = |text: &str| {
-            self.context.shape.title.as_deref().is_some_and(|title| fold(title) == fold(text))
-        };
-        if in_call && tape.tokens[at].kind == Lexeme::List && tape.items(at).count() == 1 {
-            at += 1;
-        }
-        if tape.tokens[at].kind != Lexeme::Object {
-            return None;
-        }
-        let objects = resolved(self.context.shape, &self.wanted.objects);
-        let is_own = |key| {
-            objects.iter().any(|object| {
-                object.rest.values().is_some() || self.context.field_at(tape, key, object).is_some()
-            })
-        };
-        let keys: Vec<usize> = tape.keys(at).take(5).collect();
-        let is_any = self.context.shape.root == NodeId::ANY;
-        if let [only] = keys[..] {
-            return Some(only + 1)
-                .filter(|_| is_title(tape.written(only)) && !is_own(only) && !is_any);
-        }
-        let arguments = tape.member(at, "arguments").or_else(|| tape.member(at, "parameters"))?;
-        let name = tape.member(at, "name").filter(|name| tape.tokens[*name].kind.is_text())?;
-        let only_call_keys = keys.iter().all(|key| {
-            *key + 1 == arguments || matches!(tape.written(*key), "name" | "id" | "type")
-        });
-        (only_call_keys && (in_call || (is_title(tape.written(name)) && !is_own(arguments - 1))))
-            .then_some(arguments)
-    }
-
-    /// Whether the value at `at` is the JSON Schema, or its form with the values filled in.
-    fn is_schema(self, tape: Tape<'_>, at: usize) -> bool {
-        if tape.tokens[at].kind != Lexeme::Object {
-            return false;
-        }
-        let is_foreign = |key: &str| {
-            resolved(self.context.shape, &self.wanted.objects)
-                .iter()
-                .all(|object| object.field(key).is_none())
-        };
-        let has_type = |name: &str| {
-            tape.member(at, "type").is_some_and(|value| {
-                tape.tokens[value].kind.is_text() && tape.written(value) == name
-            })
-        };
-        if let Some(properties) = tape.member(at, "properties").filter(|inner| {
-            is_foreign("properties") && self.declares(tape, *inner, &self.wanted.objects)
-        }) {
-            return has_type("object")
-                || tape.keys(properties).all(|key| tape.tokens[key + 1].kind == Lexeme::Object);
-        }
-        let could_be = self
-            .schema
-            .as_object()
-            .is_some_and(|schema| !schema.is_empty() && schema.len() == tape.keys(at).count());
-        could_be
-            && self
-                .context
-                .clean_json(tape, at, NodeId::ANY)
-                .is_some_and(|json| same_json(&json, self.schema))
     }
 }

@@ -34,13 +34,15 @@ impl Search<'_> {
         let bytes = self.text.as_bytes();
         let (before, after) =
             (bytes[start..span.start].trim_ascii_end(), bytes[span.end..].trim_ascii_start());
+        let is_slight_list = bytes[span.start] == b'[' && is_slight;
+        let opens_as_data =
+            || matches!(bytes[span.start + 1..].trim_ascii_start(), [b'"' | b'{', ..]);
         if before.is_empty() && after.is_empty() {
-            return true;
+            return !is_slight_list || opens_as_data();
         }
-        let opens_as_data = matches!(bytes[span.start + 1..].trim_ascii_start(), [b'"' | b'{', ..]);
         let could_be_aside = bytes[span.start] == b'('
-            || (bytes[span.start] == b'[' && is_slight)
-            || !(opens_as_data || bytes.get(span.end) == Some(&b'\n'));
+            || is_slight_list
+            || !(opens_as_data() || bytes.get(span.end) == Some(&b'\n'));
         let could_go_on = before.ends_with(b"\":") || after.starts_with(b",");
         !(self.wanted.sentences
             || self.wanted.free_text
@@ -82,7 +84,12 @@ impl Search<'_> {
             && (before.ends_with(',')
                 || after.starts_with(',')
                 || (is_run && open.last() == Some(&b'[')));
+        // A reply whose first brace was in the prompt has members around a nested value.
+        let is_member = before
+            .strip_suffix("\":")
+            .is_some_and(|earlier| after.starts_with('}') || earlier.contains("\":"));
         if is_item
+            || is_member
             || self.ends_in_key(before)
             || (is_run && before.trim_end_matches(|c| c == ',' || is_space(c)).ends_with('}'))
         {

@@ -4,11 +4,53 @@ use std::ops::Range;
 
 use super::Search;
 use super::candidate::{Candidate, Role};
-use crate::shape::is_type_name;
+use super::wanted::resolved;
+use crate::json::same_json;
+use crate::scan::{Lexeme, Tape};
+use crate::shape::{NodeId, is_type_name};
 use crate::sketch::one_line;
 use crate::text::trim;
 
+/// What stands beside `properties` at the root of a schema.
+const KEYWORDS: [&str; 7] =
+    ["$schema", "title", "description", "type", "properties", "required", "additionalProperties"];
+
 impl Search<'_> {
+    /// Whether the value at `at` is the JSON Schema, or its form with the values filled in.
+    pub(super) fn is_schema(self, tape: Tape<'_>, at: usize) -> bool {
+        if tape.tokens[at].kind != Lexeme::Object {
+            return false;
+        }
+        let is_foreign = |key: &str| {
+            resolved(self.context.shape, &self.wanted.objects)
+                .iter()
+                .all(|object| object.field(key).is_none())
+        };
+        let has_type = |name: &str| {
+            tape.member(at, "type").is_some_and(|value| {
+                tape.tokens[value].kind.is_text() && tape.written(value) == name
+            })
+        };
+        if let Some(properties) = tape.member(at, "properties").filter(|inner| {
+            is_foreign("properties") && self.declares(tape, *inner, &self.wanted.objects)
+        }) {
+            let has_only_keywords = tape.keys(at).count() > 1
+                && tape.keys(at).all(|key| KEYWORDS.contains(&tape.written(key)));
+            return has_type("object")
+                || has_only_keywords
+                || tape.keys(properties).all(|key| tape.tokens[key + 1].kind == Lexeme::Object);
+        }
+        let could_be = self
+            .schema
+            .as_object()
+            .is_some_and(|schema| !schema.is_empty() && schema.len() == tape.keys(at).count());
+        could_be
+            && self
+                .context
+                .clean_json(tape, at, NodeId::ANY)
+                .is_some_and(|json| same_json(&json, self.schema))
+    }
+
     /// Whether the text has the notation of the sketch: a type's name, or `|`, where a value belongs.
     pub(super) fn is_sketch(self, span: &Range<usize>) -> bool {
         self.notation(span).is_some()

@@ -9,6 +9,7 @@ mod run;
 mod standing;
 mod strict;
 mod wanted;
+mod wrapper;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -323,7 +324,8 @@ impl<'a> Search<'a> {
     }
 
     fn syntax_error(self, tape: Tape<'_>, piece: Option<&Piece>, fault: Fault) -> Error {
-        let rest = self.text[fault.at..].lines().next().unwrap_or_default();
+        // A stream weighs the text up to a value's end, and a false start may have reached further.
+        let rest = self.text.get(fault.at..).unwrap_or_default().lines().next().unwrap_or_default();
         let span = fault.at..fault.at + rest.chars().next().map_or(0, char::len_utf8);
         let path = piece.map_or(Path::root(), |piece| {
             Tape { tokens: &tape.tokens[..piece.tokens.end], ..tape }.open_path(piece.tokens.start)

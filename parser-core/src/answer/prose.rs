@@ -139,7 +139,9 @@ impl<'a> Search<'a> {
             .filter(|token| fenced != whole && token.kind != Lexeme::Bare)
         {
             Some(token) => Lone::Scalar(token),
-            None if whole.starts_with("```") && !whole.contains('"') => Lone::Scalar(bare),
+            // A fence is not a quote, though a backtick is.
+            None if whole.starts_with("```") && whole.contains('"') => Lone::SeveralStrings,
+            None if whole.starts_with("```") => Lone::Scalar(bare),
             None => lone_scalar(self.text, span.clone()),
         };
         match read {
@@ -178,6 +180,14 @@ impl<'a> Search<'a> {
             .filter(|inside| !is_code(inside))
             .filter_map(|inside| self.statement(fence_content(inside))?.ok());
         let mut fenced = fenced.fuse();
+        // Without a closing statement, a fence may be one step of working that the prose goes on from.
+        let after_fence = parts.last().and_then(|part| part.rsplit("```").next());
+        let later = after_fence
+            .filter(|_| closing.is_none())
+            .into_iter()
+            .flat_map(str::split_whitespace)
+            .filter_map(|word| self.statement(word.trim_matches([',', ';', '(', ')']))?.ok())
+            .filter(|mention| !mention.outcome.took_other_label());
         let answer = match closing.or_else(|| fenced.next().map(Ok))? {
             Ok(answer) => answer,
             error => return Some(error).filter(|_| !self.wanted.types.meets(Types::CONTAINER)),
@@ -190,6 +200,7 @@ impl<'a> Search<'a> {
         Some(
             fenced
                 .chain(earlier)
+                .chain(later)
                 .try_for_each(|other| self.ensure_same(&json, &other))
                 .map(|()| answer),
         )

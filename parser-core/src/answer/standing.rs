@@ -41,6 +41,9 @@ impl Search<'_> {
     /// Whether the value at `at` is prose: `[1]`, `[Smith, 2020]`, `row["id"]`, `{}`, or a link.
     pub(super) fn is_aside(self, tape: Tape<'_>, at: usize, standing: Standing) -> bool {
         let span = tape.span(at);
+        if self.is_remark(tape, at) {
+            return true;
+        }
         if standing == Standing::Apart || self.text.as_bytes()[span.start] == b'(' {
             return standing != Standing::Apart;
         }
@@ -62,6 +65,17 @@ impl Search<'_> {
         // Any words fit a list of text, where only the right ones fit a list of labels.
         let is_labels = |item| matches!(self.context.shape.kind(item), Kind::Labels(_));
         is_surrounded && first == Lexeme::Bare && !self.wanted.item.is_some_and(is_labels)
+    }
+
+    /// Whether it is unquoted words in tight brackets, such as `[none found]`, where any text is an item.
+    fn is_remark(self, tape: Tape<'_>, at: usize) -> bool {
+        let shape = self.context.shape;
+        let is_text = |id| matches!(shape.kind(id), Kind::Text(_));
+        let [list, item, end, ..] = tape.tokens[at..] else { return false };
+        (list.kind, item.kind, end.kind) == (Lexeme::List, Lexeme::Bare, Lexeme::End)
+            && item.start == list.start + 1
+            && tape.written(at + 1).chars().take_while(|c| c.is_alphabetic()).nth(1).is_some()
+            && self.wanted.item.is_some_and(|id| shape.alternatives(id).into_iter().any(is_text))
     }
 }
 

@@ -12,7 +12,7 @@ impl Locator {
             let at = self.at;
             let Some(byte) = bytes.get(at) else { return Some(Step::Drained) };
             match byte {
-                b'<' | b'[' => match markers::mark(&bytes[at..]) {
+                b'<' | b'[' => match markers::mark(bytes, at) {
                     Seen::Yes((Mark::ReasoningEnded, length)) => {
                         return Some(self.restart(at + length));
                     }

@@ -21,17 +21,29 @@ pub(super) enum Mark {
     Token,
 }
 
-const MARKS: [(&str, Mark); 21] = [
+const MARKS: &[(&str, Mark)] = &[
     ("<think>", Mark::Reasoning(&["</think>"])),
     ("<thinking>", Mark::Reasoning(&["</thinking>"])),
     ("[THINK]", Mark::Reasoning(&["[/THINK]"])),
     ("<|channel>", Mark::Reasoning(&["<channel|>"])),
     ("<|START_THINKING|>", Mark::Reasoning(&["<|END_THINKING|>"])),
+    ("<reasoning>", Mark::Reasoning(&["</reasoning>"])),
+    ("<thought>", Mark::Reasoning(&["</thought>"])),
+    ("<scratchpad>", Mark::Reasoning(&["</scratchpad>"])),
+    ("<seed:think>", Mark::Reasoning(&["</seed:think>"])),
+    ("<mm:think>", Mark::Reasoning(&["</mm:think>"])),
+    ("<|begin_of_thought|>", Mark::Reasoning(&["<|end_of_thought|>"])),
     ("</think>", Mark::ReasoningEnded),
     ("</thinking>", Mark::ReasoningEnded),
     ("[/THINK]", Mark::ReasoningEnded),
     ("<channel|>", Mark::ReasoningEnded),
     ("<|END_THINKING|>", Mark::ReasoningEnded),
+    ("</reasoning>", Mark::ReasoningEnded),
+    ("</thought>", Mark::ReasoningEnded),
+    ("</scratchpad>", Mark::ReasoningEnded),
+    ("</seed:think>", Mark::ReasoningEnded),
+    ("</mm:think>", Mark::ReasoningEnded),
+    ("<|end_of_thought|>", Mark::ReasoningEnded),
     ("<tool_call>", Mark::Call),
     ("[TOOL_CALLS]", Mark::Call),
     ("</tool_call>", Mark::Token),
@@ -43,6 +55,11 @@ const MARKS: [(&str, Mark); 21] = [
     ("<|return|>", Mark::Token),
     ("<|call|>", Mark::Token),
     ("<|im_end|>", Mark::Token),
+    ("<|eot_id|>", Mark::Token),
+    ("<|endoftext|>", Mark::Token),
+    ("<end_of_turn>", Mark::Token),
+    ("<|begin_of_solution|>", Mark::Token),
+    ("<|end_of_solution|>", Mark::Token),
 ];
 
 /// Whether something stands at a place, or whether the text ends too soon to tell.
@@ -76,8 +93,20 @@ pub(super) fn one_of<T>(
     Seen::No
 }
 
-/// The mark that `text` starts with, and its length.
-pub(super) fn mark(text: &[u8]) -> Seen<(Mark, usize)> {
+/// The mark at `at`, and its length. One in single backticks is only being spoken of.
+pub(super) fn mark(text: &[u8], at: usize) -> Seen<(Mark, usize)> {
+    let (before, rest) = text.split_at(at);
+    match leading_mark(rest) {
+        Seen::Yes(found) if before.ends_with(b" `") => match rest.get(found.1) {
+            Some(b'`') => Seen::No,
+            Some(_) => Seen::Yes(found),
+            None => Seen::NotYet,
+        },
+        seen => seen,
+    }
+}
+
+fn leading_mark(text: &[u8]) -> Seen<(Mark, usize)> {
     if text
         .get(1)
         .is_some_and(|second| !second.is_ascii_alphabetic() && !matches!(second, b'/' | b'|'))
@@ -87,7 +116,7 @@ pub(super) fn mark(text: &[u8]) -> Seen<(Mark, usize)> {
     match starts(text, "<|channel|>") {
         Seen::Yes(()) => harmony_header(text),
         Seen::NotYet => Seen::NotYet,
-        Seen::No => one_of(text, MARKS),
+        Seen::No => one_of(text, MARKS.iter().copied()),
     }
 }
 

@@ -223,7 +223,7 @@ impl Locator {
         }
         self.at = stop;
         let Some(opener) = bytes.get(stop) else { return Some(Step::Drained) };
-        match if matches!(opener, b'<' | b'[') { markers::mark(&bytes[stop..]) } else { Seen::No } {
+        match if matches!(opener, b'<' | b'[') { markers::mark(bytes, stop) } else { Seen::No } {
             Seen::Yes((mark, length)) => return self.marked(mark, stop..stop + length),
             Seen::NotYet if !whole => return Some(Step::Drained),
             _ => {}
@@ -376,6 +376,24 @@ impl Locator {
         (first..settled).any(|at| {
             tape.tokens[at].kind.is_quoted() || (tape.tokens[at].kind == Lexeme::Bare && is_key(at))
         })
+    }
+}
+
+/// Free text without the reasoning that comes before it. None if that reasoning never ends.
+pub(crate) fn after_reasoning(text: &str) -> Option<&str> {
+    let mut locator = Locator::new(Scanner::default(), LooksFor::Nothing);
+    locator.first_opener(text);
+    let mut start = locator.start;
+    let is_next = |start: usize, at: usize| text[start..at].trim_ascii().is_empty();
+    for hidden in &locator.pieces {
+        if is_next(start, hidden.span.start) {
+            start = hidden.span.end;
+        }
+    }
+    match locator.mode {
+        Mode::Reasoning { start: at, .. } if is_next(start, at) => None,
+        _ if start == 0 => Some(text),
+        _ => Some(text[start..].trim_ascii_start()),
     }
 }
 

@@ -1,9 +1,12 @@
 //! Keys and text with no quotes.
 
 use super::inner_quote::LONGEST_KEY;
+use super::omission::stands_for_the_rest;
+use super::scalar::literal_end;
 use super::string::is_quote;
 use super::{Inside, Lexeme, Scanner, Source, Stop, Token};
-use crate::text::is_space;
+use crate::shape::is_type_name;
+use crate::text::{is_space, trim};
 use crate::{ErrorKind, RepairKind};
 
 /// Brackets that may be open at once in a bare value. It bounds how often prose is read again.
@@ -24,8 +27,26 @@ impl Scanner {
         if key.is_empty() || key.contains("/*") || !(stop == ':' || lacks_colon) {
             return Err(self.malformed("a key in double quotes, and a colon"));
         }
+        if self.could_end_last_value(source, key) {
+            let expected = "text in double quotes, since its comma could be part of it";
+            return Err(self.fail(self.last_end(), ErrorKind::Malformed, expected));
+        }
         self.push_bare(RepairKind::BareKey, self.at + key.len());
         Ok(())
+    }
+
+    /// Whether the bare `key` is more like the rest of the text before it, as in
+    /// `{date: May 5, 2024 10:30}`, than like the key before it.
+    fn could_end_last_value(&self, source: Source<'_>, key: &str) -> bool {
+        let [.., last_key, Token { kind: Lexeme::Bare, .. }] = self.tokens[..] else {
+            return false;
+        };
+        let is_phrase = key.contains(is_space) || key.starts_with(|c: char| c.is_ascii_digit());
+        (is_phrase || last_key.kind.is_quoted())
+            && !source.text[self.last_end()..self.at].contains('\n')
+            && !source.shape.declares(key)
+            && (last_key.kind.is_quoted()
+                || source.shape.declares(&source.text[last_key.content()]))
     }
 
     /// A bare value runs to a comma, a closer, a comment or the line's end.
@@ -63,7 +84,7 @@ impl Scanner {
                 ),
                 // The key above may have no value, and this be the next member.
                 ':' if is_below_key && is_space(source.char(at + 1)?) => false,
-                ':' => !ends_in_declared_key(source, start, at),
+                ':' | '：' => !ends_in_declared_key(source, start, at),
                 _ => true,
             };
             if !sound {
@@ -84,10 +105,16 @@ impl Scanner {
         if end == self.at || self.supplied || self.inside == Inside::Tuple {
             return Err(self.malformed("a JSON value"));
         }
+        let item = &source.text[self.at..end];
+        if is_more_than_text(item) {
+            return Err(self.malformed("one JSON value, with text in double quotes"));
+        }
         if self.inside == Inside::List {
-            let item = &source.text[self.at..end];
-            if matches!(item, ".." | ". . ." | "etc" | "etc.") {
+            if stands_for_the_rest(item) {
                 return Err(self.left_out(self.at));
+            }
+            if ["and ", "or ", "- ", "* ", "• "].iter().any(|joint| item.starts_with(joint)) {
+                return Err(self.malformed("an item in double quotes, with nothing before it"));
             }
             if source.is_thousands_comma(self.at - 1)? || source.is_thousands_comma(end)? {
                 let expected = "text in double quotes, since its comma could be part of a number";
@@ -108,6 +135,17 @@ impl Scanner {
     }
 }
 
+/// Whether bare text is a literal with a remark, a choice, or a statement with its terminator.
+fn is_more_than_text(bare: &str) -> bool {
+    let has_remark = literal_end(bare.as_bytes(), 0).is_some_and(|(_, end)| {
+        [" (", "(", " - ", " or ", ";"].iter().any(|mark| bare[end..].starts_with(mark))
+    });
+    let may_be_null =
+        bare.ends_with(" or null") || bare.split('|').any(|part| trim(part) == "null");
+    // The notation of the sketch is refused later, with an error that says what it is.
+    (has_remark || may_be_null || bare.ends_with([';', '，'])) && !is_type_name(bare)
+}
+
 /// Whether the word before the colon at `colon` is a key, as in `{a: one b: two}`.
 fn ends_in_declared_key(source: Source<'_>, start: usize, colon: usize) -> bool {
     let before = &source.text[start..colon];
@@ -115,7 +153,7 @@ fn ends_in_declared_key(source: Source<'_>, start: usize, colon: usize) -> bool 
         .char_indices()
         .rev()
         .take(LONGEST_KEY)
-        .take_while(|(_, c)| !is_space(*c) && !matches!(c, ';' | ':'));
+        .take_while(|(_, c)| !is_space(*c) && !matches!(c, ';' | ':' | '，' | '；' | '：'));
     // A value that starts with a colon follows a doubled one.
     before.is_empty()
         || word

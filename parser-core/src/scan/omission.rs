@@ -2,12 +2,29 @@
 
 use std::ops::Range;
 
-use super::{Scanner, Source, Stop};
+use super::{Expect, Scanner, Source, Stop};
 use crate::ErrorKind;
 
 /// What a comment at the end of a list says when it stands for the rest.
-const OMISSIONS: [&str; 9] =
-    ["omitted", "truncated", "remaining", "rest of", "so on", "etc", "more", "others", "brevity"];
+const OMISSIONS: &[&str] = &[
+    "omitted",
+    "truncated",
+    "remaining",
+    "rest of",
+    "so on",
+    "etc",
+    "more",
+    "other",
+    "others",
+    "brevity",
+    "repeat",
+    "continue",
+    "continued",
+    "continues",
+    "additional",
+    "go here",
+    "goes here",
+];
 
 impl Scanner {
     /// An ellipsis stands for members that were left out, so what remains is not the whole value.
@@ -26,20 +43,39 @@ impl Scanner {
         self.fail(at, ErrorKind::Invalid, "every item and field written out, with no ellipsis")
     }
 
-    /// Refuses a list whose last comment, on a line of its own or after a comma, says that there is more.
+    /// Refuses a list whose last comment says that there is more. One beside an item is about that item.
     pub(super) fn refuse_omission(&mut self, source: Source<'_>) -> Result<(), Stop> {
-        let start = self.last_end();
-        let Some(own) = source.text[start..self.at].find([',', '\n']) else { return Ok(()) };
-        let comments = source.text[start + own + 1..self.at].trim_ascii().to_ascii_lowercase();
-        let is_whole_word = |(at, word): (usize, &str)| {
-            !comments[..at].ends_with(char::is_alphabetic)
-                && !comments[at + word.len()..].starts_with(char::is_alphabetic)
+        let after_last = &source.text[self.last_end()..self.at];
+        let comments = match after_last.split_once([',', '\n']) {
+            _ if self.expect == Expect::Member => after_last,
+            Some((_, below)) => below,
+            None => return Ok(()),
         };
+        let comments = comments.trim_ascii_start();
         if !comments.is_empty()
-            && OMISSIONS.iter().any(|word| comments.match_indices(word).any(is_whole_word))
+            && has_word(comments, OMISSIONS)
+            && !has_word(comments, &["no", "none", "nothing"])
         {
-            return Err(self.left_out(start + own));
+            return Err(self.left_out(self.at - comments.len()));
         }
         Ok(())
     }
+}
+
+/// Whether a bare item is `etc.`, `and so on`, `+3 more` or the like.
+pub(super) fn stands_for_the_rest(item: &str) -> bool {
+    let is_counted = |c: char| c.is_ascii_digit() || matches!(c, '+' | ' ');
+    let rest = item.strip_prefix("and ").unwrap_or(item).trim_start_matches(is_counted);
+    matches!(item, ".." | ". . ." | "etc" | "etc.")
+        || (rest.len() < item.len()
+            && (rest == "so on" || matches!(rest.split(' ').next(), Some("more" | "others"))))
+}
+
+fn has_word(text: &str, words: &[&str]) -> bool {
+    let text = text.to_ascii_lowercase();
+    let is_whole = |(at, word): (usize, &str)| {
+        !text[..at].ends_with(char::is_alphabetic)
+            && !text[at + word.len()..].starts_with(char::is_alphabetic)
+    };
+    words.iter().any(|word| text.match_indices(word).any(is_whole))
 }

@@ -69,7 +69,7 @@ pub(crate) fn number_end(bytes: &[u8], at: usize) -> Option<(Lexeme, usize)> {
 }
 
 #[inline]
-fn literal_end(bytes: &[u8], at: usize) -> Option<(Lexeme, usize)> {
+pub(super) fn literal_end(bytes: &[u8], at: usize) -> Option<(Lexeme, usize)> {
     let (word, kind): (&[u8], _) = match &bytes[at..] {
         [b'N', b'o', b'n', b'e', ..] => (b"None", Lexeme::Null),
         [b't' | b'T', ..] => (b"true", Lexeme::True),
