@@ -115,6 +115,14 @@ impl<T: DeserializeOwned + 'static> BlockingStream<T> {
 }
 
 impl<T: DeserializeOwned, I: DeserializeOwned> BlockingStream<T, I> {
+    /// See [`AnswerStream::snapshot`].
+    ///
+    /// # Errors
+    /// As for that method.
+    pub fn snapshot<P: DeserializeOwned>(&self) -> Result<P, replyform_core::Error> {
+        self.stream.snapshot()
+    }
+
     /// Waits for [`AnswerStream::finish`].
     ///
     /// # Errors

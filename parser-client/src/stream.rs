@@ -7,7 +7,9 @@ use std::pin::Pin;
 use std::sync::mpsc::Receiver;
 use std::task::{Context, Poll};
 
-use replyform_core::{Answer, AskError, Conversation, Event, Parser, Path, Question, Stream};
+use replyform_core::{
+    Answer, AskError, Conversation, Error, Event, Parser, Path, Question, Stream,
+};
 use serde::de::DeserializeOwned;
 
 use crate::client::Client;
@@ -42,7 +44,7 @@ pub struct AnswerStream<T, I = ()> {
     pieces: Receiver<Piece>,
     /// Makes the reader for one reply.
     open: Open<T, I>,
-    reader: Option<Stream<T, I>>,
+    reader: Stream<T, I>,
     events: VecDeque<Event<I>>,
     has_shown: bool,
 }
@@ -69,7 +71,7 @@ impl Client {
         let (client, (listener, pieces)) = (self.clone(), Listener::channel());
         let asking = Box::pin(async move { client.converse(conversation, listener).await });
         let open = Box::new(move || Ok(parser.stream().source(&source)));
-        Ok(AnswerStream::new(Asking::Running(asking), pieces, open))
+        AnswerStream::new(Asking::Running(asking), pieces, open)
     }
 }
 
@@ -85,19 +87,28 @@ impl<T: DeserializeOwned + 'static> AnswerStream<T> {
     ) -> Result<AnswerStream<T, I>, AskError> {
         let (plain, path) = (self.open, path.into());
         let open: Open<T, I> = Box::new(move || Ok(plain()?.items(path.clone())?));
-        open()?;
-        Ok(AnswerStream::new(self.asking, self.pieces, open))
+        AnswerStream::new(self.asking, self.pieces, open)
     }
 }
 
 impl<T: DeserializeOwned, I: DeserializeOwned> AnswerStream<T, I> {
-    fn new(asking: Asking<T>, pieces: Receiver<Piece>, open: Open<T, I>) -> Self {
-        Self { asking, pieces, open, reader: None, events: VecDeque::new(), has_shown: false }
+    fn new(asking: Asking<T>, pieces: Receiver<Piece>, open: Open<T, I>) -> Result<Self, AskError> {
+        let reader = open()?;
+        Ok(Self { asking, pieces, open, reader, events: VecDeque::new(), has_shown: false })
     }
 
     /// The next event, or `None` once the asking has ended, well or badly.
     pub async fn next(&mut self) -> Option<Event<I>> {
         poll_fn(|context| self.poll_event(context)).await
+    }
+
+    /// What has arrived of the current reply, as [`Stream::snapshot`] gives it. It can be a few
+    /// events ahead of those taken.
+    ///
+    /// # Errors
+    /// If `P` cannot hold it, such as when it requires a field that has not arrived.
+    pub fn snapshot<P: DeserializeOwned>(&self) -> Result<P, Error> {
+        self.reader.snapshot()
     }
 
     /// Waits for the end, passing over any events not yet taken, and gives the answer.
@@ -133,15 +144,17 @@ impl<T: DeserializeOwned, I: DeserializeOwned> AnswerStream<T, I> {
         while self.events.is_empty()
             && let Ok(piece) = self.pieces.try_recv()
         {
-            let events = match (piece, &mut self.reader) {
-                (Piece::Restart, reader) => {
-                    *reader = (self.open)().ok();
+            let events = match piece {
+                Piece::Restart => {
+                    // It succeeded in `new`, and always does the same.
+                    if let Ok(reader) = (self.open)() {
+                        self.reader = reader;
+                    }
                     self.events.extend(std::mem::take(&mut self.has_shown).then_some(Event::Reset));
                     continue;
                 }
-                (Piece::Text(text), Some(reader)) => reader.push(text),
-                (Piece::End, Some(reader)) => reader.end_input(),
-                (_, None) => continue,
+                Piece::Text(text) => self.reader.push(text),
+                Piece::End => self.reader.end_input(),
             };
             self.has_shown |= !events.is_empty();
             self.events.extend(events);

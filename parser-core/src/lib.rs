@@ -75,8 +75,8 @@ pub mod __internal {
     pub use crate::json::same_json;
     #[cfg(feature = "load")]
     pub use crate::load::{
-        checked_text, confined, decode_stream, decode_text, parse_document, parse_json,
-        parser_from_document, read_document, read_text,
+        checked_text, confined, decode_stream, decode_text, parse_document, parse_exact_json,
+        parse_json, parser_from_document, read_document, read_text,
     };
     pub use crate::text::{is_unprintable, nearest, printable};
 }

@@ -223,3 +223,10 @@ fn the_field_list_in_the_guide_loads() {
     let value = load(&[("review.yaml", yaml)]).unwrap().parse("{complaints: [], tone: Warm}");
     assert_eq!(value.unwrap(), json!({"complaints": [], "stars": null, "tone": "Warm"}));
 }
+
+#[test]
+fn a_file_with_no_keyword_is_not_a_schema_that_takes_anything() {
+    let message = refusal(&[("reply.json", r#"{"vendor": "Acme"}"#)]);
+    assert!(message.contains("none of its keys"), "{message}");
+    assert!(load(&[("any.json", "{}")]).is_ok());
+}

@@ -91,3 +91,9 @@ fn many_faults_are_counted_and_not_all_listed() {
     assert!(error.feedback().contains("- and 980 more"));
     assert_eq!(integers().max_issues(2).parse(&reply).unwrap_err().issues().len(), 2);
 }
+
+#[test]
+fn a_fault_that_is_not_the_models_has_no_feedback() {
+    let error = replyform::parse::<Vec<replyform::Quote>>(r#"["a"]"#).unwrap_err();
+    assert_eq!((error.kind(), error.feedback().as_str()), (ErrorKind::Input, ""));
+}

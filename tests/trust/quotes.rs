@@ -30,10 +30,12 @@ fn an_altered_or_blank_quote_is_refused() {
         "rent is 1,200.50",
         "The tenant ... pets",
         "",
+        ".",
         " \n\u{200b}",
     ] {
         assert_refused(LEASE, passage);
     }
+    assert_refused("Rent - due", "-");
     assert_refused("It is 10² wide", "It is 102 wide");
 }
 

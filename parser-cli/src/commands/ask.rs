@@ -4,10 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use replyform::client::{BlockingClient, Client, Mode, Provider};
-use replyform::{Answer, AskError, Error, Question};
+use replyform::{AskError, Attempt, Error, Question, Usage};
 use serde::Deserialize;
 use serde::de::value::{self, StrDeserializer};
-use serde_json::Value;
 
 use crate::exit::{Exit, Failure, Outcome};
 use crate::input::{INPUT_BYTES, Input};
@@ -86,11 +85,13 @@ pub(crate) fn run(args: Args) -> Outcome {
     }
     let parser = args.shape.parser()?;
     let client = client(&args)?;
-    let answer = client.ask_with(&parser, question(&args)?)?;
-    if args.explain {
-        explain(&answer);
+    let asked = client.ask_with(&parser, question(&args)?);
+    match &asked {
+        Ok(answer) if args.explain => explain(answer.attempts(), answer.usage()),
+        Err(error) if args.explain => explain(error.attempts(), error.usage()),
+        _ => {}
     }
-    output::print_json(answer.value())?;
+    output::print_json(asked?.value())?;
     Ok(Exit::Done)
 }
 
@@ -121,8 +122,8 @@ fn set<B, T>(builder: B, flag: Option<T>, setter: impl FnMut(B, T) -> B) -> B {
     flag.into_iter().fold(builder, setter)
 }
 
-fn explain(answer: &Answer<Value>) {
-    for (index, turn) in answer.attempts().iter().enumerate() {
+fn explain(attempts: &[Attempt], usage: Usage) {
+    for (index, turn) in attempts.iter().enumerate() {
         let (origin, reply) = (diagnostic::turn(index), turn.reply().text());
         let shown = match turn.error() {
             Some(error) => diagnostic::issues(error, &origin, reply),
@@ -130,7 +131,7 @@ fn explain(answer: &Answer<Value>) {
         };
         output::tell(&format!("{shown}\n"));
     }
-    let (read, written) = (answer.usage().input_tokens(), answer.usage().output_tokens());
+    let (read, written) = (usage.input_tokens(), usage.output_tokens());
     output::tell(&diagnostic::note(&format!("tokens used: {read} in, {written} out")));
 }
 

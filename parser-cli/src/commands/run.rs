@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use replyform::__internal::{parse_document, parse_json};
+use replyform::__internal::{parse_document, parse_exact_json};
 use replyform::{AskErrorKind, ErrorKind};
 use replyform_flow::StepError;
 use serde_json::Value;
@@ -60,7 +60,7 @@ fn payload(path: &Path) -> Result<Value, Failure> {
     // Almost any text is YAML, so broken JSON must not get a second reading.
     let is_yaml = path.extension().is_some_and(|it| it == "yaml" || it == "yml");
     let (payload, format) =
-        if is_yaml { (parse_document(&text), "YAML") } else { (parse_json(&text), "JSON") };
+        if is_yaml { (parse_document(&text), "YAML") } else { (parse_exact_json(&text), "JSON") };
     payload.map_err(|error| {
         let why = format!("{}: {error}; the payload must be {format}", input.name());
         Failure::new(Exit::Unusable, ErrorKind::Input, why)

@@ -155,3 +155,13 @@ fn a_bad_setting_sends_nothing() {
     }
     assert!(server.requests().is_empty());
 }
+
+#[test]
+fn explain_shows_the_turns_of_a_failure_too() {
+    let server = Server::start([Says(WRONG), Says(WRONG)]);
+    let ran = ask(&server, "--explain --max-iterations 2");
+    assert_eq!(ran.code, 1);
+    for part in ["<reply 1>:1:29", "20 in, 6 out"] {
+        assert_has(&ran.stderr, part);
+    }
+}

@@ -62,6 +62,11 @@ fn no_model_is_called_by_a_check_or_for_a_faulty_flow_or_payload() {
     let folder = flow(&server, "");
     assert_eq!(folder.run("run . --check --payload -", PAYLOAD).code, 0);
     assert_has(folder.run(RUN, "{\"mail\": ").failure(2, "input"), "<stdin>: line 1");
+    let long_id = "{\n\"mail\": 123456789012345678901234567890}";
+    assert_has(
+        folder.run(RUN, long_id).failure(2, "input"),
+        "line 2: mail: expected an integer of at most 64 bits",
+    );
     let folder = folder.with("thank.step.md", "---\ntype: llm\ninputs: {}\n---\nx");
     for command in [RUN, "run . --check"] {
         assert_has(folder.run(command, PAYLOAD).failure(2, "input"), "thank.step.md: inputs");

@@ -48,6 +48,7 @@ fn a_connection_dropped_mid_stream_gives_events_and_no_value() {
     let client = blocking(server.chat().max_retries(0));
     let mut stream = client.stream(&Parser::<Order>::new(), "x").unwrap();
     assert_eq!(shown(stream.by_ref()), "pen");
+    assert_eq!(stream.snapshot::<serde_json::Value>().unwrap()["product"], "pen");
     assert_eq!(stream.finish().unwrap_err().kind(), AskErrorKind::Connection);
 }
 

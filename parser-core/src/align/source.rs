@@ -49,7 +49,8 @@ impl Source {
     /// The byte range of the first place where `passage` stands as whole words.
     pub(super) fn find(&self, passage: &str) -> Option<Range<usize>> {
         let passage = Self::new(trim(passage)).normal;
-        if passage.is_empty() {
+        if passage.chars().all(|c| c.is_ascii_punctuation() || matches!(c, ' ' | '…' | '–' | '—'))
+        {
             return None;
         }
         let finder = memmem::Finder::new(&passage);

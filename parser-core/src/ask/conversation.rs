@@ -10,6 +10,7 @@ use super::error::AskError;
 use super::message::{Message, Role};
 use super::question::{Question, Restating};
 use super::restate::{self, Restatement};
+use crate::locate::after_reasoning;
 use crate::text::trim;
 use crate::{Error, ErrorKind, Parser, Repair, Reply};
 
@@ -192,7 +193,10 @@ impl<T: DeserializeOwned> Reader<T> {
             }
             Self::Text(identity) => {
                 reply.ensure_complete()?;
-                (reply.text().into(), Vec::new(), Vec::new(), identity(reply.text().to_owned()))
+                let text = after_reasoning(reply.text()).ok_or_else(|| {
+                    Error::whole(ErrorKind::Truncated, "the reply is cut off inside its reasoning")
+                })?;
+                (text.into(), Vec::new(), Vec::new(), identity(text.to_owned()))
             }
         };
         Ok((Answer { value, json, warnings, attempts: Vec::new() }, repairs))

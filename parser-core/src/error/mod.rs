@@ -95,7 +95,11 @@ impl Error {
     }
 
     /// A short correction for the model: each fault's path, what was found and what is allowed.
+    /// It is empty where the fault is not the model's: for `schema`, `input` and `provider`.
     pub fn feedback(&self) -> String {
+        if matches!(self.kind(), ErrorKind::Schema | ErrorKind::Input | ErrorKind::Provider) {
+            return String::new();
+        }
         let mut lines = vec!["Your reply could not be used:".to_owned()];
         lines.extend(self.issues().iter().take(FED_BACK).map(|issue| format!("- {issue}")));
         if let Some(more) = self.beyond(FED_BACK) {

@@ -104,7 +104,7 @@ impl<'a> Facts<'a> {
             Kind::List(list) if list.length.min == 0 => "nothing says that the list may be empty",
             _ => return None,
         };
-        let remedy = "say with `missing` what to return when the input has no such value";
+        let remedy = "say what to return when the input has no such value: in the description, with `missing`, or in a field list with `default_value_prompt`";
         Some(LintRule::UnstatedAbsence.at(place, message, remedy))
     }
 

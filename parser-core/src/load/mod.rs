@@ -6,12 +6,13 @@ mod encoding;
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 pub use bundle::confined;
 pub use document::{parse_document, parse_json, read_document};
 pub use encoding::{checked_text, decode_stream, decode_text, read_text};
 
+use crate::shape::constrains;
 use crate::text::nearest;
 use crate::{Parser, SchemaError};
 
@@ -60,12 +61,38 @@ fn build(
             Err(SchemaError::new("it is empty; expected a JSON Schema or a field list"))
         }
         _ if is_field_list(document) => Parser::from_fields(document),
+        _ if document.as_object().is_some_and(has_no_keyword) => Err(SchemaError::new(
+            "none of its keys belongs to a JSON Schema or a field list, so it would accept any reply",
+        )),
         // The parent of a bare file name is the empty path, which cannot be opened.
         Some(folder) => {
             Parser::from_schema(&bundle::bundled(document, &Path::new(".").join(folder), file)?)
         }
         None => Parser::from_schema(document),
     }
+}
+
+/// Reads JSON text that is data for a model, where a rounded id would be a wrong one.
+///
+/// # Errors
+/// As for [`parse_json`], and if a whole number has more digits than a `Value` keeps.
+pub fn parse_exact_json(text: &str) -> Result<Value, SchemaError> {
+    let value = parse_json(text)?;
+    let exact = Parser::from_schema(&Value::Bool(true))?.strict(true).max_bytes(text.len());
+    let Err(error) = exact.parse(text) else { return Ok(value) };
+    let Some(issue) = error.issues().first() else {
+        return Err(SchemaError::new(error.to_string()));
+    };
+    let before = &text[..issue.span().map_or(0, |span| span.start)];
+    Err(SchemaError::new(format!("line {}: {issue}", before.matches('\n').count() + 1)))
+}
+
+/// Whether it is some other file, given by mistake.
+fn has_no_keyword(root: &Map<String, Value>) -> bool {
+    let is_keyword = |key: &String| {
+        key.starts_with('$') || matches!(key.as_str(), "allOf" | "title" | "description")
+    };
+    !(root.is_empty() || constrains(root) || root.keys().any(is_keyword))
 }
 
 fn is_field_list(document: &Value) -> bool {

@@ -32,7 +32,7 @@ pub(super) fn subject(keyword: &str) -> Option<Types> {
     })
 }
 
-pub(super) fn constrains(schema: &Schema) -> bool {
+pub(crate) fn constrains(schema: &Schema) -> bool {
     constrains_beyond(schema, 0)
 }
 

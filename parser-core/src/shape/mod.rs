@@ -28,6 +28,8 @@ pub(crate) use document::{is_legacy, localised, nested_under, resolve, subschema
 #[cfg(feature = "load")]
 pub(crate) use document::{localised_in_part, percent_decoded};
 pub(crate) use keywords::Check;
+#[cfg(feature = "load")]
+pub(crate) use keywords::constrains;
 pub(crate) use names::{Match, Names, same_bytes};
 pub(crate) use number::{Bound, Number, Repr, ShortLimits};
 pub(crate) use types::Types;

@@ -160,3 +160,11 @@ fn plain_text_is_taken_as_it_stands_if_it_is_complete() {
     let error = run(Conversation::text("Say hi"), [cut]).0.unwrap_err();
     assert_eq!(error.kind(), AskErrorKind::InvalidOutput);
 }
+
+#[test]
+fn text_comes_back_without_the_reasoning_before_it() {
+    let said = |reply| run(Conversation::text("Say hi"), [reply]).0.map(Answer::into_value);
+    assert_eq!(said("<think>Be brief.</think>\n\nHi").unwrap(), "Hi");
+    assert_eq!(said("Write <think> first.").unwrap(), "Write <think> first.");
+    assert_eq!(said("<think>Be").unwrap_err().kind(), AskErrorKind::InvalidOutput);
+}

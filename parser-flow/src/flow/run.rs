@@ -153,6 +153,7 @@ impl Run {
             }
         };
         let text = attempts.last().map_or("", |attempt| attempt.reply().text());
+        let text = result.as_str().filter(|_| step.parser.is_none()).unwrap_or(text);
         let outcome = match self.store(step, &result, text) {
             Err(error) => Outcome::Failed(StepError::MissingField(error)),
             Ok(()) if step.is_unassessed(&result) => Outcome::Unassessed(result),
@@ -170,6 +171,8 @@ impl Run {
             let stored = match path {
                 Some(path) if is_withheld(path) => continue,
                 Some(path) => variables.store_field(name, result, path),
+                // The whole text would show the placeholder.
+                None if step.is_unassessed(result) => continue,
                 None => variables.store_text(name, text),
             };
             stored.at(format_args!("store.{name}"))?;

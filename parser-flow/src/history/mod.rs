@@ -92,9 +92,13 @@ fn items(
     response: &Value,
     unmatched: &mut Vec<Unmatched>,
 ) -> Option<Vec<Map<String, Value>>> {
-    let (name, path) = (collection.name(), &collection.path);
-    let list = field(response, &path.0).and_then(|found| {
-        let mistake = || Error::new(format_args!("`{}` is {}, not a list", path.0, kind(found)));
+    let (name, root) = (collection.name(), KeyPath(String::new()));
+    let (path, place, found) = match &collection.path {
+        Some(path) => (path, format!("`{}`", path.0), field(response, &path.0)),
+        None => (&root, "the response".to_owned(), Ok(response)),
+    };
+    let list = found.and_then(|found| {
+        let mistake = || Error::new(format_args!("{place} is {}, not a list", kind(found)));
         found.as_array().ok_or_else(mistake)
     });
     let list = noting(list, name, path, unmatched)?.iter();

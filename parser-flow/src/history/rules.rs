@@ -48,7 +48,8 @@ pub(super) struct Rule {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a collection with `path` and `keys`")]
 pub(super) struct Collection {
-    pub(super) path: KeyPath,
+    /// Without one, the response is itself the list.
+    pub(super) path: Option<KeyPath>,
     pub(super) keys: IndexMap<String, KeyPath>,
     pub(super) limit: Option<usize>,
     name: Option<String>,
@@ -108,8 +109,8 @@ impl TryFrom<Document> for Rules {
 
 impl Collection {
     pub(super) fn name(&self) -> &str {
-        let KeyPath(path) = &self.path;
-        self.name.as_deref().or(path.rsplit('.').next()).unwrap_or(path)
+        let last_key = || self.path.as_ref()?.0.rsplit('.').next();
+        self.name.as_deref().or_else(last_key).unwrap_or_default()
     }
 
     fn check<'a>(&'a self, names: &mut HashSet<&'a str>) -> Result<()> {
@@ -118,6 +119,9 @@ impl Collection {
             Some(limit) if !(1..=LARGEST_LIMIT).contains(&limit) => format!(
                 "`limit` must be from 1 to {LARGEST_LIMIT}, not {limit}; leave it out to keep all items"
             ),
+            _ if self.path.is_none() && self.name.is_none() => {
+                "`path` is missing; where the response is itself the list, give a `name`".to_owned()
+            }
             _ if self.keys.is_empty() => "`keys` is empty, so nothing would be kept".to_owned(),
             _ if !names.insert(name) => {
                 format!("the action already keeps `{name}`; give this collection another `name`")

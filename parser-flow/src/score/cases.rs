@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use indexmap::IndexMap;
-use replyform_core::__internal::parse_json;
+use replyform_core::__internal::parse_exact_json;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -62,7 +62,7 @@ impl Case {
     fn new(flow: &Flow, line: usize, text: &str) -> Result<Self> {
         let place = format!("line {line}");
         // Files that were joined can have a byte order mark on any line.
-        let document = parse_json(text.trim_start_matches('\u{feff}')).map_err(|error| {
+        let document = parse_exact_json(text.trim_start_matches('\u{feff}')).map_err(|error| {
             let cause = error.to_string().replacen("line 1", &place, 1);
             Error::new(format_args!("{cause}; each line must be one JSON object"))
         })?;

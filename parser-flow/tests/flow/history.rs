@@ -207,3 +207,11 @@ fn updates_that_run_at_once_lose_nothing() {
     });
     assert_eq!(ToolHistory::update_file(path, |history| lines(history).len()).unwrap(), 8);
 }
+
+#[test]
+fn a_response_can_itself_be_the_list() {
+    let rules = "a: {collections: [{name: hits, keys: {id: id}}]}";
+    assert_eq!(kept(rules, json!([{"id": 7}])), ["a → hits:", "  [0] id: 7"]);
+    let error = "a: {collections: [{keys: {id: id}}]}".parse::<Rules>().unwrap_err();
+    assert!(error.to_string().contains("give a `name`"), "{error}");
+}

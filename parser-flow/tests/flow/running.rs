@@ -218,3 +218,15 @@ fn the_schemas_of_support_triage_lint_clean() {
         assert_eq!(parser.lint().warnings().unwrap(), []);
     }
 }
+
+#[test]
+fn an_unassessed_step_does_not_store_its_text() {
+    let keys =
+        format!("input: {{}}, output: {{schema: {QUEUE}, assessed: true}}, store: {{v: {{}}}}");
+    let stored = |assessed| {
+        let reply = json!({"reason": "why", "assessed": assessed, "value": {"queue": "sales"}});
+        let model = ScriptedModel::new([reply.to_string()]);
+        Folder::new(&[("a", &keys)]).run(&model, json!({}))["variables"]["v"].is_string()
+    };
+    assert_eq!([stored(true), stored(false)], [true, false]);
+}
