@@ -186,8 +186,7 @@ impl<'a> Search<'a> {
             .filter(|_| closing.is_none())
             .into_iter()
             .flat_map(str::split_whitespace)
-            .filter_map(|word| self.statement(word.trim_matches([',', ';', '(', ')']))?.ok())
-            .filter(|mention| !mention.outcome.took_other_label());
+            .filter_map(|word| self.mention(word));
         let answer = match closing.or_else(|| fenced.next().map(Ok))? {
             Ok(answer) => answer,
             error => return Some(error).filter(|_| !self.wanted.types.meets(Types::CONTAINER)),
@@ -204,6 +203,16 @@ impl<'a> Search<'a> {
                 .try_for_each(|other| self.ensure_same(&json, &other))
                 .map(|()| answer),
         )
+    }
+
+    /// A word of prose as a scalar, if it fits as one of the values that the type names.
+    fn mention(self, word: &str) -> Option<Answer<'a>> {
+        let word =
+            word.trim_start_matches(['(', '*']).trim_end_matches([')', '*', ',', ';', '.', '!']);
+        let tokens = [self.token(word)?];
+        let tape = Tape { text: self.text, tokens: &tokens };
+        let outcome = self.context.fit(tape, 0, self.context.shape.root, &Path::root())?;
+        (!outcome.took_other_label()).then(|| self.scalar(tokens[0]))
     }
 
     /// `stated` as a scalar, with as little of its emphasis and its full stop taken off as makes it fit.
