@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
-use replyform::{Assessed, Parser, Structured};
+use replyform::{Assessed, Parser, Repair, RepairKind, Structured};
 use replyform_fuzz::parse_and_stream;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -53,7 +53,12 @@ fn check<T: DeserializeOwned + PartialEq + Debug>(parser: &Parser<T>, reply: &st
     assert_eq!(report.as_ref().map(|report| report.value()), parsed.as_ref());
     let spans: Vec<_> = match &report {
         Ok(report) => {
-            assert_eq!(parser.parse(report.json().to_string()), parsed);
+            // A real form feed before `rac{` is written as `\frac{`, which the rules read as LaTeX.
+            let clean = report.json().to_string();
+            let is_latex = |repair: &Repair| repair.kind() == RepairKind::Latex;
+            if !parser.report(&clean).is_ok_and(|again| again.repairs().iter().any(is_latex)) {
+                assert_eq!(parser.parse(&clean), parsed);
+            }
             report.repairs().iter().map(|repair| repair.span()).collect()
         }
         Err(error) => {
