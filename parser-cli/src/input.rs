@@ -23,7 +23,7 @@ pub(crate) struct Input {
 impl Input {
     pub(crate) fn file(path: &Path) -> Self {
         // Here `-` is a file's name, since standard input may have another use.
-        let path = if path == "-" { Path::new("./-") } else { path };
+        let path = if path.as_os_str() == "-" { Path::new("./-") } else { path };
         Self { file: Some(path.to_owned()) }
     }
 
@@ -32,7 +32,7 @@ impl Input {
     }
 
     fn path(&self) -> Option<&Path> {
-        self.file.as_deref().filter(|path| *path != "-")
+        self.file.as_deref().filter(|path| path.as_os_str() != "-")
     }
 
     /// What messages call it.
