@@ -263,7 +263,7 @@ fn the_name_of_a_tool_or_a_schema_is_not_the_value_of_a_field() {
 
 #[test]
 fn a_remark_in_brackets_is_not_a_list_of_text() {
-    refuses(&texts(), NoJson, &["[No entities found]", "[none]", "Names: [REDACTED]"]);
+    refuses(&texts(), NoJson, &["[No entities found]", "[none]", "[x]", "Names: [REDACTED]"]);
     all_read_as(&texts(), json!(["a"]), &["[Output]\n[\"a\"]", "[\"a\"]\n[Note: one name]"]);
     reads(&list_of(json!({"enum": ["Urgent", "Spam"]})), &[("[Urgent]", r#"["Urgent"]"#)]);
     reads(&texts(), &[("[\n  Ann\n]", r#"["Ann"]"#), ("[007]", r#"["007"]"#)]);

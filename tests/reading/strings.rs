@@ -147,6 +147,7 @@ fn an_escape_that_only_looks_like_latex() {
 #[test]
 fn text_with_single_backslashes_does_not_gain_control_characters() {
     refuses(&texts(), Ambiguous, &[r#"["\b\d+\b"]"#, r#"["see src\main\test"]"#]);
+    refuses(&texts(), Ambiguous, &[r#"["open \"C:\Users\new\" now"]"#]);
     let rows = [
         (r#"["Use \d+\nto match"]"#, r#"["Use \\d+\nto match"]"#),
         (r#"["src\main\java"]"#, r#"["src\\main\\java"]"#),

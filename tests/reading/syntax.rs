@@ -222,6 +222,8 @@ fn other_words_for_the_rest_of_a_list() {
         "[\"a\",\n// Repeat for each entry\n]",
         "[\"a\"\n// Continue in this way\n]",
         "[ // the names go here\n]",
+        "[\"a\",\n// remaining items omitted, no room\n]",
+        "[\"a\",\n// No room for the others\n]",
     ];
     refuses(&texts(), Invalid, &replies);
     reads(&texts(), &[("[\n// none remaining\n]", "[]"), ("[less, more]", r#"["less", "more"]"#)]);

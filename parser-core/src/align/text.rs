@@ -177,14 +177,16 @@ fn lost_backslash(written: &str, decoded: &str, has_latex: bool) -> bool {
     let is_name = |name: &str| {
         name.len() > 1 && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '_' | '-'))
     };
+    let ends_in_drive = |before: &str| {
+        let mut before = before.chars().rev();
+        before.next().is_some_and(|c| c.is_ascii_uppercase())
+            && !before.next().is_some_and(char::is_alphanumeric)
+    };
     let is_damaged_path = |word: &str| {
-        let Some((first, names)) = word.split_once('\\') else { return false };
-        let mut before = first.chars().rev();
-        let has_drive = before.next() == Some(':')
-            && before.next().is_some_and(|c| c.is_ascii_uppercase())
-            && !before.next().is_some_and(char::is_alphanumeric);
-        let is_relative = !has_latex && word.split('\\').all(is_name);
-        (has_drive || is_relative) && !word.contains("\\\\") && is_mixed(names)
+        let absolute = word.split_once(":\\").filter(|(before, _)| ends_in_drive(before));
+        let relative =
+            word.split_once('\\').filter(|_| !has_latex && word.split('\\').all(is_name));
+        !word.contains("\\\\") && absolute.or(relative).is_some_and(|(_, names)| is_mixed(names))
     };
     // Nobody who leaves one backslash single means a backspace or a form feed by the next.
     decoded.contains(['\u{8}', '\u{c}'])

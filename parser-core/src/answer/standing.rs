@@ -74,7 +74,7 @@ impl Search<'_> {
         let [list, item, end, ..] = tape.tokens[at..] else { return false };
         (list.kind, item.kind, end.kind) == (Lexeme::List, Lexeme::Bare, Lexeme::End)
             && item.start == list.start + 1
-            && tape.written(at + 1).chars().take_while(|c| c.is_alphabetic()).nth(1).is_some()
+            && tape.written(at + 1).starts_with(char::is_alphabetic)
             && self.wanted.item.is_some_and(|id| shape.alternatives(id).into_iter().any(is_text))
     }
 }

@@ -52,10 +52,7 @@ impl Scanner {
             None => return Ok(()),
         };
         let comments = comments.trim_ascii_start();
-        if !comments.is_empty()
-            && has_word(comments, OMISSIONS)
-            && !has_word(comments, &["no", "none", "nothing"])
-        {
+        if !comments.is_empty() && tells_of_more(comments) {
             return Err(self.left_out(self.at - comments.len()));
         }
         Ok(())
@@ -71,11 +68,17 @@ pub(super) fn stands_for_the_rest(item: &str) -> bool {
             && (rest == "so on" || matches!(rest.split(' ').next(), Some("more" | "others"))))
 }
 
-fn has_word(text: &str, words: &[&str]) -> bool {
-    let text = text.to_ascii_lowercase();
-    let is_whole = |(at, word): (usize, &str)| {
-        !text[..at].ends_with(char::is_alphabetic)
-            && !text[at + word.len()..].starts_with(char::is_alphabetic)
+/// Whether `comments` has a word of omission that the word before does not deny, as in `no more`.
+fn tells_of_more(comments: &str) -> bool {
+    let text = comments.to_ascii_lowercase();
+    let is_stated = |(at, word): (usize, &str)| {
+        let (before, after) = (&text[..at], &text[at + word.len()..]);
+        !before.ends_with(char::is_alphabetic)
+            && !after.starts_with(char::is_alphabetic)
+            && !matches!(
+                before.trim_end().rsplit([' ', '/']).next(),
+                Some("no" | "none" | "nothing")
+            )
     };
-    words.iter().any(|word| text.match_indices(word).any(is_whole))
+    OMISSIONS.iter().any(|word| text.match_indices(word).any(is_stated))
 }
