@@ -56,6 +56,12 @@ impl<T> Assessed<T> {
     }
 
     /// Converts the answer, if there is one, and keeps the reason.
+    ///
+    /// ```
+    /// # use replyform_core::Assessed;
+    /// let count = Assessed::Answered { value: "ab", reason: "Seen".into() }.map(str::len);
+    /// assert_eq!(count, Assessed::Answered { value: 2, reason: "Seen".into() });
+    /// ```
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Assessed<U> {
         match self {
             Self::Answered { value, reason } => {

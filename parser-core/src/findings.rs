@@ -21,12 +21,12 @@ impl Findings {
 
     /// Fails the parse as `invalid`. The model sees `message` in the feedback.
     pub fn error(&mut self, path: impl Into<Path>, message: impl Into<String>) {
-        self.errors.push((self.placed(&path.into()), message.into()));
+        self.errors.push((path.into().under(&self.base), message.into()));
     }
 
     /// Adds a warning to the [`Report`](crate::Report). The value still comes back.
     pub fn warn(&mut self, path: impl Into<Path>, message: impl Into<String>) {
-        self.warnings.push((self.placed(&path.into()), message.into()));
+        self.warnings.push((path.into().under(&self.base), message.into()));
     }
 
     /// Runs `check`, whose paths start at the member `key`.
@@ -35,10 +35,6 @@ impl Findings {
         self.base = outer.key(key);
         check(self);
         self.base = outer;
-    }
-
-    fn placed(&self, path: &Path) -> Path {
-        path.segments().fold(self.base.clone(), |base, segment| base.join(segment.clone()))
     }
 
     /// The warnings, unless there are errors. Only the first `most` of either are given a span.

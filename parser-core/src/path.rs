@@ -87,6 +87,11 @@ impl Path {
         Self(Some(Arc::new(Link { parent, segment })))
     }
 
+    /// This path, starting from `base` in place of the root.
+    pub(crate) fn under(&self, base: &Self) -> Self {
+        self.segments().fold(base.clone(), |path, step| path.join(step.clone()))
+    }
+
     /// The steps from `ancestor` down to this path, if it is one.
     pub(crate) fn below(&self, ancestor: &Self) -> Option<Self> {
         let mut steps = self.segments();

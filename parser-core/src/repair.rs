@@ -99,7 +99,13 @@ impl Repair {
     }
 }
 
-/// Such as `key_spelling at due_date`.
+/// Its kind, and its path unless that is the root.
+///
+/// ```
+/// let report = replyform_core::Parser::<Vec<u8>>::new().report(r#"[1, "2"]"#)?;
+/// assert_eq!(report.repairs()[0].to_string(), "scalar_spelling at [1]");
+/// # Ok::<(), replyform_core::Error>(())
+/// ```
 impl fmt::Display for Repair {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.path.is_root() {

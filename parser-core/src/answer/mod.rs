@@ -216,10 +216,7 @@ impl<'a> Search<'a> {
         }
         let mut locator = self.locator();
         let start = locator.first_opener(self.text).filter(|_| !locator.in_call())?;
-        // Reasoning may come first, with nothing but space around it.
-        let prose = locator.pieces.iter().try_fold(locator.start, |from, hidden| {
-            self.text[from..hidden.span.start].trim_ascii().is_empty().then_some(hidden.span.end)
-        })?;
+        let prose = locator.after_leading_marks(self.text).ok()?;
         let is_plain = self.wanted.is_plain(self.text.as_bytes()[start] == b'{');
         let (aligned, end) = is_plain
             .then(|| crate::direct::read(self.context, &self.wanted.plan, self.text, start))??;

@@ -70,12 +70,13 @@ impl Plan {
         let is_plain = |object: &&Object| {
             object.fields.len() <= 64 && object.fields.iter().all(|field| !field.absent_if_null)
         };
+        let places: Vec<Place> = shape.ids().map(|id| Place::of(shape, id)).collect();
         Self {
             members: shape
                 .ids()
-                .map(|id| shape.object(id).filter(is_plain).map(|object| members(shape, object)))
+                .map(|id| shape.object(id).filter(is_plain).map(|object| members(&places, object)))
                 .collect(),
-            places: shape.ids().map(|id| Place::of(shape, id)).collect(),
+            places,
         }
     }
 
@@ -90,7 +91,7 @@ impl Plan {
     }
 }
 
-fn members(shape: &Shape, object: &Object) -> Vec<Member> {
+fn members(places: &[Place], object: &Object) -> Vec<Member> {
     let member = |field: &crate::shape::Field| {
         let name = field.name.as_bytes();
         let needs_escape = name.is_empty() || field.name.contains(['"', '\\']);
@@ -98,7 +99,7 @@ fn members(shape: &Shape, object: &Object) -> Vec<Member> {
         Member {
             keys: [Key::of(name, b"\"", !needs_escape), Key::of(name, b"", is_word(name))],
             id: field.id,
-            place: Place::of(shape, value.unwrap_or(field.node)),
+            place: places[value.unwrap_or(field.node).index()],
             may_be_absent: !(field.required || field.null_if_absent || object.assessed.is_some()),
             is_flag: object.assessed.is_some() && field.name == "assessed",
             needs_flag: value.is_some(),

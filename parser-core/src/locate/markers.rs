@@ -21,29 +21,22 @@ pub(super) enum Mark {
     Token,
 }
 
-const MARKS: &[(&str, Mark)] = &[
-    ("<think>", Mark::Reasoning(&["</think>"])),
-    ("<thinking>", Mark::Reasoning(&["</thinking>"])),
-    ("[THINK]", Mark::Reasoning(&["[/THINK]"])),
-    ("<|channel>", Mark::Reasoning(&["<channel|>"])),
-    ("<|START_THINKING|>", Mark::Reasoning(&["<|END_THINKING|>"])),
-    ("<reasoning>", Mark::Reasoning(&["</reasoning>"])),
-    ("<thought>", Mark::Reasoning(&["</thought>"])),
-    ("<scratchpad>", Mark::Reasoning(&["</scratchpad>"])),
-    ("<seed:think>", Mark::Reasoning(&["</seed:think>"])),
-    ("<mm:think>", Mark::Reasoning(&["</mm:think>"])),
-    ("<|begin_of_thought|>", Mark::Reasoning(&["<|end_of_thought|>"])),
-    ("</think>", Mark::ReasoningEnded),
-    ("</thinking>", Mark::ReasoningEnded),
-    ("[/THINK]", Mark::ReasoningEnded),
-    ("<channel|>", Mark::ReasoningEnded),
-    ("<|END_THINKING|>", Mark::ReasoningEnded),
-    ("</reasoning>", Mark::ReasoningEnded),
-    ("</thought>", Mark::ReasoningEnded),
-    ("</scratchpad>", Mark::ReasoningEnded),
-    ("</seed:think>", Mark::ReasoningEnded),
-    ("</mm:think>", Mark::ReasoningEnded),
-    ("<|end_of_thought|>", Mark::ReasoningEnded),
+/// Each opener of reasoning, and its closer, which also ends reasoning that had no opener.
+const REASONING: &[(&str, &str)] = &[
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("[THINK]", "[/THINK]"),
+    ("<|channel>", "<channel|>"),
+    ("<|START_THINKING|>", "<|END_THINKING|>"),
+    ("<reasoning>", "</reasoning>"),
+    ("<thought>", "</thought>"),
+    ("<scratchpad>", "</scratchpad>"),
+    ("<seed:think>", "</seed:think>"),
+    ("<mm:think>", "</mm:think>"),
+    ("<|begin_of_thought|>", "<|end_of_thought|>"),
+];
+
+const OTHER_MARKS: &[(&str, Mark)] = &[
     ("<tool_call>", Mark::Call),
     ("[TOOL_CALLS]", Mark::Call),
     ("</tool_call>", Mark::Token),
@@ -61,6 +54,13 @@ const MARKS: &[(&str, Mark)] = &[
     ("<|begin_of_solution|>", Mark::Token),
     ("<|end_of_solution|>", Mark::Token),
 ];
+
+fn marks() -> impl Iterator<Item = (&'static str, Mark)> {
+    let reasoning = REASONING.iter().flat_map(|(opener, closer)| {
+        [(*opener, Mark::Reasoning(std::slice::from_ref(closer))), (*closer, Mark::ReasoningEnded)]
+    });
+    reasoning.chain(OTHER_MARKS.iter().copied())
+}
 
 /// Whether something stands at a place, or whether the text ends too soon to tell.
 pub(super) enum Seen<T> {
@@ -116,7 +116,7 @@ fn leading_mark(text: &[u8]) -> Seen<(Mark, usize)> {
     match starts(text, "<|channel|>") {
         Seen::Yes(()) => harmony_header(text),
         Seen::NotYet => Seen::NotYet,
-        Seen::No => one_of(text, MARKS.iter().copied()),
+        Seen::No => one_of(text, marks()),
     }
 }
 

@@ -152,6 +152,16 @@ impl Locator {
         }
     }
 
+    /// The place after the reasoning and marks that open the reply with only space between them.
+    /// It is an `Err` if prose and then another piece follow.
+    #[inline]
+    pub(crate) fn after_leading_marks(&self, text: &str) -> Result<usize, usize> {
+        self.pieces.iter().try_fold(self.start, |from, hidden| {
+            let is_next = text[from..hidden.span.start].trim_ascii().is_empty();
+            if is_next { Ok(hidden.span.end) } else { Err(from) }
+        })
+    }
+
     /// Whether the reply is nothing but prose from `at` on, with no opener and no mark.
     #[inline]
     pub(crate) fn is_prose_from(&mut self, text: &str, at: usize) -> bool {
@@ -383,15 +393,9 @@ impl Locator {
 pub(crate) fn after_reasoning(text: &str) -> Option<&str> {
     let mut locator = Locator::new(Scanner::default(), LooksFor::Nothing);
     locator.first_opener(text);
-    let mut start = locator.start;
-    let is_next = |start: usize, at: usize| text[start..at].trim_ascii().is_empty();
-    for hidden in &locator.pieces {
-        if is_next(start, hidden.span.start) {
-            start = hidden.span.end;
-        }
-    }
+    let (Ok(start) | Err(start)) = locator.after_leading_marks(text);
     match locator.mode {
-        Mode::Reasoning { start: at, .. } if is_next(start, at) => None,
+        Mode::Reasoning { start: at, .. } if text[start..at].trim_ascii().is_empty() => None,
         _ if start == 0 => Some(text),
         _ => Some(text[start..].trim_ascii_start()),
     }

@@ -42,11 +42,11 @@ impl Scanner {
             return false;
         };
         let is_phrase = key.contains(is_space) || key.starts_with(|c: char| c.is_ascii_digit());
-        (is_phrase || last_key.kind.is_quoted())
+        let is_unlike_last_key = last_key.kind.is_quoted()
+            || (is_phrase && source.shape.declares(&source.text[last_key.content()]));
+        is_unlike_last_key
             && !source.text[self.last_end()..self.at].contains('\n')
             && !source.shape.declares(key)
-            && (last_key.kind.is_quoted()
-                || source.shape.declares(&source.text[last_key.content()]))
     }
 
     /// A bare value runs to a comma, a closer, a comment or the line's end.

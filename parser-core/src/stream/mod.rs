@@ -106,13 +106,9 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
         path: impl Into<Path>,
     ) -> Result<Stream<T, J>, SchemaError> {
         let path = path.into();
-        if !route::has_list_at(self.parser.compiled.shape()?, &path) {
-            let is_assessed = route::has_list_at(
-                self.parser.compiled.shape()?,
-                &path
-                    .segments()
-                    .fold(Path::root().key("value"), |base, step| base.join(step.clone())),
-            );
+        let shape = self.parser.compiled.shape()?;
+        if !route::has_list_at(shape, &path) {
+            let is_assessed = route::has_list_at(shape, &path.under(&Path::root().key("value")));
             let hint = if is_assessed { "; there is one under `value`" } else { "" };
             return Err(SchemaError::at(&path, format_args!("the answer has no list here{hint}")));
         }
