@@ -22,6 +22,7 @@ pub fn compare() {
             "30 KB / 3 KB",
             "300 KB / 30 KB",
             "jiter on each prefix / replyform, at 30 KB",
+            "The same, taking each event by value",
         ],
     );
     row("Invoice", invoice);
@@ -32,13 +33,27 @@ fn row<T: Structured + Serialize + PartialEq + Debug>(name: &str, make: fn(usize
     let parser = Parser::<T>::new();
     let streamed = |reply: &str| {
         let mut stream = parser.stream();
-        reply.as_bytes().chunks(CHUNK).for_each(|chunk| drop(black_box(stream.push(chunk))));
+        for chunk in reply.as_bytes().chunks(CHUNK) {
+            for event in &stream.push(chunk) {
+                black_box(event);
+            }
+        }
+        stream.finish()
+    };
+    let streamed_by_value = |reply: &str| {
+        let mut stream = parser.stream();
+        for chunk in reply.as_bytes().chunks(CHUNK) {
+            for event in stream.push(chunk) {
+                black_box(&event);
+            }
+        }
         stream.finish()
     };
     let values = [3_000, 30_000, 300_000].map(make);
     let replies = values.each_ref().map(|value| json!(value).to_string());
     for (reply, value) in replies.iter().zip(&values) {
         assert_eq!(streamed(reply).as_ref(), Ok(value));
+        assert_eq!(streamed_by_value(reply).as_ref(), Ok(value));
     }
     let middle = replies[1].as_bytes();
     let prefix = |end: usize| {
@@ -60,11 +75,13 @@ fn row<T: Structured + Serialize + PartialEq + Debug>(name: &str, make: fn(usize
         (1..=middle.len().div_ceil(CHUNK))
             .for_each(|chunks| drop(black_box(prefix(chunks * CHUNK))))
     }));
+    jobs.push(Box::new(|| drop(black_box(streamed_by_value(&replies[1])))));
     let times = interleaved(&jobs);
     println!(
-        "| {name} | {:.1} | {:.1} | {:.0} |",
+        "| {name} | {:.1} | {:.1} | {:.0} | {:.0} |",
         times[1] / times[0],
         times[2] / times[1],
-        times[3] / times[1]
+        times[3] / times[1],
+        times[3] / times[4]
     );
 }

@@ -56,7 +56,7 @@ pub use reply::{Finish, Reply, Usage};
 pub use report::Report;
 #[cfg(feature = "futures")]
 pub use stream::Events;
-pub use stream::{Event, Stream};
+pub use stream::{Batch, Event, Stream};
 pub use structured::{Structured, instructions, parse, schema};
 pub use {schemars, serde_json};
 

@@ -189,8 +189,10 @@ impl fmt::Debug for Path {
 }
 
 impl PartialEq for Path {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.upwards().eq(other.upwards())
+        let address = |path: &Self| path.0.as_ref().map(Arc::as_ptr);
+        address(self) == address(other) || self.upwards().eq(other.upwards())
     }
 }
 

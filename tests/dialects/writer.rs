@@ -23,7 +23,7 @@ pub(crate) fn round_trip<T: DeserializeOwned>(
     let text = reply.to_string();
     let fail = |error| panic!("{dialect}: {text} under {schema}: {error}");
     let mut stream = parser.stream();
-    text.as_bytes().chunks(7).for_each(|chunk| drop(stream.push(chunk)));
+    text.as_bytes().chunks(7).for_each(|chunk| _ = stream.push(chunk));
     stream.finish().unwrap_or_else(fail);
     parser.clone().strict(true).parse(&text).unwrap_or_else(fail);
     parser.report(&text).map(replyform::Report::into_value).unwrap_or_else(fail)

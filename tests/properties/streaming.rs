@@ -58,7 +58,11 @@ fn agrees(parser: &Parser<Value>, reply: &str, sizes: &[usize]) -> Result<(), Te
     while let Some(size) = sizes.next().filter(|_| !rest.is_empty()) {
         let chunk;
         (chunk, rest) = rest.split_at(rest.len().min(*size));
-        events.extend(stream.push(chunk));
+        // A batch that is only looked at leaves its storage to the next one.
+        match stream.push(chunk) {
+            batch if rest.len() % 4 == 0 => events.extend(batch),
+            batch => events.extend_from_slice(&batch),
+        }
     }
     events.extend(stream.end_input());
     let parsed = parser.parse(reply);

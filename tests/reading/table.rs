@@ -46,7 +46,7 @@ pub(crate) fn outcome(parser: &Parser<Value>, reply: &str) -> Result<Value, repl
     let parsed = parser.parse(reply);
     assert_eq!(parser.report(reply).map(|report| report.into_value()), parsed, "{reply}");
     let mut stream = parser.stream();
-    reply.as_bytes().iter().for_each(|byte| drop(stream.push([*byte])));
+    reply.as_bytes().iter().for_each(|byte| _ = stream.push([*byte]));
     assert_eq!(stream.finish(), parsed, "{reply}");
     parsed
 }

@@ -64,6 +64,28 @@ fn text_grows_and_a_number_comes_whole() {
 }
 
 #[test]
+fn a_batch_holds_only_the_events_of_its_own_chunk() {
+    let text = |path: &str, text: &str| Event::Text { path: path.into(), text: text.into() };
+    let value = Event::Value { path: "[0]".into(), value: json!("first one\n\"x\"") };
+    let steps = [
+        (r#"["first"#, vec![text("[0]", "first")]),
+        (" one", vec![text("[0]", " one")]),
+        ("", vec![]),
+        ("\\", vec![]),
+        (r#"n\"x\"#, vec![text("[0]", "\n\"x")]),
+        ("\"", vec![text("[0]", "\"")]),
+        (r#"", "second"#, vec![value, text("[1]", "second")]),
+        (" one", vec![text("[1]", " one")]),
+        (" too", vec![text("[1]", " too")]),
+    ];
+    let mut stream = stream::<Vec<String>>();
+    for (chunk, events) in steps {
+        assert_eq!(*stream.push(chunk), events, "{chunk}");
+    }
+    assert_eq!(*stream.end_input(), []);
+}
+
+#[test]
 fn an_escape_an_inner_quote_and_latex_are_held_until_decided() {
     let chunks =
         [r#"{"note": "a\ud83d"#, r#"\ude00 "b"#, r#"c" d \time"#, r"s 2 ", r"$ and $ and so on "];
@@ -136,15 +158,17 @@ fn items_come_once_however_the_list_is_written() {
     for reply in replies {
         let mut stream = stream::<Order>().items("lines").unwrap();
         assert_eq!(
-            quantities(reply.bytes().flat_map(|byte| stream.push([byte])).collect()),
+            quantities(
+                reply.bytes().flat_map(|byte| Vec::from_iter(stream.push([byte]))).collect()
+            ),
             [1, 2],
             "{reply}"
         );
     }
     let mut run = stream::<Vec<Line>>().items("").unwrap();
-    assert_eq!(quantities(run.push("{\"qty\": 1}\n{\"qty\": 2}")), [1, 2]);
+    assert_eq!(quantities(Vec::from_iter(run.push("{\"qty\": 1}\n{\"qty\": 2}"))), [1, 2]);
     assert_eq!(
-        run.end_input(),
+        *run.end_input(),
         [Event::Value { path: "".into(), value: json!([{"qty": 1}, {"qty": 2}]) }]
     );
 }
@@ -176,7 +200,7 @@ fn a_snapshot_holds_what_was_shown() {
 fn a_scalar_answer_is_decided_by_the_end() {
     let mut stream = stream::<u32>();
     assert_eq!(shown(&mut stream, &["The answer is 1", "2"]), ["", ""]);
-    assert_eq!(stream.end_input(), [Event::Value { path: "".into(), value: json!(12) }]);
+    assert_eq!(*stream.end_input(), [Event::Value { path: "".into(), value: json!(12) }]);
     assert_eq!(stream.finish(), Ok(12));
 }
 

@@ -21,7 +21,7 @@ fn streamed<T: DeserializeOwned, I: DeserializeOwned>(
     mut stream: Stream<T, I>,
     reply: &str,
 ) -> Vec<Result<I, Error>> {
-    let events = reply.bytes().flat_map(|byte| stream.push([byte]));
+    let events = reply.bytes().flat_map(|byte| Vec::from_iter(stream.push([byte])));
     let item = |event| if let Event::Item { result, .. } = event { Some(result) } else { None };
     events.filter_map(item).collect()
 }

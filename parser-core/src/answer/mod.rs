@@ -36,6 +36,12 @@ pub(crate) struct Answer<'a> {
     taken_by: Option<RepairKind>,
 }
 
+impl Answer<'_> {
+    pub(crate) fn into_owned(self) -> Answer<'static> {
+        Answer { tokens: Cow::Owned(self.tokens.into_owned()), ..self }
+    }
+}
+
 fn checked(answer: Answer<'_>) -> Result<Answer<'_>, Error> {
     if answer.outcome.fits() { Ok(answer) } else { Err(answer.outcome.into_error()) }
 }

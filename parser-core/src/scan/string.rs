@@ -98,27 +98,23 @@ impl Scanner {
         ))
     }
 
-    /// Reads on in the value string if it was decided up to `from`, the rest of `text` holds no
-    /// quote and no backslash, and `accept`, given the length of the content before it, agrees.
+    /// Reads on in the value string, if it was decided up to `from` and nothing in the rest of
+    /// `text` could end it. Gives where its content starts, and whether the rest has no escape.
     #[inline]
-    pub(crate) fn extend_string(
-        &mut self,
-        text: &str,
-        from: usize,
-        accept: impl FnOnce(usize) -> bool,
-    ) -> bool {
-        let Some(string) = self.string.as_mut().filter(|_| self.expect == Expect::Value) else {
-            return false;
-        };
-        let closer = string.style.closer.as_bytes()[0];
-        let is_plain = string.searched == from
-            && string.inner.undecided().is_none()
-            && text.as_bytes()[from..].iter().all(|byte| *byte != closer && *byte != b'\\')
-            && accept(from - string.content);
+    pub(crate) fn extend_string(&mut self, text: &str, from: usize) -> Option<(usize, bool)> {
+        let string = self.string.as_mut().filter(|string| {
+            self.expect == Expect::Value
+                && string.searched == from
+                && string.inner.undecided().is_none()
+        })?;
+        let (bytes, closer) = (text.as_bytes(), string.style.closer.as_bytes()[0]);
+        let is_plain = bytes[from..].iter().all(|byte| *byte != closer && *byte != b'\\');
         if is_plain {
             string.searched = text.len();
+        } else if !string.passes_escapes(bytes) {
+            return None;
         }
-        is_plain
+        Some((string.content, is_plain))
     }
 
     fn any_string(&mut self, source: Source<'_>) -> Result<bool, Stop> {
@@ -222,6 +218,20 @@ impl Scanner {
 }
 
 impl OpenString {
+    /// Moves `searched` to the end of `bytes`, unless a closer with no backslash may come before it.
+    fn passes_escapes(&mut self, bytes: &[u8]) -> bool {
+        let closer = self.style.closer.as_bytes();
+        let may_end = (self.searched..bytes.len()).any(|at| {
+            self.has_backslash |= bytes[at] == b'\\';
+            bytes[at] == closer[0]
+                && (closer.len() > 1 || self.style.closes_at(&bytes[self.content..at]))
+        });
+        if !may_end {
+            self.searched = bytes.len();
+        }
+        !may_end
+    }
+
     /// The next closer that is not escaped. `searched` moves up to it, or as far as is decided.
     fn next_closer(&mut self, source: Source<'_>) -> Result<usize, Stop> {
         let (bytes, closer) = (source.text.as_bytes(), self.style.closer);

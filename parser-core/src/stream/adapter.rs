@@ -1,5 +1,6 @@
 //! The events of an asynchronous stream of chunks, for any runtime.
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
@@ -14,7 +15,7 @@ use crate::{Error, Finish};
 pub struct Events<S, T, I = ()> {
     chunks: Pin<Box<S>>,
     stream: Stream<T, I>,
-    ready: std::vec::IntoIter<Event<I>>,
+    ready: VecDeque<Event<I>>,
     /// How the chunks ended, once they have.
     end: Option<Finish>,
 }
@@ -40,7 +41,7 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
         S: futures_core::Stream<Item = Result<B, E>>,
         B: AsRef<[u8]>,
     {
-        Events { chunks: Box::pin(chunks), stream: self, ready: Vec::new().into_iter(), end: None }
+        Events { chunks: Box::pin(chunks), stream: self, ready: VecDeque::new(), end: None }
     }
 }
 
@@ -86,26 +87,27 @@ where
 {
     type Item = Result<Event<I>, E>;
 
-    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+    fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        let this = self.get_mut();
         loop {
-            if let Some(event) = self.ready.next() {
+            if let Some(event) = this.ready.pop_front() {
                 return Poll::Ready(Some(Ok(event)));
             }
-            if self.end.is_some() {
+            if this.end.is_some() {
                 return Poll::Ready(None);
             }
-            let events = match ready!(self.chunks.as_mut().poll_next(context)) {
-                Some(Ok(chunk)) => self.stream.push(chunk),
+            let events = match ready!(this.chunks.as_mut().poll_next(context)) {
+                Some(Ok(chunk)) => this.stream.push(chunk),
                 Some(Err(error)) => {
-                    self.end = Some(Finish::Truncated);
+                    this.end = Some(Finish::Truncated);
                     return Poll::Ready(Some(Err(error)));
                 }
                 None => {
-                    self.end = Some(Finish::Complete);
-                    self.stream.end_input()
+                    this.end = Some(Finish::Complete);
+                    this.stream.end_input()
                 }
             };
-            self.ready = events.into_iter();
+            this.ready.extend(events);
         }
     }
 }

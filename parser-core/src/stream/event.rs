@@ -38,7 +38,7 @@ pub enum Event<I = ()> {
     Reset,
 }
 
-/// The events not yet handed over, and what the caller has been shown before them.
+/// The events of the last chunk, and what the caller has been shown before them.
 pub(super) struct Outbox<I> {
     pub events: Vec<Event<I>>,
     /// The list whose items are wanted.
@@ -61,10 +61,28 @@ impl<I: DeserializeOwned> Outbox<I> {
         }
         self.has_shown = true;
         self.items_sent |= matches!(event, Event::Item { .. });
-        if self.events.capacity() == 0 {
-            self.events = Vec::with_capacity(2);
-        }
         self.events.push(event);
+    }
+
+    pub(super) fn send_text(&mut self, path: &Path, text: &str) {
+        if !text.is_empty() {
+            self.send(Event::Text { path: path.clone(), text: text.to_owned() });
+        }
+    }
+
+    /// Replaces the last chunk's events with the text `more`, in the same storage where it can.
+    #[inline]
+    pub(super) fn hold_only_text(&mut self, at: &Path, more: &str) {
+        if let [Event::Text { path, text }] = self.events.as_mut_slice()
+            && path == at
+            && !more.is_empty()
+        {
+            text.clear();
+            text.push_str(more);
+        } else {
+            self.events.clear();
+            self.send_text(at, more);
+        }
     }
 
     pub(super) fn reset(&mut self) {

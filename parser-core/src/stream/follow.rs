@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::event::{Event, Outbox};
+use super::event::Outbox;
 use super::route::Route;
 use super::walk::Walk;
 use crate::Path;
@@ -25,9 +25,15 @@ pub(super) struct Follower<I> {
     /// The walk is of the value being read.
     is_live: bool,
     /// What has been shown of a value that is no longer walked, and whether it is a whole answer.
-    shown: Option<Value>,
+    shown: Option<Shown>,
     is_answered: bool,
     reviews: usize,
+}
+
+enum Shown {
+    Part(Value),
+    /// Far smaller than its `Value`, which is built again only for a snapshot.
+    Whole(Answer<'static>),
 }
 
 impl<I: DeserializeOwned> Follower<I> {
@@ -72,15 +78,18 @@ impl<I: DeserializeOwned> Follower<I> {
     }
 
     /// A short cut for the commonest chunk, which starts at `from` and is all inside one string.
+    /// Gives nothing for any other chunk.
     #[inline]
     pub(super) fn more_text(
         &mut self,
         locator: &mut Locator,
         text: &str,
         from: usize,
-    ) -> Option<Event<I>> {
+    ) -> Option<()> {
         let walk = self.walk.as_mut().filter(|_| self.is_live && locator.open_value().is_some())?;
-        walk.more_text(&mut locator.scanner, text, from)
+        let (path, more) = walk.more_text(&mut locator.scanner, text, from)?;
+        self.out.hold_only_text(path, more);
+        Some(())
     }
 
     fn reset(&mut self) {
@@ -133,7 +142,7 @@ impl<I: DeserializeOwned> Follower<I> {
 
     /// Ends the walk, and keeps what it has shown until something else is.
     fn leave(&mut self, search: Search<'_>, locator: &Locator) {
-        self.shown = self.snapshot(search, locator);
+        self.shown = self.snapshot(search, locator).map(Shown::Part);
         (self.walk, self.is_live) = (None, false);
         if !self.is_answered {
             self.out.mark_stale();
@@ -158,7 +167,7 @@ impl<I: DeserializeOwned> Follower<I> {
                 if self.walk.as_ref().is_some_and(Walk::is_run) {
                     self.out.reset();
                 }
-                self.show(search, &answer);
+                self.show(search, answer);
             }
             None if was_live && is_object && self.walk.as_ref().is_some_and(Walk::is_run) => {}
             None if was_live => self.leave(search, locator),
@@ -180,21 +189,24 @@ impl<I: DeserializeOwned> Follower<I> {
             self.reset();
         }
         if !self.is_answered || self.walk.is_some() {
-            self.show(search, &answer);
+            self.show(search, answer);
         }
     }
 
-    fn show(&mut self, search: Search<'_>, answer: &Answer<'_>) {
-        let view = search.view(answer);
-        let value = view.result(0);
-        (self.walk, self.shown, self.is_answered) = (None, Some(value.clone()), true);
-        self.out.send_value(view, &Path::root(), value);
+    fn show(&mut self, search: Search<'_>, answer: Answer<'_>) {
+        let view = search.view(&answer);
+        self.out.send_value(view, &Path::root(), view.result(0));
+        self.shown = Some(Shown::Whole(answer.into_owned()));
+        (self.walk, self.is_answered) = (None, true);
     }
 
     pub(super) fn snapshot(&self, search: Search<'_>, locator: &Locator) -> Option<Value> {
         match self.walk.as_ref().filter(|_| !self.out.is_stale()) {
             Some(walk) => walk.snapshot(search.context, locator, locator.tape(search.text)),
-            None => self.shown.clone(),
+            None => self.shown.as_ref().map(|shown| match shown {
+                Shown::Part(value) => value.clone(),
+                Shown::Whole(answer) => search.view(answer).result(0),
+            }),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "futures")]
 mod adapter;
+mod batch;
 mod event;
 mod follow;
 mod route;
@@ -15,6 +16,7 @@ use serde_json::Value;
 
 #[cfg(feature = "futures")]
 pub use adapter::Events;
+pub use batch::Batch;
 pub use event::Event;
 
 use crate::align::Source;
@@ -120,36 +122,45 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
     }
 
     /// Reads the next chunk, and gives what it decides. A chunk of bytes may end within a character.
-    pub fn push(&mut self, chunk: impl AsRef<[u8]>) -> Vec<Event<I>> {
-        self.take(chunk.as_ref())
+    pub fn push(&mut self, chunk: impl AsRef<[u8]>) -> Batch<'_, I> {
+        self.take(chunk.as_ref());
+        Batch(&mut self.follower.out.events)
     }
 
-    fn take(&mut self, chunk: &[u8]) -> Vec<Event<I>> {
+    fn take(&mut self, chunk: &[u8]) {
         let from = self.buffer.text().len();
-        if self.refusal.is_none() && !chunk.is_empty() {
-            self.refusal = match self.buffer.len() + chunk.len() {
-                _ if self.has_ended => Some(Error::whole(
-                    ErrorKind::Input,
-                    "a chunk was pushed after the end of the input",
-                )),
-                length if length > self.parser.options.max_bytes => Some(self.parser.too_long()),
-                _ => self.buffer.push(chunk).err(),
-            };
+        self.append(chunk);
+        let is_due = self.refusal.is_none() && self.buffer.len() >= self.read_at;
+        if let (true, Some(locator)) = (is_due, &mut self.locator)
+            && self.follower.more_text(locator, self.buffer.text(), from).is_some()
+        {
+            return;
         }
-        if self.refusal.is_none() && self.buffer.len() >= self.read_at {
-            if let Some(locator) = &mut self.locator
-                && let Some(event) = self.follower.more_text(locator, self.buffer.text(), from)
-            {
-                return vec![event];
-            }
+        self.follower.out.events.clear();
+        if is_due {
             self.read();
         }
-        std::mem::take(&mut self.follower.out.events)
+    }
+
+    #[inline]
+    fn append(&mut self, chunk: &[u8]) {
+        if self.refusal.is_some() || chunk.is_empty() {
+            return;
+        }
+        if self.has_ended {
+            let message = "a chunk was pushed after the end of the input";
+            self.refusal = Some(Error::whole(ErrorKind::Input, message));
+        } else if self.buffer.len() + chunk.len() > self.parser.options.max_bytes {
+            self.refusal = Some(self.parser.too_long());
+        } else if let Err(error) = self.buffer.push(chunk) {
+            self.refusal = Some(error);
+        }
     }
 
     /// Says that no chunk follows, and gives the events that only the end could decide: those of an
     /// answer that is a bare scalar or a run of objects. [`finish`](Self::finish) does not need it.
-    pub fn end_input(&mut self) -> Vec<Event<I>> {
+    pub fn end_input(&mut self) -> Batch<'_, I> {
+        self.follower.out.events.clear();
         if !std::mem::replace(&mut self.has_ended, true) && self.refusal.is_none() {
             self.read();
             let search = self.parser.search(self.buffer.text(), self.source.as_ref(), false);
@@ -159,10 +170,9 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
                 self.follower.review(search, locator);
             }
         }
-        std::mem::take(&mut self.follower.out.events)
+        Batch(&mut self.follower.out.events)
     }
 
-    #[inline]
     fn read(&mut self) {
         let Ok(search) = self.parser.search(self.buffer.text(), self.source.as_ref(), false) else {
             return;

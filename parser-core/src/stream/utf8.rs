@@ -24,6 +24,16 @@ impl Utf8Buffer {
 
     #[inline]
     pub(super) fn push(&mut self, chunk: &[u8]) -> Result<(), Error> {
+        // For a token or two, calls to check and to copy cost more than the work itself.
+        // The mask shows the compiler that each character is one byte long.
+        if self.is_whole() && chunk.len() <= 8 && chunk.iter().all(u8::is_ascii) {
+            self.text.extend(chunk.iter().map(|byte| char::from(byte & 0x7f)));
+            return Ok(());
+        }
+        self.push_any(chunk)
+    }
+
+    fn push_any(&mut self, chunk: &[u8]) -> Result<(), Error> {
         if let (true, Ok(text)) = (self.is_whole(), str::from_utf8(chunk)) {
             self.text.push_str(text);
             return Ok(());

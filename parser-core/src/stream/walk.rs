@@ -49,6 +49,8 @@ pub(super) struct Frame {
 struct PartialText {
     unescaper: Option<Unescaper>,
     sent: usize,
+    /// The newest part, in a buffer that each chunk uses again.
+    decoded: String,
 }
 
 impl Frame {
@@ -181,9 +183,8 @@ impl Walk {
             .as_str()
             .filter(|_| streams_text(context.shape, node))
             .and_then(|text| text.get(sent..))
-            && !rest.is_empty()
         {
-            out.send(Event::Text { path: slot.path.clone(), text: rest.to_owned() });
+            out.send_text(&slot.path, rest);
         }
         parent.shown.push((slot.segment.clone(), at, node));
         // The answer inside a wrapper is reported when the wrapper closes.
@@ -204,26 +205,28 @@ impl Walk {
         out: &mut Outbox<I>,
     ) {
         let Some(slot) = &self.slot else { return };
-        let text = self.text.next(context, locator, tape, slot);
-        if !text.is_empty() {
-            out.send(Event::Text { path: slot.path.clone(), text });
-        }
+        out.send_text(&slot.path, self.text.next(context, locator, tape, slot));
     }
 
-    /// The event for `text` from `from` on, if that only lengthens a string which is being shown.
+    /// Where and what `text` from `from` on appends, if it only lengthens a string being shown.
     #[inline]
-    pub(super) fn more_text<I>(
-        &mut self,
+    pub(super) fn more_text<'a>(
+        &'a mut self,
         scanner: &mut Scanner,
-        text: &str,
+        text: &'a str,
         from: usize,
-    ) -> Option<Event<I>> {
-        let (slot, unescaper) = (self.slot.as_ref()?, self.text.unescaper.as_mut()?);
-        let more = Some(&text[from..]).filter(|more| !more.is_empty() && self.text.sent > 0)?;
-        scanner.extend_string(text, from, |seen| unescaper.skip(seen, more.len())).then(|| {
-            self.text.sent += more.len();
-            Event::Text { path: slot.path.clone(), text: more.to_owned() }
-        })
+    ) -> Option<(&'a Path, &'a str)> {
+        let PartialText { unescaper, sent, decoded } = &mut self.text;
+        let (slot, unescaper) = (self.slot.as_ref()?, unescaper.as_mut().filter(|_| *sent > 0)?);
+        let (content, is_plain) = scanner.extend_string(text, from)?;
+        let mut more = &text[from..];
+        if !(is_plain && unescaper.skip(from - content, more.len())) {
+            decoded.clear();
+            decode(unescaper, &text[content..], decoded);
+            more = decoded;
+        }
+        *sent += more.len();
+        Some((&slot.path, more))
     }
 
     /// All that has been reported, as one value.
@@ -234,7 +237,7 @@ impl Walk {
         tape: Tape<'_>,
     ) -> Option<Value> {
         let partial = self.slot.as_ref().filter(|_| self.text.sent > 0).map(|slot| {
-            let mut text = PartialText::default().next(context, locator, tape, slot);
+            let mut text = PartialText::default().next(context, locator, tape, slot).to_owned();
             // A fresh look may already decide an escape that the events are still holding.
             text.truncate(
                 (0..=self.text.sent.min(text.len()))
@@ -279,8 +282,9 @@ impl PartialText {
         locator: &Locator,
         tape: Tape<'_>,
         slot: &Slot,
-    ) -> String {
-        let mut text = String::new();
+    ) -> &str {
+        let text = &mut self.decoded;
+        text.clear();
         let Some((kind, content)) =
             locator.scanner.unfinished_string().filter(|_| slot.streams_text)
         else {
@@ -296,12 +300,16 @@ impl PartialText {
                 let unescaper = self
                     .unescaper
                     .get_or_insert_with(|| Unescaper::new(quote, context.options.strict));
-                // A broken escape stops the text here, and is reported by `finish`.
-                let _ = unescaper.run(raw, false, &mut text, |_, _| {});
+                decode(unescaper, raw, text);
             }
             _ => {}
         }
         self.sent += text.len();
         text
     }
+}
+
+fn decode(unescaper: &mut Unescaper, raw: &str, out: &mut String) {
+    // A broken escape stops the text here, and is reported by `finish`.
+    let _ = unescaper.run(raw, false, out, |_, _| {});
 }
