@@ -242,3 +242,17 @@ fn parsers_streams_and_errors_cross_threads() {
     });
     assert_eq!(Err(error.join().unwrap()), parser.parse("{}"));
 }
+
+#[test]
+fn brackets_in_a_quoted_reply_stay_text_after_any_amount_of_space() {
+    let parser = Parser::<Value>::from_schema(&json!({})).unwrap();
+    for text in ["see [1, 2] or so", "pick {a: 1} now", "an open { 'x': 'y"] {
+        for spaces in [0, 63, 64, 5000] {
+            let reply = format!("{}{}", " ".repeat(spaces), json!(text));
+            assert_eq!(parser.parse(&reply), Ok(json!(text)), "{spaces} spaces");
+            let mut stream = parser.stream();
+            assert!(reply.bytes().all(|byte| stream.push([byte]).is_empty()), "{spaces} spaces");
+            assert_eq!(*stream.end_input(), [Event::Value { path: "".into(), value: json!(text) }]);
+        }
+    }
+}

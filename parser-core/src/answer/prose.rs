@@ -71,12 +71,7 @@ impl<'a> Search<'a> {
     pub(crate) fn may_be_quoted(self) -> bool {
         let shape = self.context.shape;
         (self.wanted.types | shape[shape.root].unconstrained).meets(Types::TEXT)
-            && self
-                .text
-                .chars()
-                .take(64)
-                .find(|c| !is_space(*c))
-                .is_some_and(|c| matches!(c, '"' | '\'' | '“' | '‘'))
+            && self.text.trim_start_matches(is_space).starts_with(['"', '\'', '“', '‘'])
     }
 
     /// A reply that is one quoted string and fits. Nothing inside it is a bracket or a mark.

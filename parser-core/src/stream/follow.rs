@@ -28,6 +28,7 @@ pub(super) struct Follower<I> {
     shown: Option<Shown>,
     is_answered: bool,
     reviews: usize,
+    may_be_quoted: Option<bool>,
 }
 
 enum Shown {
@@ -48,6 +49,7 @@ impl<I: DeserializeOwned> Follower<I> {
             shown: None,
             is_answered: false,
             reviews: 0,
+            may_be_quoted: None,
         }
     }
 
@@ -92,6 +94,11 @@ impl<I: DeserializeOwned> Follower<I> {
         Some(())
     }
 
+    /// Asked once, when a value has begun, so that a long run of leading space is not read for each.
+    fn may_be_quoted(&mut self, search: Search<'_>) -> bool {
+        *self.may_be_quoted.get_or_insert_with(|| search.may_be_quoted())
+    }
+
     fn reset(&mut self) {
         self.out.reset();
         (self.walk, self.shown, self.is_live, self.is_answered) = (None, None, false, false);
@@ -123,7 +130,7 @@ impl<I: DeserializeOwned> Follower<I> {
             self.leave(search, locator);
         }
         // In a reply that is one quoted string, brackets are text; and a call's arguments come wrapped.
-        self.is_live = !self.is_answered && !locator.in_call() && !search.may_be_quoted();
+        self.is_live = !self.is_answered && !locator.in_call() && !self.may_be_quoted(search);
         if self.is_live {
             let list = || {
                 shape
@@ -157,7 +164,7 @@ impl<I: DeserializeOwned> Follower<I> {
         self.closed = piece.span.end;
         let was_live = std::mem::take(&mut self.is_live);
         let is_object = locator.scanner.tokens[piece.tokens.start].kind == Lexeme::Object;
-        let answer = if self.is_answered || search.may_be_quoted() {
+        let answer = if self.is_answered || self.may_be_quoted(search) {
             None
         } else {
             search.fit_piece(locator, piece)
@@ -171,7 +178,7 @@ impl<I: DeserializeOwned> Follower<I> {
             }
             None if was_live && is_object && self.walk.as_ref().is_some_and(Walk::is_run) => {}
             None if was_live => self.leave(search, locator),
-            None if self.reviews < MOST_REVIEWS && !search.may_be_quoted() => {
+            None if self.reviews < MOST_REVIEWS && !self.may_be_quoted(search) => {
                 self.reviews += 1;
                 self.review(search, locator);
             }
