@@ -268,3 +268,11 @@ fn a_remark_in_brackets_is_not_a_list_of_text() {
     reads(&list_of(json!({"enum": ["Urgent", "Spam"]})), &[("[Urgent]", r#"["Urgent"]"#)]);
     reads(&texts(), &[("[\n  Ann\n]", r#"["Ann"]"#), ("[007]", r#"["007"]"#)]);
 }
+
+#[test]
+fn a_citation_is_no_answer_however_far_its_words_are_set_off() {
+    for gap in [" ".to_owned(), " ".repeat(12), "\t".repeat(300)] {
+        refuses(&integers(), NoJson, &[&format!("I cannot tell.\n[1]{gap}Smith, 2020")]);
+        all_read_as(&integers(), json!([1]), &[&format!("Here:\n[1]{gap}\nAnything else?")]);
+    }
+}

@@ -81,7 +81,9 @@ impl Search<'_> {
 
 /// Whether no word stands between the start of `text` and the end of its line, a tag or a comment.
 fn ends_line(text: &str) -> bool {
-    text.chars()
+    // Only a few marks are looked past, so that a line of many values takes linear time.
+    text.trim_start_matches(|c| c != '\n' && is_space(c))
+        .chars()
         .take(8)
         .take_while(|c| !matches!(c, '\n' | '<' | '/'))
         .all(|c| !c.is_alphanumeric())
