@@ -18,6 +18,11 @@ impl Context<'_> {
         object.names.find(&tape.text_of(key)?).index().map(|index| &object.fields[index])
     }
 
+    /// Whether `object` keeps the key at `key`, as a field or as an entry of a map.
+    pub(crate) fn keeps_key(self, tape: Tape<'_>, key: usize, object: &Object) -> bool {
+        object.rest.values().is_some() || self.field_at(tape, key, object).is_some()
+    }
+
     /// What the flag whose value is at `at` says.
     pub(crate) fn flag(self, tape: Tape<'_>, at: usize) -> Option<bool> {
         Aligner::new(self, tape).spelt_boolean(at)

@@ -44,9 +44,9 @@ impl Search<'_> {
 
     /// Whether the answer itself can have the key at `key`.
     fn is_own(self, tape: Tape<'_>, key: usize) -> bool {
-        resolved(self.context.shape, &self.wanted.objects).iter().any(|object| {
-            object.rest.values().is_some() || self.context.field_at(tape, key, object).is_some()
-        })
+        resolved(self.context.shape, &self.wanted.objects)
+            .iter()
+            .any(|object| self.context.keeps_key(tape, key, object))
     }
 }
 

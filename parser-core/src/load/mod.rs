@@ -5,6 +5,7 @@ mod document;
 mod encoding;
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use serde_json::{Map, Value};
 
@@ -77,9 +78,11 @@ fn build(
 /// # Errors
 /// As for [`parse_json`], and if a whole number has more digits than a `Value` keeps.
 pub fn parse_exact_json(text: &str) -> Result<Value, SchemaError> {
+    static EXACT: LazyLock<Result<Parser<Value>, SchemaError>> = LazyLock::new(|| {
+        Ok(Parser::from_schema(&Value::Bool(true))?.strict(true).max_bytes(usize::MAX))
+    });
     let value = parse_json(text)?;
-    let exact = Parser::from_schema(&Value::Bool(true))?.strict(true).max_bytes(text.len());
-    let Err(error) = exact.parse(text) else { return Ok(value) };
+    let Err(error) = EXACT.as_ref().map_err(Clone::clone)?.parse(text) else { return Ok(value) };
     let Some(issue) = error.issues().first() else {
         return Err(SchemaError::new(error.to_string()));
     };

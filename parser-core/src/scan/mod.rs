@@ -104,14 +104,18 @@ impl Source<'_> {
         self.text[at..].chars().next().ok_or(Stop::More)
     }
 
-    /// Whether `word` stands at `at`.
     fn has(self, at: usize, word: &str) -> Result<bool, Stop> {
-        let rest = &self.text.as_bytes()[at..];
-        if rest.len() < word.len() && word.as_bytes().starts_with(rest) {
-            Err(Stop::More)
-        } else {
-            Ok(rest.starts_with(word.as_bytes()))
-        }
+        has(self.text, at, word)
+    }
+}
+
+/// Whether `word` stands at `at`.
+fn has(text: &str, at: usize, word: &str) -> Result<bool, Stop> {
+    let rest = &text.as_bytes()[at..];
+    if rest.len() < word.len() && word.as_bytes().starts_with(rest) {
+        Err(Stop::More)
+    } else {
+        Ok(rest.starts_with(word.as_bytes()))
     }
 }
 

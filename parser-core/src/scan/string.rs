@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::{memchr, memchr2};
 
 use super::inner_quote::{InnerQuotes, LONGEST_KEY, Role};
-use super::{Expect, Lexeme, Scanner, Source, Stop, Token};
+use super::{Expect, Lexeme, Scanner, Source, Stop, Token, has};
 use crate::{ErrorKind, RepairKind};
 
 /// A way to quote a string. Its opener and its closer have the same width.
@@ -100,6 +100,7 @@ impl Scanner {
 
     /// Reads on in the value string, if it was decided up to `from` and nothing in the rest of
     /// `text` could end it. Gives where its content starts, and whether the rest has no escape.
+    /// Only for a string whose closer is one character, since `text` may end within a longer one.
     #[inline]
     pub(crate) fn extend_string(&mut self, text: &str, from: usize) -> Option<(usize, bool)> {
         let string = self.string.as_mut().filter(|string| {
@@ -111,7 +112,7 @@ impl Scanner {
         let is_plain = bytes[from..].iter().all(|byte| *byte != closer && *byte != b'\\');
         if is_plain {
             string.searched = text.len();
-        } else if !string.passes_escapes(bytes) {
+        } else if string.next_closer(text).is_ok() {
             return None;
         }
         Some((string.content, is_plain))
@@ -177,7 +178,7 @@ impl Scanner {
                 .unwrap_or(reach);
         }
         loop {
-            let at = match string.next_closer(Source { text: &source.text[..reach], ..source }) {
+            let at = match string.next_closer(&source.text[..reach]) {
                 Err(_) if reach < source.text.len() => {
                     return Err(self.malformed("a key in double quotes, and a colon"));
                 }
@@ -218,33 +219,18 @@ impl Scanner {
 }
 
 impl OpenString {
-    /// Moves `searched` to the end of `bytes`, unless a closer with no backslash may come before it.
-    fn passes_escapes(&mut self, bytes: &[u8]) -> bool {
-        let closer = self.style.closer.as_bytes();
-        let may_end = (self.searched..bytes.len()).any(|at| {
-            self.has_backslash |= bytes[at] == b'\\';
-            bytes[at] == closer[0]
-                && (closer.len() > 1 || self.style.closes_at(&bytes[self.content..at]))
-        });
-        if !may_end {
-            self.searched = bytes.len();
-        }
-        !may_end
-    }
-
     /// The next closer that is not escaped. `searched` moves up to it, or as far as is decided.
-    fn next_closer(&mut self, source: Source<'_>) -> Result<usize, Stop> {
-        let (bytes, closer) = (source.text.as_bytes(), self.style.closer);
+    fn next_closer(&mut self, text: &str) -> Result<usize, Stop> {
+        let (bytes, closer) = (text.as_bytes(), self.style.closer);
         let first = closer.as_bytes()[0];
         loop {
             let rest = &bytes[self.searched..];
             let found =
                 if self.has_backslash { memchr(first, rest) } else { memchr2(first, b'\\', rest) };
             self.searched += found.unwrap_or(rest.len());
-            let (at, byte) = (self.searched, source.byte(self.searched)?);
+            let (at, byte) = (self.searched, *bytes.get(self.searched).ok_or(Stop::More)?);
             self.has_backslash |= byte == b'\\';
-            let is_closer =
-                if closer.len() == 1 { byte == first } else { source.has(at, closer)? };
+            let is_closer = if closer.len() == 1 { byte == first } else { has(text, at, closer)? };
             if is_closer && self.style.closes_at(&bytes[self.content..at]) {
                 return Ok(at);
             }

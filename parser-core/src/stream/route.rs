@@ -122,9 +122,7 @@ impl Route {
 fn is_under_title(context: Context<'_>, tape: Tape<'_>, at: usize) -> Option<bool> {
     let (shape, first) = (context.shape, tape.tokens.get(at + 1)?);
     let is_title = |title: &str| first.kind.is_text() && fold(title) == fold(tape.written(at + 1));
-    let is_own = |object: &Object| {
-        object.rest.values().is_some() || context.field_at(tape, at + 1, object).is_some()
-    };
+    let is_own = |object: &Object| context.keeps_key(tape, at + 1, object);
     Some(
         shape.title.as_deref().is_some_and(is_title)
             && !shape
