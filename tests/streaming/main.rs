@@ -95,6 +95,23 @@ fn an_escape_an_inner_quote_and_latex_are_held_until_decided() {
 }
 
 #[test]
+fn no_part_of_a_closing_quote_is_shown_as_text() {
+    for quote in ["\"\"\"", "'''", "\"", "'", "`", "”", "\\\""] {
+        let reply = format!("[{quote}one two{quote}]");
+        let (mut stream, mut shown) = (stream::<Vec<String>>(), String::new());
+        for byte in reply.bytes() {
+            for event in stream.push([byte]) {
+                if let Event::Text { text, .. } = event {
+                    shown += &text;
+                }
+            }
+        }
+        assert_eq!(shown, "one two", "{reply}");
+        assert_eq!(stream.finish().unwrap(), ["one two"], "{reply}");
+    }
+}
+
+#[test]
 fn a_union_is_held_until_its_tag() {
     let chunks = [r#"{"text": "7", "#, r#""kind": "Cou"#, r#"nt"}"#];
     assert_eq!(shown(&mut stream::<Action>(), &chunks), ["", "", "text=7; kind=\"Count\";  done"]);
