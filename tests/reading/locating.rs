@@ -271,7 +271,9 @@ fn a_remark_in_brackets_is_not_a_list_of_text() {
 
 #[test]
 fn a_citation_is_no_answer_however_far_its_words_are_set_off() {
-    for gap in [" ".to_owned(), " ".repeat(12), "\t".repeat(300)] {
+    let spaces = [" ".to_owned(), " ".repeat(12), "\t".repeat(300)];
+    let punctuated = [format!(".{}", " ".repeat(12)), ".".repeat(40), " -".repeat(300)];
+    for gap in spaces.into_iter().chain(punctuated) {
         refuses(&integers(), NoJson, &[&format!("I cannot tell.\n[1]{gap}Smith, 2020")]);
         all_read_as(&integers(), json!([1]), &[&format!("Here:\n[1]{gap}\nAnything else?")]);
     }

@@ -81,10 +81,6 @@ impl Search<'_> {
 
 /// Whether no word stands between the start of `text` and the end of its line, a tag or a comment.
 fn ends_line(text: &str) -> bool {
-    // Only a few marks are looked past, so that a line of many values takes linear time.
-    text.trim_start_matches(|c| c != '\n' && is_space(c))
-        .chars()
-        .take(8)
-        .take_while(|c| !matches!(c, '\n' | '<' | '/'))
-        .all(|c| !c.is_alphanumeric())
+    // Linear overall: only a value after a line break or a mark is asked, and the next of either ends the search.
+    text.chars().take_while(|c| !matches!(c, '\n' | '<' | '/')).all(|c| !c.is_alphanumeric())
 }
