@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use replyform::__internal::{printable, unlisted_issues};
+use replyform::__internal::errors::unlisted_issues;
+use replyform::__internal::text::printable;
 use replyform::{Error, Repair};
 
 use crate::excerpt::Excerpt;

@@ -5,7 +5,9 @@ use std::fs::File;
 use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
-use replyform::__internal::{checked_text, decode_stream, printable, whole_error};
+use replyform::__internal::errors::whole_error;
+use replyform::__internal::files::{checked_text, decode_stream};
+use replyform::__internal::text::printable;
 use replyform::{Error, ErrorKind};
 
 /// The library's own limit on a reply, in bytes.

@@ -5,7 +5,8 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use replyform::__internal::{is_unprintable, whole_error};
+use replyform::__internal::errors::whole_error;
+use replyform::__internal::text::is_unprintable;
 use replyform::{Error, ErrorKind};
 use serde::Serialize;
 

@@ -1,82 +1,71 @@
 //! The parser, schemas and instructions behind `replyform`. Use them through that crate.
 
-mod align;
-mod aligned;
-mod answer;
-mod ask;
-mod assessed;
-mod compiled;
-mod derive_support;
-mod dialect;
-mod diff;
-mod digits;
-mod direct;
-mod envelope;
-mod error;
-mod extract;
-mod fallible;
-mod fields;
-mod findings;
-mod json;
-mod lint;
+mod base;
 #[cfg(feature = "load")]
 mod load;
-mod locate;
-mod marker;
+mod outcome;
 mod parser;
-mod path;
-mod quote;
-mod repair;
-mod reply;
-mod report;
-mod scan;
-mod shape;
-mod sketch;
-mod stream;
-mod structured;
-mod text;
+mod prompt;
+mod provider;
+mod read;
+mod review;
+mod schema;
 
-pub use ask::{Answer, AskError, AskErrorKind, Attempt, Conversation, Message, Question, Role};
-pub use assessed::Assessed;
-pub use dialect::Dialect;
-#[cfg(feature = "load")]
-pub use diff::assert_schema;
-pub use diff::{Change, ChangeKind, Impact};
-pub use envelope::{Delta, Envelope, EnvelopeReader};
-pub use error::{Error, ErrorKind, Issue, IssueCode, SchemaError};
-pub use extract::{Extracted, extract, extract_all};
-pub use fallible::Fallible;
-pub use findings::Findings;
-pub use lint::{Lint, LintRule, LintWarning};
+pub use base::path::{Path, Segment};
+pub use outcome::error::{Error, ErrorKind, Issue, IssueCode, SchemaError};
+pub use outcome::findings::Findings;
+pub use outcome::repair::{Repair, RepairKind};
+pub use outcome::reply::{Finish, Reply, Usage};
+pub use outcome::report::Report;
 pub use parser::Parser;
-pub use path::{Path, Segment};
-pub use quote::Quote;
-pub use repair::{Repair, RepairKind};
-pub use reply::{Finish, Reply, Usage};
-pub use report::Report;
+pub use parser::extract::{Extracted, extract, extract_all};
 #[cfg(feature = "futures")]
-pub use stream::Events;
-pub use stream::{Batch, Event, Stream};
-pub use structured::{Structured, instructions, parse, schema};
+pub use parser::stream::Events;
+pub use parser::stream::{Batch, Stream};
+pub use parser::structured::{Structured, instructions, parse, schema};
+pub use prompt::dialect::Dialect;
+pub use provider::ask::{
+    Answer, AskError, AskErrorKind, Attempt, Conversation, Message, Question, Role,
+};
+pub use provider::envelope::{Delta, Envelope, EnvelopeReader};
+pub use read::Event;
+#[cfg(feature = "load")]
+pub use review::diff::assert_schema;
+pub use review::diff::{Change, ChangeKind, Impact};
+pub use review::lint::{Lint, LintRule, LintWarning};
+pub use schema::assessed::Assessed;
+pub use schema::fallible::Fallible;
+pub use schema::quote::Quote;
 pub use {schemars, serde_json};
 
 /// For the code that `#[derive(Structured)]` writes. Not a public API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::derive_support::*;
+    pub use crate::schema::derive_support::*;
 }
 
 /// For the other crates of this project. Not a public API.
 #[doc(hidden)]
 pub mod __internal {
-    pub use crate::envelope::cut_short;
-    pub use crate::error::{unlisted_issues, whole_error};
-    pub use crate::extract::dot_path;
-    pub use crate::json::same_json;
+    /// Reading what users save.
     #[cfg(feature = "load")]
-    pub use crate::load::{
-        checked_text, confined, decode_stream, decode_text, parse_document, parse_exact_json,
-        parse_json, parser_from_document, read_document, read_text,
-    };
-    pub use crate::text::{is_unprintable, nearest, printable};
+    pub mod files {
+        pub use crate::load::{
+            checked_text, confined, decode_stream, decode_text, parse_document, parse_exact_json,
+            parse_json, parser_from_document, read_document, read_text,
+        };
+    }
+
+    /// Showing and comparing text and JSON.
+    pub mod text {
+        pub use crate::base::json::same_json;
+        pub use crate::base::text::{is_unprintable, nearest, printable};
+        pub use crate::parser::extract::dot_path;
+    }
+
+    /// Making and counting errors.
+    pub mod errors {
+        pub use crate::outcome::error::{unlisted_issues, whole_error};
+        pub use crate::provider::envelope::cut_short;
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use replyform_core::__internal::{nearest, printable};
+use replyform_core::__internal::text::{nearest, printable};
 use replyform_core::SchemaError;
 
 const LONGEST: usize = 2000;

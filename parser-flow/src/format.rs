@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use replyform_core::__internal::read_text;
+use replyform_core::__internal::files::read_text;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;

@@ -1,6 +1,6 @@
 //! Following a path into a value, and saying where it stops when nothing is there.
 
-use replyform_core::__internal::dot_path;
+use replyform_core::__internal::text::dot_path;
 use serde_json::Value;
 
 use crate::error::{Error, Result};

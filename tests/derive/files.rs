@@ -202,7 +202,7 @@ fn a_symbolic_link_is_followed_only_within_the_folder() {
 fn an_absolute_path_is_refused_even_within_the_folder() {
     let folder = saved(&[("plain.json", "{}")]);
     let schema = json!({"$ref": folder.path().join("plain.json")});
-    let parser = replyform::__internal::parser_from_document(&schema, Some(folder.path()));
+    let parser = replyform::__internal::files::parser_from_document(&schema, Some(folder.path()));
     assert!(parser.err().unwrap().to_string().contains("only relative paths"));
 }
 
@@ -210,7 +210,7 @@ fn an_absolute_path_is_refused_even_within_the_folder() {
 fn a_document_reaches_files_only_when_given_a_folder() {
     let folder = saved(&[("count.json", r#"{"type": "integer"}"#)]);
     let load = |folder| {
-        replyform::__internal::parser_from_document(&json!({"$ref": "count.json"}), folder)
+        replyform::__internal::files::parser_from_document(&json!({"$ref": "count.json"}), folder)
     };
     assert_eq!(load(Some(folder.path())).unwrap().parse("7").unwrap(), 7);
     assert!(load(None).is_err());

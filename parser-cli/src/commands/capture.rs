@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use replyform::__internal::{nearest, parse_json, printable};
+use replyform::__internal::files::parse_json;
+use replyform::__internal::text::{nearest, printable};
 use replyform::{Extracted, extract};
 use replyform_flow::{Rules, ToolHistory};
 

@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 
 use super::document::read_document;
 use crate::SchemaError;
-use crate::shape::{is_legacy, localised, localised_in_part, percent_decoded, subschemas_mut};
+use crate::schema::shape::{
+    is_legacy, localised, localised_in_part, percent_decoded, subschemas_mut,
+};
 
 /// `root` with every file that it reaches among its definitions, and only `#/...` references.
 /// `file` is where `root` came from, so that a reference back to it is recognised.

@@ -13,8 +13,8 @@ pub use bundle::confined;
 pub use document::{parse_document, parse_json, read_document};
 pub use encoding::{checked_text, decode_stream, decode_text, read_text};
 
-use crate::shape::constrains;
-use crate::text::nearest;
+use crate::base::text::nearest;
+use crate::schema::shape::constrains;
 use crate::{Parser, SchemaError};
 
 impl Parser<Value> {

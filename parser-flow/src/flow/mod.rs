@@ -12,7 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use replyform_core::__internal::read_document;
+use replyform_core::__internal::files::read_document;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 

@@ -1,7 +1,7 @@
 //! What a schema shows about a result before there is one, so that a misspelt key or label is an
 //! error at load. Whatever it leaves open passes, and is met during the run.
 
-use replyform_core::__internal::same_json;
+use replyform_core::__internal::text::same_json;
 use serde_json::Value;
 
 use crate::error::{Error, Result};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use replyform_client::{Client, ClientBuilder};
-use replyform_core::__internal::same_json;
+use replyform_core::__internal::text::same_json;
 use replyform_core::{AskError, Attempt, Question};
 use serde_json::{Map, Value, json};
 

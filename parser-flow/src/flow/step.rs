@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use indexmap::IndexMap;
-use replyform_core::__internal::parser_from_document;
+use replyform_core::__internal::files::parser_from_document;
 use replyform_core::{Parser, Question};
 use serde_json::{Map, Value, json};
 

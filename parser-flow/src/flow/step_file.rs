@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use replyform_core::__internal::{confined, parse_document};
+use replyform_core::__internal::files::{confined, parse_document};
 use serde::Deserialize;
 use serde_json::Value;
 

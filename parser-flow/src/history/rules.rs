@@ -5,7 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use indexmap::IndexMap;
-use replyform_core::__internal::{parse_document, read_document};
+use replyform_core::__internal::files::{parse_document, read_document};
 use serde::Deserialize;
 use serde_json::Value;
 

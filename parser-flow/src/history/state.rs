@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use replyform_core::__internal::{decode_text, parse_json};
+use replyform_core::__internal::files::{decode_text, parse_json};
 use tempfile::NamedTempFile;
 
 use super::ToolHistory;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use indexmap::IndexMap;
-use replyform_core::__internal::parse_exact_json;
+use replyform_core::__internal::files::parse_exact_json;
 use serde::Deserialize;
 use serde_json::Value;
 

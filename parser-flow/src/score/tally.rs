@@ -3,7 +3,7 @@
 use std::fmt;
 
 use indexmap::IndexMap;
-use replyform_core::__internal::{printable, same_json};
+use replyform_core::__internal::text::{printable, same_json};
 use replyform_core::{AskErrorKind, Usage};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};

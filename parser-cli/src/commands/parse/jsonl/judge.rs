@@ -1,7 +1,7 @@
 //! Turns lines of input into lines of results.
 
 use rayon::prelude::*;
-use replyform::__internal::whole_error;
+use replyform::__internal::errors::whole_error;
 use replyform::{Error, ErrorKind, Parser, Reply, Report};
 use serde::Serialize;
 use serde_json::Value;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use replyform::__internal::{cut_short, whole_error};
+use replyform::__internal::errors::{cut_short, whole_error};
 use replyform::{Error, ErrorKind, Finish};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, Visitor};

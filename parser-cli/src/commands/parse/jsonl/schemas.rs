@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use lru::LruCache;
-use replyform::__internal::{parse_document, parser_from_document};
+use replyform::__internal::files::{parse_document, parser_from_document};
 use replyform::{Parser, SchemaError};
 use serde_json::Value;
 

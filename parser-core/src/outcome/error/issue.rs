@@ -1,0 +1,142 @@
+//! One fault in a reply.
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Path;
+use crate::base::text::{EXCERPT, printable};
+
+/// The most characters of a message, and of a statement of what is allowed.
+const LONGEST: usize = 600;
+
+/// One fault in a reply: where it is, what was found and what is allowed.
+///
+/// Its texts are bounded in length and hold no control characters.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Issue {
+    path: Path,
+    span: Option<Range<usize>>,
+    code: IssueCode,
+    expected: Option<String>,
+    found: Option<String>,
+    message: String,
+}
+
+/// The rule that an [`Issue`] breaks. It displays and serializes in snake case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum IssueCode {
+    /// The fault is in the reply as a whole; the error's kind names it.
+    Reply,
+    /// Text that is not JSON and has no single repair.
+    Syntax,
+    /// A value of another type.
+    Type,
+    /// A required field is absent.
+    MissingField,
+    /// A key that the schema does not allow, or an object with none of its declared keys.
+    UnknownField,
+    /// One field is given twice, with different values.
+    DuplicateField,
+    /// A value that is not among the allowed ones.
+    Label,
+    /// A number outside its bounds, or one that the type cannot hold.
+    Range,
+    /// Too few or too many characters, items or members.
+    Length,
+    /// Text that does not match its pattern.
+    Pattern,
+    /// Text that is not in its format.
+    Format,
+    /// Another keyword of the schema is not met.
+    Constraint,
+    /// No branch of a union fits.
+    Union,
+    /// Two answers, or two readings of one.
+    Conflict,
+    /// An ellipsis, a type name or the schema stands where a value belongs.
+    Placeholder,
+    /// The assessed convention is not followed.
+    Assessed,
+    /// A quote is blank, or is not in the source.
+    Quote,
+    /// The type's own `Deserialize` or `TryFrom` refused the value.
+    Deserialize,
+    /// A custom check reported it.
+    Check,
+}
+
+impl fmt::Display for IssueCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Issue {
+    pub(crate) fn new(
+        code: IssueCode,
+        path: Path,
+        span: Option<Range<usize>>,
+        message: &str,
+    ) -> Self {
+        Self { path, span, code, expected: None, found: None, message: printable(message, LONGEST) }
+    }
+
+    pub(crate) fn mismatch(
+        code: IssueCode,
+        path: Path,
+        span: Range<usize>,
+        expected: &str,
+        found: &str,
+    ) -> Self {
+        let (expected, found) = (printable(expected, LONGEST), printable(found, EXCERPT));
+        let message = format!("expected {expected}, found {found}");
+        Self { path, span: Some(span), code, expected: Some(expected), found: Some(found), message }
+    }
+
+    pub(crate) fn with_found(self, found: &str) -> Self {
+        Self { found: Some(printable(found, EXCERPT)), ..self }
+    }
+
+    /// Where the value is in the answer.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Where the value is in the reply's text, in bytes. It lies on character boundaries.
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.span.clone()
+    }
+
+    /// The rule that is broken.
+    pub fn code(&self) -> IssueCode {
+        self.code
+    }
+
+    /// What is allowed here, in words. A custom check has only a [`message`](Self::message).
+    pub fn expected(&self) -> Option<&str> {
+        self.expected.as_deref()
+    }
+
+    /// What the reply has here, shortened.
+    pub fn found(&self) -> Option<&str> {
+        self.found.as_deref()
+    }
+
+    /// The fault in words, without the path.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for Issue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.path.is_root() {
+            write!(f, "{}: ", printable(&self.path.to_string(), LONGEST))?;
+        }
+        f.write_str(&self.message)
+    }
+}

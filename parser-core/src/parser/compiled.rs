@@ -1,0 +1,59 @@
+//! A schema with all that is worked out from it once, and shared by every parse.
+
+use std::sync::{Arc, OnceLock};
+
+use serde_json::Value;
+
+use crate::prompt::sketch;
+use crate::read::Target;
+use crate::schema::shape::{Shape, localised};
+use crate::{Dialect, SchemaError};
+
+#[derive(Debug)]
+pub(crate) struct Compiled {
+    pub schema: Value,
+    pub usable: Result<(Shape, Target), SchemaError>,
+    instructions: OnceLock<String>,
+    dialects: [OnceLock<Arc<Self>>; Dialect::ALL.len()],
+}
+
+impl Compiled {
+    /// `typed` says whether a Rust type, rather than a `Value`, reads the result.
+    pub(crate) fn from_schema(schema: Value, typed: bool) -> Self {
+        let shape = localised(&schema).and_then(|local| Shape::compile(&local, typed));
+        Self::new(schema, shape)
+    }
+
+    pub(crate) fn new(schema: Value, shape: Result<Shape, SchemaError>) -> Self {
+        let usable = shape.map(|shape| {
+            let wanted = Target::of(&shape);
+            (shape, wanted)
+        });
+        Self { schema, usable, instructions: OnceLock::new(), dialects: Default::default() }
+    }
+
+    /// This in `dialect`, worked out once. It is unusable if the dialect cannot take the shape.
+    pub(crate) fn in_dialect(&self, dialect: Dialect) -> Arc<Self> {
+        let translated = || {
+            let wire = self.shape().and_then(|shape| {
+                dialect.translate(shape).map_err(|obstacles| SchemaError::from(&obstacles[0]))
+            });
+            Arc::new(match wire {
+                Ok((schema, shape)) => Self::new(schema, Ok(shape)),
+                Err(error) => Self::new(self.schema.clone(), Err(error)),
+            })
+        };
+        Arc::clone(self.dialects[dialect as usize].get_or_init(translated))
+    }
+
+    pub(crate) fn shape(&self) -> Result<&Shape, SchemaError> {
+        self.usable.as_ref().map(|(shape, _)| shape).map_err(Clone::clone)
+    }
+
+    pub(crate) fn instructions(&self) -> &str {
+        self.instructions.get_or_init(|| match self.shape() {
+            Ok(shape) => sketch::instructions(shape),
+            Err(_) => format!("Reply with only JSON that fits this JSON Schema:\n{}", self.schema),
+        })
+    }
+}

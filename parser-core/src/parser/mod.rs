@@ -1,0 +1,317 @@
+//! The parser: a schema, its options and its checks.
+
+pub(crate) mod compiled;
+pub(crate) mod extract;
+mod field_list;
+pub(crate) mod stream;
+pub(crate) mod structured;
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::parser::compiled::Compiled;
+use crate::read::{Answer, Search};
+use crate::read::{Context, Options, Source};
+use crate::{
+    Assessed, Dialect, Error, ErrorKind, Findings, Issue, Path, Reply, Report, SchemaError,
+};
+
+/// Beyond this depth, reading and dropping a value could overflow a thread's stack.
+const DEEPEST: usize = 256;
+/// Places in a reply are kept in 32 bits.
+const LARGEST: usize = 1 << 30;
+
+type Check<T> = Arc<dyn Fn(&T, &mut Findings) + Send + Sync>;
+
+/// Turns a model's reply into a `T`, or says why it cannot.
+///
+/// It is cheap to clone, and can be shared between threads.
+///
+/// ```
+/// # use replyform_core::{ErrorKind, Parser};
+/// let parser = Parser::<Vec<u8>>::new();
+/// assert_eq!(parser.parse("The sizes are [38, 40].")?, [38, 40]);
+/// assert_eq!(parser.parse("[38, 40.5]").unwrap_err().kind(), ErrorKind::Invalid);
+/// # Ok::<(), replyform_core::Error>(())
+/// ```
+pub struct Parser<T> {
+    /// What replies are read with: `plain`, or its form in `dialect`.
+    pub(crate) compiled: Arc<Compiled>,
+    pub(crate) plain: Arc<Compiled>,
+    pub(crate) dialect: Option<Dialect>,
+    pub(crate) options: Options,
+    checks: Vec<Check<T>>,
+}
+
+impl<T: DeserializeOwned + schemars::JsonSchema> Parser<T> {
+    /// The parser for `T`. If the type's schema is unusable, every parse fails with
+    /// [`ErrorKind::Schema`]; [`try_new`](Self::try_new) tells at once.
+    pub fn new() -> Self {
+        Self::compiled(Compiled::from_schema(schemars::schema_for!(T).to_value(), true))
+    }
+
+    /// The parser for `T`.
+    ///
+    /// # Errors
+    /// If the type's schema is unusable, such as by a pattern that does not compile.
+    pub fn try_new() -> Result<Self, SchemaError> {
+        Self::new().usable()
+    }
+}
+
+impl<T: DeserializeOwned + schemars::JsonSchema> Default for Parser<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Parser<Value> {
+    /// The parser for a JSON Schema (2020-12 or draft-07) that is known only at run time.
+    ///
+    /// # Errors
+    /// If the schema is not valid, or refers to anything outside itself.
+    pub fn from_schema(schema: &Value) -> Result<Self, SchemaError> {
+        Self::compiled(Compiled::from_schema(schema.clone(), false)).usable()
+    }
+
+    /// Wraps the shape in the convention of [`Assessed`]. For a Rust type, use `Parser<Assessed<T>>`.
+    ///
+    /// Checks added before this call see only answered values, and give paths within the value.
+    /// Later ones see the whole `Assessed`, in which those paths start with `value`.
+    pub fn assessed(self) -> Parser<Assessed<Value>> {
+        let lift = |check: Check<Value>| -> Check<Assessed<Value>> {
+            Arc::new(move |assessed, findings| {
+                if let Assessed::Answered { value, .. } = assessed {
+                    findings.within("value", |findings| check(value, findings));
+                }
+            })
+        };
+        let plain = Arc::new(Compiled::from_schema(
+            crate::schema::assessed::wrap(&self.plain.schema),
+            false,
+        ));
+        Parser {
+            compiled: self.dialect.map_or_else(|| Arc::clone(&plain), |it| plain.in_dialect(it)),
+            plain,
+            dialect: self.dialect,
+            options: self.options,
+            checks: self.checks.into_iter().map(lift).collect(),
+        }
+    }
+}
+
+impl<T> Parser<T> {
+    fn compiled(compiled: Compiled) -> Self {
+        let options =
+            Options { strict: false, max_bytes: 16 << 20, max_depth: 128, max_issues: 100 };
+        let plain = Arc::new(compiled);
+        Self { compiled: Arc::clone(&plain), plain, dialect: None, options, checks: Vec::new() }
+    }
+
+    fn usable(self) -> Result<Self, SchemaError> {
+        self.compiled.shape()?;
+        Ok(self)
+    }
+
+    /// In strict mode the reply must be one JSON document that fits as it stands. Nothing is
+    /// found, repaired or renamed.
+    #[must_use]
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.options.strict = strict;
+        self
+    }
+
+    /// The longest reply that is read, in bytes: 16 MiB unless set, and at most 1 GiB.
+    #[must_use]
+    pub fn max_bytes(mut self, bytes: usize) -> Self {
+        self.options.max_bytes = bytes.min(LARGEST);
+        self
+    }
+
+    /// The deepest nesting that is read: 128 levels unless set, and at most 256.
+    #[must_use]
+    pub fn max_depth(mut self, levels: usize) -> Self {
+        self.options.max_depth = levels.min(DEEPEST);
+        self
+    }
+
+    /// The most issues that an error lists: 100 unless set, and at least 1.
+    #[must_use]
+    pub fn max_issues(mut self, issues: usize) -> Self {
+        self.options.max_issues = issues.max(1);
+        self
+    }
+
+    /// Adds a check of your own, which sees each value that fits the schema.
+    ///
+    /// ```
+    /// # use replyform_core::Parser;
+    /// let parser = Parser::<(u32, u32)>::new().check(|(low, high), findings| {
+    ///     if low > high {
+    ///         findings.error("[1]", format!("the end is before the start, {low}"));
+    ///     }
+    /// });
+    /// let error = parser.parse("[9, 2]").unwrap_err();
+    /// assert!(error.feedback().contains("[1]: the end is before the start, 9"));
+    /// ```
+    #[must_use]
+    pub fn check(mut self, check: impl Fn(&T, &mut Findings) + Send + Sync + 'static) -> Self {
+        self.checks.push(Arc::new(check));
+        self
+    }
+
+    /// This parser in a provider's dialect, in place of any that it had. Options and checks are kept.
+    ///
+    /// Its [`schema`](Self::schema) is always an object, and serves as the provider's output format
+    /// and as a tool's input. What the dialect lacks has a stand-in, which the instructions show and
+    /// parsing turns back. What the provider cannot enforce is described, and still checked here.
+    ///
+    /// ```
+    /// # use std::collections::BTreeMap;
+    /// # use replyform_core::{Dialect, Parser};
+    /// let parser = Parser::<BTreeMap<String, u8>>::new().dialect(Dialect::OpenAi)?;
+    /// assert_eq!(parser.schema()["properties"]["value"]["type"], "array");
+    /// let ages = parser.parse(r#"{"value": [{"key": "Ada", "value": 36}]}"#)?;
+    /// assert_eq!(ages["Ada"], 36);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the dialect cannot express a part of the type, such as recursion or a value of any type, or
+    /// if the schema is beyond the provider's limits. The message names the field and the way out.
+    pub fn dialect(&self, dialect: Dialect) -> Result<Self, SchemaError> {
+        Self { compiled: self.plain.in_dialect(dialect), dialect: Some(dialect), ..self.clone() }
+            .usable()
+    }
+
+    /// The JSON Schema.
+    pub fn schema(&self) -> &Value {
+        &self.compiled.schema
+    }
+
+    /// The text for the prompt: a sketch of the answer, with every description and limit.
+    pub fn instructions(&self) -> &str {
+        self.compiled.instructions()
+    }
+
+    /// The name of the type: its schema's `title`.
+    pub fn name(&self) -> Option<&str> {
+        self.compiled.usable.as_ref().ok()?.0.title.as_deref()
+    }
+
+    /// The search for this parser's answer in `text`, unless something rules one out beforehand.
+    pub(crate) fn search<'a>(
+        &'a self,
+        text: &'a str,
+        source: Option<&'a Source>,
+        record_repairs: bool,
+    ) -> Result<Search<'a>, Error> {
+        let (shape, wanted) = self.compiled.usable.as_ref().map_err(Clone::clone)?;
+        if wanted.has_quotes && source.is_none() {
+            return Err(Error::whole(
+                ErrorKind::Input,
+                "the answer has quotes, and no source was given to check them against",
+            ));
+        }
+        if text.len() > self.options.max_bytes {
+            return Err(self.too_long());
+        }
+        let context = Context { shape, options: &self.options, source, record_repairs };
+        Ok(Search { context, wanted, schema: &self.compiled.schema, text })
+    }
+
+    pub(crate) fn too_long(&self) -> Error {
+        Error::whole(
+            ErrorKind::Limit,
+            format!("the reply is longer than the limit of {} bytes", self.options.max_bytes),
+        )
+    }
+
+    /// `source`, made ready for finding quotes in, if the answer has any.
+    pub(crate) fn source(&self, source: Option<&str>) -> Option<Source> {
+        source
+            .filter(|_| self.compiled.usable.as_ref().is_ok_and(|(_, wanted)| wanted.has_quotes))
+            .map(Source::new)
+    }
+}
+
+impl<T: DeserializeOwned> Parser<T> {
+    /// Finds the answer in `reply`, repairs what has one reading, checks it and deserializes it.
+    ///
+    /// # Errors
+    /// Whenever a value would be a guess. [`Error::kind`] says why.
+    pub fn parse<'a>(&self, reply: impl Into<Reply<'a>>) -> Result<T, Error> {
+        let reply = reply.into();
+        reply.ensure_complete()?;
+        let source = self.source(reply.source_text());
+        let search = self.search(reply.text(), source.as_ref(), false)?;
+        // A fault, and a check's finding, need spans, which only the tape has.
+        if self.checks.is_empty()
+            && let Some(aligned) = search.direct_answer()
+            && let Ok(value) = search.view_of(&aligned).deserialize(0, &Path::root())
+        {
+            return Ok(value);
+        }
+        search.with_answer(|answer, _| self.value(search, answer).map(|(value, _)| value))
+    }
+
+    /// As [`parse`](Self::parse), and also gives the clean JSON, the warnings and every repair.
+    ///
+    /// # Errors
+    /// The same as [`parse`](Self::parse).
+    pub fn report<'a>(&self, reply: impl Into<Reply<'a>>) -> Result<Report<T>, Error> {
+        let reply = reply.into();
+        reply.ensure_complete()?;
+        let source = self.source(reply.source_text());
+        let search = self.search(reply.text(), source.as_ref(), true)?;
+        search.with_answer(|answer, layout| {
+            let (json, repairs) = (search.view(answer).json(0), search.repairs(answer, layout));
+            self.value(search, answer)
+                .map(|(value, warnings)| Report::new(value, json, warnings, repairs))
+        })
+    }
+
+    /// The typed value of `answer` once it has passed the checks, and their warnings.
+    pub(crate) fn value(
+        &self,
+        search: Search<'_>,
+        answer: &Answer<'_>,
+    ) -> Result<(T, Vec<Issue>), Error> {
+        let view = search.view(answer);
+        let value = view.deserialize(0, &Path::root())?;
+        if self.checks.is_empty() {
+            return Ok((value, Vec::new()));
+        }
+        let mut findings = Findings::new();
+        self.checks.iter().for_each(|check| check(&value, &mut findings));
+        let warnings = findings
+            .into_warnings(self.options.max_issues, |path| view.span(view.nearest(path)))?;
+        Ok((value, warnings))
+    }
+}
+
+impl<T> Clone for Parser<T> {
+    fn clone(&self) -> Self {
+        Self {
+            compiled: Arc::clone(&self.compiled),
+            plain: Arc::clone(&self.plain),
+            dialect: self.dialect,
+            options: self.options,
+            checks: self.checks.clone(),
+        }
+    }
+}
+
+impl<T> fmt::Debug for Parser<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Parser")
+            .field("name", &self.name())
+            .field("dialect", &self.dialect)
+            .field("options", &self.options)
+            .field("checks", &self.checks.len())
+            .finish()
+    }
+}

@@ -1,0 +1,137 @@
+//! Rewrites a shape into what a model writes in a dialect. Aligning turns that back.
+//!
+//! Nodes are rewritten in place, so their checks, and all that refers to them, stay as they are.
+
+use std::collections::HashSet;
+
+use super::Dialect;
+use crate::schema::shape::{
+    Bound, Encoding, Field, Kind, List, NodeId, Number, Object, Repr, Rest, Shape, Signs, Text,
+    Types,
+};
+
+pub(super) struct Wire {
+    pub shape: Shape,
+    /// The ids of the optional fields that the schema requires. A reply may still leave them out.
+    pub asked: HashSet<u32>,
+}
+
+pub(super) fn is_map(object: &Object) -> bool {
+    object.fields.is_empty() && object.rest.values().is_some()
+}
+
+/// Whether the list is its positions, and nothing further is asked for.
+pub(super) fn is_tuple(list: &List) -> bool {
+    !list.prefix.is_empty()
+        && list.length.min == list.prefix.len()
+        && matches!(list.item, NodeId::NEVER | NodeId::ANY)
+}
+
+pub(super) fn position_name(index: usize) -> String {
+    format!("item{}", index + 1)
+}
+
+/// Of the optional fields that no required one follows, the first `nullable_tail` are asked for.
+pub(super) fn encode(plain: &Shape, dialect: Dialect, mut nullable_tail: usize) -> Wire {
+    let mut wire = Wire { shape: plain.clone(), asked: HashSet::new() };
+    // An assessed value is read by a node of its own, which the root may not lead to.
+    let shown: Vec<NodeId> = plain.places().into_iter().map(|(id, _)| id).collect();
+    let mut seen = HashSet::new();
+    for id in shown.into_iter().chain(plain.ids()).filter(|id| seen.insert(*id)) {
+        // The rendered schema names a type, and a stand-in must not pass as a value of another.
+        wire.shape[id].unconstrained = Types::NONE;
+        wire.shape[id].kind = match plain.kind(id) {
+            Kind::Object(map) if is_map(map) && !dialect.has_maps() => wire.pairs(map),
+            Kind::List(list) if is_tuple(list) && !dialect.has_tuples() => {
+                let positions = list.prefix.iter().enumerate();
+                let members = positions.map(|(index, node)| (position_name(index), *node));
+                Kind::Encoded { form: Encoding::Positions, wire: wire.record(members) }
+            }
+            // Gemini keeps the order of optional fields, and needs them for recursion.
+            Kind::Object(object) if dialect != Dialect::Gemini => {
+                Kind::Object(wire.in_order(object.clone(), dialect, &mut nullable_tail))
+            }
+            _ => continue,
+        };
+    }
+    // A tuple has become an object without the tag of the objects beside it.
+    plain.ids().for_each(|id| wire.shape.find_tag(id));
+    wire.wrap_root();
+    wire
+}
+
+impl Wire {
+    /// A closed object, so that nothing which the model adds to a stand-in is lost unseen.
+    fn record<N: AsRef<str>>(&mut self, members: impl IntoIterator<Item = (N, NodeId)>) -> NodeId {
+        let field = |(name, node): (N, NodeId)| self.shape.field(name.as_ref(), node, true);
+        let fields = members.into_iter().map(field).collect();
+        self.shape.add(Kind::Object(Box::new(Object::new(fields, Rest::Closed))))
+    }
+
+    fn pairs(&mut self, map: &Object) -> Kind {
+        let key = self.shape.add(map.integer_keys.map_or(Kind::Text(Text::default()), |signs| {
+            let zero = Bound { value: 0.into(), exclusive: false };
+            let min = (signs == Signs::NotNegative).then_some(zero);
+            let repr = Repr::Integer { min: i128::MIN, max: u128::MAX };
+            Kind::Number(Box::new(Number::new(repr, min, None)))
+        }));
+        let item = self.record([("key", key), ("value", map.rest.values().unwrap_or(NodeId::ANY))]);
+        let list = List { prefix: Vec::new(), item, length: map.length, unique: false };
+        let wire = self.shape.add(Kind::List(list));
+        self.shape[wire].notes.description = Some("one entry for each key".to_owned());
+        Kind::Encoded { form: Encoding::Pairs(map.integer_keys), wire }
+    }
+
+    /// Providers that allow optional fields write them after the required ones, or skip them. So one
+    /// that stands before a required field is always asked for.
+    fn in_order(
+        &mut self,
+        mut object: Box<Object>,
+        dialect: Dialect,
+        nullable_tail: &mut usize,
+    ) -> Box<Object> {
+        let last_required = object.fields.iter().rposition(|field| field.required);
+        for (index, field) in object.fields.iter_mut().enumerate() {
+            if field.required || matches!(self.shape.kind(field.node), Kind::Never) {
+                continue;
+            }
+            if Some(index) < last_required {
+                self.ask_for(field);
+            } else if let Some(left) = nullable_tail.checked_sub(1) {
+                *nullable_tail = left;
+                self.ask_for(field);
+            } else if dialect == Dialect::Anthropic && self.is_nullable(field) {
+                let said = field.notes.missing.iter().map(|said| format!("{said}; "));
+                field.notes.missing =
+                    Some(said.collect::<String>() + "leave the key out in place of null");
+            }
+        }
+        object
+    }
+
+    fn is_nullable(&self, field: &Field) -> bool {
+        self.shape.types(field.node).meets(Types::NULL)
+    }
+
+    fn ask_for(&mut self, field: &mut Field) {
+        self.asked.insert(field.id);
+        if !self.is_nullable(field) {
+            field.node = self.shape.add(Kind::Nullable(field.node));
+            field.absent_if_null = !field.null_if_absent;
+            field.notes.missing.get_or_insert_with(|| "null".to_owned());
+        }
+    }
+
+    fn wrap_root(&mut self) {
+        let inner = self.shape.root;
+        if self.shape.types(inner) == Types::OBJECT
+            && self.shape.object(self.shape.core(inner)).is_some()
+        {
+            return;
+        }
+        let wire = self.record([("value", inner)]);
+        let root = self.shape.add(Kind::Encoded { form: Encoding::Wrapped, wire });
+        self.shape[root].notes.description = self.shape[inner].notes.description.take();
+        self.shape.root = root;
+    }
+}

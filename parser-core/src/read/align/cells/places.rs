@@ -1,0 +1,104 @@
+//! Goes between the three ways to name a value: its cell, its path and its span in the reply.
+
+use std::ops::Range;
+
+use super::{CellKind, View};
+use crate::{Path, Segment};
+
+impl View<'_> {
+    pub(crate) fn span(self, index: usize) -> Range<usize> {
+        let (cell, tokens) = (self.aligned.cells[index], self.tape.tokens);
+        let first = tokens.partition_point(|token| token.start < cell.at);
+        let mut here = (first..tokens.len())
+            .take_while(|at| tokens[*at].start == cell.at)
+            .filter(|at| !tokens[*at].kind.is_end());
+        // A run of objects read as a list starts where its first item does.
+        let token = if cell.tag == CellKind::List { here.next() } else { here.last() };
+        token.map_or(cell.at as usize..cell.at as usize, |token| self.tape.span(token))
+    }
+
+    /// The values directly inside the one at `index`, each with the cell that it starts at.
+    fn members(self, mut index: usize) -> Vec<(Segment, usize, usize)> {
+        while matches!(self.aligned.cells[index].tag, CellKind::Context | CellKind::Failure) {
+            index += 2;
+        }
+        match self.aligned.cells[index].tag {
+            CellKind::List => self
+                .aligned
+                .inside(index)
+                .enumerate()
+                .map(|(place, item)| (Segment::Index(place), item, item))
+                .collect(),
+            CellKind::Object => self
+                .aligned
+                .keys(index)
+                .map(|key| (Segment::Key(self.text(key).into_owned()), key, key + 1))
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The path of the value that holds the cell `wanted`, given that of the cell `outer` around it.
+    pub(crate) fn path_of(self, wanted: usize, outer: usize, root: &Path) -> Path {
+        let (mut path, mut index) = (root.clone(), outer);
+        while let Some((segment, _, value)) =
+            self.members(index).into_iter().find(|(_, first, value)| {
+                (*first..value + self.aligned.cells[*value].size()).contains(&wanted)
+            })
+        {
+            (path, index) = (path.join(segment), value);
+        }
+        path
+    }
+
+    /// The member of the value at `index` that one step of a pointer names.
+    pub(crate) fn step(self, index: usize, name: &str) -> Option<(Segment, usize)> {
+        let named = |segment: &Segment| match segment {
+            Segment::Key(key) => key == name,
+            Segment::Index(place) => name.parse() == Ok(*place),
+        };
+        self.members(index)
+            .into_iter()
+            .find(|(segment, ..)| named(segment))
+            .map(|(segment, _, value)| (segment, value))
+    }
+
+    /// The cell at `path`; or, as the error, the deepest one on the way there.
+    fn descend(self, path: &Path) -> Result<usize, usize> {
+        path.segments().try_fold(0, |index, wanted| {
+            self.members(index)
+                .into_iter()
+                .find(|(segment, ..)| segment == wanted)
+                .map(|(.., value)| value)
+                .ok_or(index)
+        })
+    }
+
+    pub(crate) fn find(self, path: &Path) -> Option<usize> {
+        self.descend(path).ok()
+    }
+
+    /// The cell at `path`, or the deepest one on the way there.
+    pub(crate) fn nearest(self, path: &Path) -> usize {
+        self.descend(path).unwrap_or_else(|nearest| nearest)
+    }
+
+    /// Gives each of `spans`, which are in order, the path of the innermost member that holds it.
+    pub(crate) fn place(self, index: usize, path: &Path, spans: &mut [(Range<usize>, Path)]) {
+        spans.iter_mut().for_each(|(_, placed)| *placed = path.clone());
+        for (segment, first, value) in self.members(index) {
+            let (start, end) = (self.aligned.cells[first].at, self.span(value).end);
+            // A member that aligning added has its parent's place, and no text of its own.
+            if start == self.aligned.cells[index].at
+                && self.aligned.cells[value].tag == CellKind::Null
+            {
+                continue;
+            }
+            let from = spans.partition_point(|(span, _)| span.start < start as usize);
+            let to = spans.partition_point(|(span, _)| span.start < end);
+            if from < to {
+                self.place(value, &path.join(segment), &mut spans[from..to]);
+            }
+        }
+    }
+}

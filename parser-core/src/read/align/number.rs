@@ -1,0 +1,180 @@
+//! Numbers: read from their digits, checked against the bounds and what the type can hold.
+
+use std::sync::LazyLock;
+
+use super::{Aligner, Trail};
+use crate::base::digits::Digits;
+use crate::base::text::trim;
+use crate::read::align::cells::CellKind;
+use crate::read::notation::json::number_end;
+use crate::read::tape::Lexeme;
+use crate::schema::shape::{Number, Repr, ShortLimits};
+use crate::{IssueCode, RepairKind};
+
+pub(super) static ANY_NUMBER: LazyLock<Number> =
+    LazyLock::new(|| Number::new(Repr::F64, None, None));
+
+impl Aligner<'_> {
+    #[inline]
+    pub(super) fn number(&mut self, at: usize, number: &Number, trail: &Trail<'_>) {
+        if matches!(self.lexeme(at), Lexeme::Integer | Lexeme::Float)
+            && let Some((tag, bits)) = whole_short_number(self.tape.written(at), number)
+        {
+            return self.push(tag, bits, at);
+        }
+        self.spelt_number(at, number, trail);
+    }
+
+    fn spelt_number(&mut self, at: usize, number: &Number, trail: &Trail<'_>) {
+        let lexeme = self.lexeme(at);
+        let is_json = matches!(lexeme, Lexeme::Integer | Lexeme::Float);
+        if !is_json && !lexeme.is_text() {
+            return self.reject(IssueCode::Type, at, trail, || number.describe());
+        }
+        let Some(written) = self.decoded(at, trail) else {
+            return self.push(CellKind::Null, 0, at);
+        };
+        let is_json_spelling =
+            number_end(written.as_bytes(), 0).is_some_and(|(_, end)| end == written.len());
+        let short =
+            if is_json_spelling && !is_json { whole_short_number(&written, number) } else { None };
+        let digits = if short.is_none() { Digits::parse(trim(&written)) } else { None };
+        let is_as_asked = is_json || (is_json_spelling && number.is_decimal());
+        if (short.is_none() && digits.is_none())
+            || !(is_as_asked || self.convert(RepairKind::ScalarSpelling, at, trail))
+        {
+            return self.reject(IssueCode::Type, at, trail, || number.describe());
+        }
+        match (short, digits) {
+            (Some((tag, bits)), _) => self.push(tag, bits, at),
+            (None, Some(digits)) => {
+                self.exact_number(at, &digits, !written.contains(['.', 'e', 'E']), number, trail)
+            }
+            (None, None) => {}
+        }
+    }
+
+    fn exact_number(
+        &mut self,
+        at: usize,
+        digits: &Digits,
+        looks_whole: bool,
+        number: &Number,
+        trail: &Trail<'_>,
+    ) {
+        let out_of_bounds =
+            |aligner: &mut Self| aligner.reject(IssueCode::Range, at, trail, || number.describe());
+        let too_large = |aligner: &mut Self, limit: &dyn Fn() -> String| {
+            aligner.reject(IssueCode::Range, at, trail, limit)
+        };
+        let magnitude = digits.magnitude();
+        match number.repr {
+            Repr::Integer { .. } if !digits.is_whole() => {
+                self.reject(IssueCode::Type, at, trail, || number.describe())
+            }
+            Repr::Integer { .. } | Repr::Decimal if !number.bounds_admit(digits) => {
+                out_of_bounds(self)
+            }
+            Repr::Integer { min, max } => {
+                let most = if digits.is_negative() { min.unsigned_abs() } else { max };
+                let Some(magnitude) = magnitude.filter(|magnitude| *magnitude <= most) else {
+                    return too_large(self, &|| format!("an integer ({min} to {max})"));
+                };
+                // JSON Schema holds 3.0 to be an integer, so strict mode takes it too.
+                if !looks_whole && self.lexeme(at) == Lexeme::Float {
+                    self.out.log.conversions += 1;
+                    self.repair(RepairKind::ScalarSpelling, at, trail);
+                }
+                self.push_integer(digits.is_negative(), magnitude, at);
+            }
+            Repr::Decimal => match digits.to_decimal() {
+                Some(plain) => self.push_owned(plain, at),
+                None => too_large(self, &|| "a number of at most 28 digits".to_owned()),
+            },
+            Repr::F32 | Repr::F64 => {
+                let most = if digits.is_negative() { i64::MIN.unsigned_abs() } else { u64::MAX };
+                let float = digits.to_f64();
+                match magnitude
+                    .filter(|magnitude| looks_whole && (1..=most.into()).contains(magnitude))
+                {
+                    Some(magnitude) if number.bounds_admit(digits) => {
+                        self.push_integer(digits.is_negative(), magnitude, at)
+                    }
+                    None if number.floats.contains(&float) => {
+                        self.push(CellKind::Float, float.to_bits(), at)
+                    }
+                    _ if number.bounds_admit(digits) => too_large(self, &|| {
+                        format!("{} of a size that a float can hold", number.describe())
+                    }),
+                    _ => out_of_bounds(self),
+                }
+            }
+        }
+    }
+
+    pub(super) fn push_integer(&mut self, negative: bool, magnitude: u128, at: usize) {
+        match u64::try_from(magnitude) {
+            Ok(small) if !negative || small == 0 => self.push(CellKind::Unsigned, small, at),
+            Ok(small) if small <= i64::MIN.unsigned_abs() => {
+                self.push(CellKind::Signed, small.wrapping_neg(), at)
+            }
+            _ => {
+                let sign = if negative { "-" } else { "" };
+                self.out.aligned.push_owned(
+                    CellKind::Wide,
+                    format!("{sign}{magnitude}"),
+                    self.start(at),
+                );
+            }
+        }
+    }
+}
+
+/// The tag, the bits and the end of the JSON number at `at`, up to any exponent, if it is short
+/// enough to be read exactly in 64 bits and is within `limits`.
+#[inline(always)]
+pub(crate) fn short_number(
+    bytes: &[u8],
+    at: usize,
+    limits: &ShortLimits,
+) -> Option<(CellKind, u64, usize)> {
+    const POWERS_OF_TEN: [f64; 16] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    let digits = |mut at: usize, mut units: i64| {
+        while let Some(digit @ 0..10) = bytes.get(at).map(|byte| byte.wrapping_sub(b'0')) {
+            (at, units) = (at + 1, units.wrapping_mul(10).wrapping_add(digit.into()));
+        }
+        (at, units)
+    };
+    let negative = bytes.get(at) == Some(&b'-');
+    let first = at + usize::from(negative);
+    let (point, units) = digits(first, 0);
+    if point - first != 1 && (!(2..16).contains(&(point - first)) || bytes[first] == b'0') {
+        return None;
+    }
+    if bytes.get(point) != Some(&b'.') {
+        let (tag, integer) =
+            if negative { (CellKind::Signed, -units) } else { (CellKind::Unsigned, units) };
+        let is_allowed = limits.integers[0] <= integer
+            && integer <= limits.integers[1]
+            && !(negative && units == 0);
+        return is_allowed.then_some((tag, integer as u64, point));
+    }
+    let (end, units) = digits(point + 1, units);
+    // Both are exact as floats, so their quotient is the nearest float.
+    let size = units as f64
+        / POWERS_OF_TEN.get(end - point - 1).filter(|_| end > point + 1 && end - first <= 16)?;
+    let float = if negative { -size } else { size };
+    (limits.fractions[0] <= float && float <= limits.fractions[1]).then_some((
+        CellKind::Float,
+        float.to_bits(),
+        end,
+    ))
+}
+
+/// The same, for text that is one number and nothing else.
+fn whole_short_number(written: &str, number: &Number) -> Option<(CellKind, u64)> {
+    short_number(written.as_bytes(), 0, &number.short)
+        .filter(|(.., end)| *end == written.len())
+        .map(|(tag, bits, _)| (tag, bits))
+}

@@ -1,0 +1,194 @@
+//! Strings, and the scalars that are read from them.
+
+use std::borrow::Cow;
+
+use super::{Aligner, Trail};
+use crate::base::digits::Digits;
+use crate::base::text::trim;
+use crate::read::align::cells::CellKind;
+use crate::read::tape::Lexeme;
+use crate::schema::shape::{NodeId, Text, is_type_name};
+use crate::{ErrorKind, Issue, IssueCode, Repair, RepairKind};
+
+impl<'a> Aligner<'a> {
+    /// The text of the scalar at `at`. `None` once a broken escape in it has been reported.
+    #[inline]
+    pub(super) fn decoded(&mut self, at: usize, trail: &Trail<'_>) -> Option<Cow<'a, str>> {
+        match self.lexeme(at) {
+            Lexeme::Escaped | Lexeme::OverEscaped => self.unescaped(at, trail).map(Cow::Owned),
+            _ => Some(self.tape.written(at).into()),
+        }
+    }
+
+    fn unescaped(&mut self, at: usize, trail: &Trail<'_>) -> Option<String> {
+        let records = self.context.record_repairs && !self.out.log.quiet && self.host.is_none();
+        let (repairs, mut has_unknown, mut has_latex) = (&mut self.out.repairs, false, false);
+        let result = self.tape.unescape(at, self.context.options.strict, |kind, span| {
+            has_unknown |= kind == RepairKind::UnknownEscape;
+            has_latex |= kind == RepairKind::Latex;
+            if records {
+                repairs.push(Repair::new(kind, trail.path(), span));
+            }
+        });
+        match result {
+            Ok(text) if has_unknown && lost_backslash(self.tape.written(at), &text, has_latex) => {
+                self.escalate(ErrorKind::Ambiguous);
+                self.fault(IssueCode::Syntax, at, trail, || {
+                    "each backslash of the text written as \\\\".to_owned()
+                });
+            }
+            Ok(text) => return Some(text),
+            Err(escape) => {
+                self.escalate(ErrorKind::Malformed);
+                self.report(|aligner| {
+                    let span =
+                        if aligner.host.is_some() { aligner.span(at) } else { escape.clone() };
+                    let expected = "\\u and four hex digits that name a character";
+                    Issue::mismatch(
+                        IssueCode::Syntax,
+                        trail.path(),
+                        span,
+                        expected,
+                        &aligner.tape.text[escape],
+                    )
+                });
+            }
+        }
+        None
+    }
+
+    #[inline]
+    pub(super) fn text(&mut self, at: usize, id: NodeId, shape: &Text, trail: &Trail<'_>) {
+        let lexeme = self.lexeme(at);
+        if !lexeme.is_quoted() && !self.is_unquoted_text(at, id, trail) {
+            return;
+        }
+        let Some(text) = self.decoded(at, trail) else { return self.push(CellKind::Null, 0, at) };
+        let length = shape.length;
+        if !length.sure_bytes().contains(&text.len()) && !length.allows(text.chars().count()) {
+            let expected = || {
+                format!(
+                    "{} (it has {})",
+                    length.describe("character").unwrap_or_default(),
+                    text.chars().count()
+                )
+            };
+            return self.reject(IssueCode::Length, at, trail, expected);
+        }
+        if shape.quote { self.quote(text, at, trail) } else { self.push_text(text, at) }
+    }
+
+    /// Whether the token, which has no quotes, can be taken as text. If not, it is rejected.
+    fn is_unquoted_text(&mut self, at: usize, id: NodeId, trail: &Trail<'_>) -> bool {
+        match self.lexeme(at) {
+            Lexeme::Bare if is_type_name(self.tape.written(at)) => {
+                self.reject(IssueCode::Placeholder, at, trail, || {
+                    "a value, not the name of its type".to_owned()
+                });
+                return false;
+            }
+            // In a union, `.5` or `007` is no more plainly text than it is a number.
+            Lexeme::Bare => {
+                self.out.log.conversions +=
+                    usize::from(Digits::parse(self.tape.written(at)).is_some())
+            }
+            Lexeme::Integer | Lexeme::Float
+                if self.convert(RepairKind::NumberAsText, at, trail) => {}
+            _ => {
+                self.mismatch(at, id, trail);
+                return false;
+            }
+        }
+        true
+    }
+
+    #[cold]
+    fn quote(&mut self, text: Cow<'_, str>, at: usize, trail: &Trail<'_>) {
+        let Some(range) = self.context.source.and_then(|source| source.find(&text)) else {
+            return self.reject(IssueCode::Quote, at, trail, || {
+                "a passage copied word for word from the source".to_owned()
+            });
+        };
+        let start = self.open(at);
+        self.push_owned("text".to_owned(), at);
+        self.push_text(text, at);
+        for (key, place) in [("start", range.start), ("end", range.end)] {
+            self.push_owned(key.to_owned(), at);
+            self.push(CellKind::Unsigned, place as u64, at);
+        }
+        self.out.aligned.close(start, CellKind::Context, 3);
+    }
+
+    #[inline]
+    pub(super) fn boolean(&mut self, at: usize, trail: &Trail<'_>) {
+        let stated = match self.lexeme(at) {
+            Lexeme::True => Some(true),
+            Lexeme::False => Some(false),
+            _ => self
+                .spelt_boolean(at)
+                .filter(|_| self.convert(RepairKind::ScalarSpelling, at, trail)),
+        };
+        match stated {
+            Some(stated) => self.push(CellKind::Bool, stated.into(), at),
+            None => self.reject(IssueCode::Type, at, trail, || "true or false".to_owned()),
+        }
+    }
+
+    pub(super) fn spelt_boolean(&self, at: usize) -> Option<bool> {
+        let word = self.word(at)?;
+        let spellings = [("true", true), ("yes", true), ("false", false), ("no", false)];
+        spellings
+            .into_iter()
+            .find(|(spelling, _)| word.eq_ignore_ascii_case(spelling))
+            .map(|(_, stated)| stated)
+    }
+
+    #[inline]
+    pub(super) fn spells_null(&self, at: usize) -> bool {
+        self.lexeme(at) == Lexeme::Verbatim && self.tape.written(at).eq_ignore_ascii_case("null")
+    }
+
+    /// `"null"` is null only where it cannot be the text or the label that it spells.
+    #[cold]
+    pub(super) fn quoted_null(&mut self, at: usize, inner: NodeId, trail: &Trail<'_>) {
+        let unconverted = self.trial(
+            |aligner| aligner.value(at, inner, trail),
+            |aligner, _| aligner.out.log.conversions == 0,
+        );
+        if unconverted != Some(true) && self.convert(RepairKind::ScalarSpelling, at, trail) {
+            self.push(CellKind::Null, 0, at);
+        } else {
+            self.value(at, inner, trail);
+        }
+    }
+
+    /// The scalar at `at` as written and trimmed, if it holds no escape.
+    pub(super) fn word(&self, at: usize) -> Option<&'a str> {
+        (!self.lexeme(at).is_container()).then(|| trim(self.tape.written(at)))
+    }
+}
+
+/// Whether text that has single backslashes lost some of them to escapes, as `C:\Users\new`,
+/// `src\main\test` and `\b\d+` do.
+fn lost_backslash(written: &str, decoded: &str, has_latex: bool) -> bool {
+    let is_escape = |name: &str| name.starts_with(['b', 'f', 'n', 'r', 't']);
+    let is_mixed =
+        |names: &str| names.split('\\').any(is_escape) && !names.split('\\').all(is_escape);
+    let is_name = |name: &str| {
+        name.len() > 1 && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '_' | '-'))
+    };
+    let ends_in_drive = |before: &str| {
+        let mut before = before.chars().rev();
+        before.next().is_some_and(|c| c.is_ascii_uppercase())
+            && !before.next().is_some_and(char::is_alphanumeric)
+    };
+    let is_damaged_path = |word: &str| {
+        let absolute = word.split_once(":\\").filter(|(before, _)| ends_in_drive(before));
+        let relative =
+            word.split_once('\\').filter(|_| !has_latex && word.split('\\').all(is_name));
+        !word.contains("\\\\") && absolute.or(relative).is_some_and(|(_, names)| is_mixed(names))
+    };
+    // Nobody who leaves one backslash single means a backspace or a form feed by the next.
+    decoded.contains(['\u{8}', '\u{c}'])
+        || (decoded.contains(char::is_control) && written.split(' ').any(is_damaged_path))
+}

@@ -1,0 +1,84 @@
+//! Signs that a model left members out.
+
+use std::ops::Range;
+
+use super::{Expect, Scanner, Source, Stop};
+use crate::ErrorKind;
+
+/// What a comment at the end of a list says when it stands for the rest.
+const OMISSIONS: &[&str] = &[
+    "omitted",
+    "truncated",
+    "remaining",
+    "rest of",
+    "so on",
+    "etc",
+    "more",
+    "other",
+    "others",
+    "brevity",
+    "repeat",
+    "continue",
+    "continued",
+    "continues",
+    "additional",
+    "go here",
+    "goes here",
+];
+
+impl Scanner {
+    /// An ellipsis stands for members that were left out, so what remains is not the whole value.
+    pub(super) fn refuse_ellipsis(
+        &mut self,
+        source: Source<'_>,
+        span: Range<usize>,
+    ) -> Result<(), Stop> {
+        if let Some(offset) = crate::base::text::ellipsis(&source.text[span.clone()]) {
+            return Err(self.left_out(span.start + offset));
+        }
+        Ok(())
+    }
+
+    pub(super) fn left_out(&mut self, at: usize) -> Stop {
+        self.fail(at, ErrorKind::Invalid, "every item and field written out, with no ellipsis")
+    }
+
+    /// Refuses a list whose last comment says that there is more. One beside an item is about that item.
+    pub(super) fn refuse_omission(&mut self, source: Source<'_>) -> Result<(), Stop> {
+        let after_last = &source.text[self.last_end()..self.at];
+        let comments = match after_last.split_once([',', '\n']) {
+            _ if self.expect == Expect::Member => after_last,
+            Some((_, below)) => below,
+            None => return Ok(()),
+        };
+        let comments = comments.trim_ascii_start();
+        if !comments.is_empty() && tells_of_more(comments) {
+            return Err(self.left_out(self.at - comments.len()));
+        }
+        Ok(())
+    }
+}
+
+/// Whether a bare item is `etc.`, `and so on`, `+3 more` or the like.
+pub(super) fn stands_for_the_rest(item: &str) -> bool {
+    let is_counted = |c: char| c.is_ascii_digit() || matches!(c, '+' | ' ');
+    let rest = item.strip_prefix("and ").unwrap_or(item).trim_start_matches(is_counted);
+    matches!(item, ".." | ". . ." | "etc" | "etc.")
+        || (rest.len() < item.len()
+            && (rest == "so on" || matches!(rest.split(' ').next(), Some("more" | "others"))))
+}
+
+/// Whether `comments` has a word of omission that the word before does not deny, as in `no more`.
+fn tells_of_more(comments: &str) -> bool {
+    let text = comments.to_ascii_lowercase();
+    let is_stated = |(at, word): (usize, &str)| {
+        let (before, after) = (&text[..at], &text[at + word.len()..]);
+        !before.ends_with(char::is_alphabetic)
+            && !after.starts_with(char::is_alphabetic)
+            && !matches!(
+                before.trim_end().rsplit([' ', '/']).next(),
+                Some("no" | "none" | "nothing")
+            )
+    };
+    OMISSIONS.iter().any(|word| text.match_indices(word).any(is_stated))
+}

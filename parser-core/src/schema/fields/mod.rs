@@ -1,0 +1,172 @@
+//! Field lists: shapes that live in configuration, turned into JSON Schema.
+//!
+//! The keys and type names are a stored format: never change one.
+
+mod entry;
+mod labels;
+
+use serde_json::{Map, Value, json};
+
+use self::entry::Entry;
+use crate::SchemaError;
+use crate::schema::marker;
+
+type Schema = Map<String, Value>;
+
+const TYPES: [&str; 9] =
+    ["str", "int", "float", "bool", "quote", "enum", "literal", "object", "array"];
+const FIELD_KEYS: [&str; 5] = ["name", "type", "description", "required", "default_value_prompt"];
+const DEEPEST: usize = 60;
+
+/// The schema of a field list, which stands alone, under `parser`, or under `agent` and `parser`.
+pub(crate) fn to_schema(document: &Value) -> Result<Value, SchemaError> {
+    let list = Entry::new(unwrapped(document)?, "field list".to_owned(), "{name, fields}")?;
+    list.allow_only(&["name", "description", "fields"])?;
+    let mut schema = Schema::new();
+    schema.insert("$schema".into(), "https://json-schema.org/draft/2020-12/schema".into());
+    schema.insert("title".into(), list.name()?.into());
+    list.describe(&mut schema)?;
+    schema.extend(object(&list, "", 0)?);
+    Ok(schema.into())
+}
+
+/// The keys around a wrapped list belong to whoever owns the rest of the file.
+fn unwrapped(document: &Value) -> Result<&Value, SchemaError> {
+    let agent = document.get("agent");
+    match (document.get("parser"), agent.and_then(|agent| agent.get("parser"))) {
+        _ if document.get("fields").is_some() => Ok(document),
+        (Some(_), Some(_)) => {
+            Err(SchemaError::new("there are field lists under both `parser` and `agent`; keep one"))
+        }
+        (Some(list), None) | (None, Some(list)) => Ok(list),
+        (None, None) if agent.is_some() => {
+            Err(SchemaError::new("`agent` has no `parser`; put the field list there"))
+        }
+        (None, None) => Ok(document),
+    }
+}
+
+/// `prefix` is the path of `owner`, ready for the name of a field.
+fn object(owner: &Entry, prefix: &str, depth: usize) -> Result<Schema, SchemaError> {
+    let (mut properties, mut required) = (Map::new(), Vec::new());
+    for (index, field) in owner.list("fields")?.iter().enumerate() {
+        let (place, path) = match field.get("name").and_then(Value::as_str) {
+            Some(name) if !name.trim().is_empty() => {
+                (format!("field `{prefix}{name}`"), format!("{prefix}{name}"))
+            }
+            _ => (format!("{}, field {}", owner.place(), index + 1), String::new()),
+        };
+        let field = Entry::new(field, place, "{name, type}")?;
+        let mut schema = value(&field, &path, depth)?;
+        let name = field.name()?;
+        if field.is_required()? {
+            required.push(name);
+        } else {
+            marker::set(&mut schema, marker::NULL_IF_ABSENT, true);
+        }
+        if properties.insert(name.to_owned(), schema.into()).is_some() {
+            return Err(field.error("the name is used twice; rename or remove one"));
+        }
+    }
+    let mut schema = of_type("object");
+    schema.insert("properties".into(), properties.into());
+    if !required.is_empty() {
+        schema.insert("required".into(), required.into());
+    }
+    Ok(schema)
+}
+
+/// The schema of a field, or of an array's element.
+fn value(field: &Entry, path: &str, depth: usize) -> Result<Schema, SchemaError> {
+    if depth == DEEPEST {
+        return Err(SchemaError::new(format!("the field list nests deeper than {DEEPEST} levels")));
+    }
+    let mut schema = match checked_type(field)? {
+        "int" => of_type("integer"),
+        "float" => of_type("number"),
+        "bool" => of_type("boolean"),
+        "enum" => labels::plain(field)?,
+        "literal" => labels::described(field)?,
+        "object" => object(field, &format!("{path}."), depth + 1)?,
+        "array" => array(field, &format!("{path}[]"), depth + 1)?,
+        text => {
+            let mut schema = of_type("string");
+            if text == "quote" {
+                marker::set(&mut schema, marker::QUOTE, true);
+            }
+            schema
+        }
+    };
+    if !field.is_required()? {
+        schema = nullable(schema);
+    }
+    field.describe(&mut schema)?;
+    if let Some(advice) = field.text("default_value_prompt")? {
+        marker::set(&mut schema, marker::MISSING, advice);
+    }
+    Ok(schema)
+}
+
+/// The field's type, once its keys are known to suit that type.
+fn checked_type<'a>(field: &Entry<'a>) -> Result<&'a str, SchemaError> {
+    field.allow_only(&[&FIELD_KEYS[..], &["values", "fields", "items"]].concat())?;
+    let all = || format!("the types are {}", entry::listed(&TYPES));
+    let name =
+        field.text("type")?.ok_or_else(|| field.error(format!("`type` is missing; {}", all())))?;
+    if !TYPES.contains(&name) {
+        let hint = intended_type(name).map_or_else(all, |meant| format!("did you mean `{meant}`?"));
+        return Err(field.error(format!("unknown type `{name}`; {hint}")));
+    }
+    for (key, owners) in
+        [("values", &["enum", "literal"][..]), ("fields", &["object"]), ("items", &["array"])]
+    {
+        if field.get(key).is_some() && !owners.contains(&name) {
+            let owners = owners.join("` or `");
+            return Err(
+                field.error(format!("`{key}` belongs to the type `{owners}`, not `{name}`"))
+            );
+        }
+    }
+    Ok(name)
+}
+
+fn intended_type(name: &str) -> Option<&'static str> {
+    match name.to_lowercase().as_str() {
+        "string" | "text" => Some("str"),
+        "integer" => Some("int"),
+        "number" | "double" => Some("float"),
+        "boolean" => Some("bool"),
+        "list" => Some("array"),
+        "dict" | "struct" => Some("object"),
+        _ => crate::base::text::nearest(name, TYPES),
+    }
+}
+
+fn array(field: &Entry, path: &str, depth: usize) -> Result<Schema, SchemaError> {
+    let one_element =
+        || field.error("`items` must describe one element, as in `items: {type: str}`");
+    let element = match field.get("items").ok_or_else(one_element)? {
+        Value::Array(elements) if elements.len() == 1 => &elements[0],
+        Value::Array(_) => return Err(one_element()),
+        element => element,
+    };
+    let by_name = element.as_str().map(|name| json!({ "type": name }));
+    let element =
+        Entry::new(by_name.as_ref().unwrap_or(element), format!("field `{path}`"), "{type}")?;
+    let mut schema = of_type("array");
+    schema.insert("items".into(), value(&element, path, depth)?.into());
+    Ok(schema)
+}
+
+fn nullable(mut schema: Schema) -> Schema {
+    let has_labels = schema.contains_key("enum");
+    match schema.get_mut("type") {
+        Some(kind) if !has_labels => *kind = json!([kind, "null"]),
+        _ => return Schema::from_iter([("anyOf".into(), json!([schema, { "type": "null" }]))]),
+    }
+    schema
+}
+
+fn of_type(name: &str) -> Schema {
+    Schema::from_iter([("type".into(), name.into())])
+}

@@ -1,0 +1,67 @@
+//! Evidence that is checked against its source.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+
+use crate::schema::marker;
+
+/// A passage that the model copied from the source, verified to be there.
+///
+/// The model writes a string. Parsing needs the [source](crate::Reply::source), and forgives only
+/// white space, quote style and Unicode normalisation. It serializes as `{"text", "start", "end"}`.
+///
+/// ```
+/// # use replyform_core::{Quote, Reply, parse};
+/// let lease = "Rent is due monthly. Pets are allowed.";
+/// let quotes: Vec<Quote> = parse(Reply::new(r#"["Pets are allowed"]"#).source(lease))?;
+/// assert_eq!(&lease[quotes[0].range()], "Pets are allowed");
+/// assert!(parse::<Vec<Quote>>(Reply::new(r#"["Pets are not allowed"]"#).source(lease)).is_err());
+/// # Ok::<(), replyform_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(expecting = "a quote with its place in the source, as a replyform parser gives it")]
+pub struct Quote {
+    text: String,
+    start: usize,
+    end: usize,
+}
+
+impl Quote {
+    /// The passage as the model wrote it.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The bytes of the source at which the passage first stands.
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.end
+    }
+}
+
+impl fmt::Display for Quote {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}
+
+impl JsonSchema for Quote {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        "Quote".into()
+    }
+
+    fn schema_id() -> Cow<'static, str> {
+        "replyform::Quote".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "string", marker::KEYWORD: {marker::QUOTE: true}})
+    }
+}

@@ -1,0 +1,384 @@
+//! The compiled form of a JSON Schema, which every later stage reads.
+//!
+//! References, `allOf` and keywords beside a union are already merged, so a node says all that
+//! holds at one place. What aligning cannot settle itself is left in [`Node::checks`].
+
+mod compile;
+mod cycles;
+mod describe;
+mod document;
+mod keywords;
+mod names;
+mod number;
+mod object;
+mod parts;
+mod simplify;
+mod types;
+#[cfg(feature = "jsonschema")]
+mod validator;
+mod walk;
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use serde_json::Value;
+
+pub(crate) use describe::{CHOICE, NAMED, format_hint, is_type_name};
+pub(crate) use document::{is_legacy, localised, nested_under, resolve, subschemas_mut};
+#[cfg(feature = "load")]
+pub(crate) use document::{localised_in_part, percent_decoded};
+pub(crate) use keywords::Check;
+#[cfg(feature = "load")]
+pub(crate) use keywords::constrains;
+pub(crate) use names::{Match, Names, same_bytes};
+pub(crate) use number::{Bound, Number, Repr, ShortLimits};
+pub(crate) use types::Types;
+pub(crate) use walk::{Place, Step};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Shape {
+    pub nodes: Vec<Node>,
+    pub root: NodeId,
+    /// The root's `title`: the name of the type.
+    pub title: Option<String>,
+    /// Whether a Rust type reads the result. A `Value` keeps undeclared keys; a struct cannot.
+    pub typed: bool,
+    /// Every declared key and alias. Aligned values refer to a key by [`Field::id`].
+    pub keys: Vec<String>,
+    folded_keys: OnceLock<HashSet<String>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct NodeId(u32);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub kind: Kind,
+    /// Its name under `$defs`, or the root's title.
+    pub name: Option<String>,
+    pub notes: Notes,
+    /// Keywords that the `jsonschema` crate checks on the aligned value.
+    pub checks: Vec<Check>,
+    /// Whether its format or length comes from an attribute, which serde knows nothing of.
+    pub declared: bool,
+    /// A schema with no `type` lets through the JSON types that its keywords do not speak of.
+    pub unconstrained: Types,
+}
+
+/// What a schema says to the model, beyond what it allows.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Notes {
+    pub description: Option<String>,
+    /// What to return when the value is absent.
+    pub missing: Option<String>,
+    pub examples: Vec<Value>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Any,
+    Never,
+    Null,
+    Bool,
+    Number(Box<Number>),
+    Text(Text),
+    /// `enum`, `const`, or a union of those. `null` is never a label: it makes the node `Nullable`.
+    Labels(Labels),
+    List(List),
+    Object(Box<Object>),
+    Nullable(NodeId),
+    /// Its branches hold no `Null`, and their labels are gathered in one branch.
+    Union(Union),
+    /// A fault in the inner value is delivered in its place.
+    Fallible(NodeId),
+    /// A provider's stand-in for what its dialect lacks. `wire` is what the model sees and writes.
+    Encoded {
+        form: Encoding,
+        wire: NodeId,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Encoding {
+    /// A map, as a list of objects whose two fields are the key and the value. It holds
+    /// the map's [`Object::integer_keys`].
+    Pairs(Option<Signs>),
+    /// A tuple, as an object with one field for each position.
+    Positions,
+    /// Any value, as an object with one field.
+    Wrapped,
+}
+
+/// Limits on a count of characters, items or members.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Length {
+    pub min: usize,
+    pub max: Option<usize>,
+}
+
+/// `format` and `patterns` are here to be shown; [`Node::checks`] enforces them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Text {
+    pub length: Length,
+    pub format: Option<String>,
+    pub patterns: Vec<String>,
+    pub quote: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Labels {
+    pub all: Vec<Label>,
+    /// The labels that are strings, and their aliases.
+    pub names: Names,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Label {
+    pub value: Value,
+    pub notes: Notes,
+    pub aliases: Vec<String>,
+    /// It takes every label that nothing else matches.
+    pub other: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct List {
+    /// The leading positions of a tuple.
+    pub prefix: Vec<NodeId>,
+    pub item: NodeId,
+    pub length: Length,
+    /// Shown to the model; [`Node::checks`] enforces it.
+    pub unique: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Object {
+    /// In the order to show them: as declared, but a union's tag first.
+    pub fields: Vec<Field>,
+    pub names: Names,
+    pub rest: Rest,
+    /// Whether `patternProperties` declares further keys.
+    pub has_patterns: bool,
+    /// Whether the undeclared keys are the integers of a map.
+    pub integer_keys: Option<Signs>,
+    pub length: Length,
+    /// Set when `reason`, `assessed` and `value` follow the assessed convention: the type of a
+    /// value that was assessed.
+    pub assessed: Option<NodeId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Signs {
+    Any,
+    NotNegative,
+}
+
+/// What becomes of undeclared keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rest {
+    /// The schema does not say: a `Value` keeps them, a struct skips them.
+    Unstated,
+    Closed,
+    Values(NodeId),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub name: String,
+    /// The place of `name` in [`Shape::keys`].
+    pub id: u32,
+    pub aliases: Vec<String>,
+    pub node: NodeId,
+    /// What is said at the property itself. The node's notes may repeat them, or be its type's.
+    pub notes: Notes,
+    pub required: bool,
+    /// The result holds `null` when the reply leaves it out.
+    pub null_if_absent: bool,
+    /// A dialect made it nullable because it cannot be left out, so `null` means absent.
+    pub absent_if_null: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Union {
+    pub branches: Vec<NodeId>,
+    pub tag: Option<Box<Tag>>,
+}
+
+/// A field whose label tells all the object branches of a union apart.
+#[derive(Clone, Debug)]
+pub(crate) struct Tag {
+    pub key: String,
+    /// Matches `key` in its other spellings.
+    pub names: Names,
+    pub labels: Labels,
+    /// The branch for each of `labels.all`.
+    pub branches: Vec<NodeId>,
+    /// Whether every object branch requires it.
+    pub required: bool,
+}
+
+impl Shape {
+    pub(crate) fn kind(&self, id: NodeId) -> &Kind {
+        &self[id].kind
+    }
+
+    pub(crate) fn add(&mut self, kind: Kind) -> NodeId {
+        self.nodes.push(Node::new(kind));
+        NodeId(self.nodes.len() as u32 - 1)
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (0..self.nodes.len() as u32).map(NodeId)
+    }
+
+    /// A field that is neither aliased nor described.
+    pub(crate) fn field(&mut self, name: &str, node: NodeId, required: bool) -> Field {
+        self.keys.push(name.to_owned());
+        self.folded_keys.take();
+        Field {
+            name: name.to_owned(),
+            id: self.keys.len() as u32 - 1,
+            aliases: Vec::new(),
+            node,
+            notes: Notes::default(),
+            required,
+            null_if_absent: false,
+            absent_if_null: false,
+        }
+    }
+
+    /// Whether any object anywhere in the shape declares `key`, in any spelling.
+    pub(crate) fn declares(&self, key: &str) -> bool {
+        let folded = || self.keys.iter().map(|key| crate::base::text::fold(key)).collect();
+        self.folded_keys.get_or_init(folded).contains(&crate::base::text::fold(key))
+    }
+
+    /// What can stand at `id`, seen through every union, option and wrapper.
+    pub(crate) fn alternatives(&self, id: NodeId) -> Vec<NodeId> {
+        let (mut found, mut seen, mut todo) = (Vec::new(), HashSet::new(), vec![id]);
+        while let Some(id) = todo.pop() {
+            match self.kind(id) {
+                _ if !seen.insert(id) => {}
+                Kind::Nullable(inner) => todo.extend([NodeId::NULL, *inner]),
+                Kind::Fallible(inner) | Kind::Encoded { wire: inner, .. } => todo.push(*inner),
+                Kind::Union(union) => todo.extend(union.branches.iter().rev()),
+                _ => found.push(id),
+            }
+        }
+        found
+    }
+
+    /// The nodes directly inside `id`.
+    pub(crate) fn children(&self, id: NodeId) -> Vec<NodeId> {
+        match self.kind(id) {
+            Kind::Nullable(inner) | Kind::Fallible(inner) | Kind::Encoded { wire: inner, .. } => {
+                vec![*inner]
+            }
+            Kind::Union(union) => union.branches.clone(),
+            Kind::List(list) => list.prefix.iter().copied().chain([list.item]).collect(),
+            Kind::Object(object) => {
+                object.fields.iter().map(|field| field.node).chain(object.rest.values()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Node {
+    fn new(kind: Kind) -> Self {
+        let (notes, unconstrained) = (Notes::default(), Types::NONE);
+        Self { kind, name: None, notes, checks: Vec::new(), declared: false, unconstrained }
+    }
+}
+
+impl NodeId {
+    /// Every shape starts with these three nodes.
+    pub(crate) const ANY: Self = Self(0);
+    pub(crate) const NEVER: Self = Self(1);
+    pub(crate) const NULL: Self = Self(2);
+
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl std::ops::Index<NodeId> for Shape {
+    type Output = Node;
+
+    #[inline]
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+}
+
+impl std::ops::IndexMut<NodeId> for Shape {
+    fn index_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id.0 as usize]
+    }
+}
+
+impl Length {
+    /// The lengths in bytes at which any text is allowed, a character being one to four of them.
+    #[inline]
+    pub(crate) fn sure_bytes(self) -> std::ops::RangeInclusive<usize> {
+        self.min.saturating_mul(4).saturating_sub(3)..=self.max.unwrap_or(usize::MAX)
+    }
+
+    #[inline]
+    pub(crate) fn allows(self, count: usize) -> bool {
+        count >= self.min && self.max.is_none_or(|max| count <= max)
+    }
+}
+
+impl List {
+    pub(crate) fn at(&self, index: usize) -> NodeId {
+        self.prefix.get(index).copied().unwrap_or(self.item)
+    }
+}
+
+impl Rest {
+    pub(crate) fn values(self) -> Option<NodeId> {
+        match self {
+            Self::Values(node) => Some(node),
+            _ => None,
+        }
+    }
+}
+
+impl Labels {
+    pub(crate) fn new(all: Vec<Label>) -> Self {
+        let spellings = all.iter().enumerate().filter_map(|(index, label)| {
+            Some((index, label.value.as_str()?, label.aliases.as_slice()))
+        });
+        Self { names: Names::new(spellings), all }
+    }
+}
+
+impl Object {
+    pub(crate) fn new(fields: Vec<Field>, rest: Rest) -> Self {
+        let mut object = Self {
+            fields,
+            names: Names::default(),
+            rest,
+            has_patterns: false,
+            integer_keys: None,
+            length: Length::default(),
+            assessed: None,
+        };
+        object.index_names();
+        object
+    }
+
+    /// Must follow any change to the order or the names of the fields.
+    pub(crate) fn index_names(&mut self) {
+        let fields = self.fields.iter().enumerate();
+        self.names = Names::new(
+            fields.map(|(index, field)| (index, field.name.as_str(), field.aliases.as_slice())),
+        );
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+}
