@@ -9,6 +9,7 @@ mod flows;
 mod jsonl;
 mod parse;
 mod pipes;
+mod released;
 mod reviews;
 mod server;
 mod shapes;

@@ -1,0 +1,6 @@
+agent:
+  role: Clerk
+  parser:
+    name: Booking
+    fields:
+      - {name: seats, type: int}

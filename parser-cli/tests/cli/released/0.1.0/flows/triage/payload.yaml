@@ -1,0 +1,1 @@
+mail: Please resend INV-2041.
