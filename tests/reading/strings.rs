@@ -83,16 +83,9 @@ fn quotes_that_leave_the_end_in_doubt() {
     refuses(
         &texts(),
         Ambiguous,
-        &[
-            r#"["a""b"]"#,
-            r#"["a" or "b"]"#,
-            r#"["a": "b"]"#,
-            r#"["甲"，"乙"]"#,
-            r#"["a";"b"]"#,
-            r#"["a"...,"z"]"#,
-        ],
+        &[r#"["a""b"]"#, r#"["a" or "b"]"#, r#"["a": "b"]"#, r#"["a";"b"]"#, r#"["a"...,"z"]"#],
     );
-    reads(&texts(), &[(r#"["a" "b"]"#, r#"["a", "b"]"#)]);
+    reads(&texts(), &[(r#"["a" "b"]"#, r#"["a", "b"]"#), (r#"["甲"，"乙"]"#, r#"["甲", "乙"]"#)]);
 }
 
 #[test]

@@ -199,19 +199,19 @@ fn the_rest_of_bare_text_is_not_taken_for_a_key() {
 
 #[test]
 fn bare_text_that_is_more_than_a_value() {
-    for value in [
-        "null (not given)",
-        "None - unknown",
-        "null;",
-        "Oslo;",
-        "Oslo | null",
-        "string or null",
-        "Oslo，days: 3",
-    ] {
+    for value in
+        ["null (not given)", "None - unknown", "null;", "Oslo;", "Oslo | null", "string or null"]
+    {
         refuses(&trip(), Malformed, &[&format!("{{city: Oslo, note: {value}}}")]);
     }
     refuses(&texts(), Malformed, &["[red, green, and blue]", "[\n- red\n- green\n]"]);
-    reads(&trip(), &[("{city: None Such}", r#"{"city": "None Such"}"#)]);
+    reads(
+        &trip(),
+        &[
+            ("{city: None Such}", r#"{"city": "None Such"}"#),
+            ("{city: Oslo，days: 3}", r#"{"city": "Oslo", "days": 3}"#),
+        ],
+    );
 }
 
 #[test]

@@ -76,6 +76,20 @@ pub enum RepairKind {
     EmbeddedJson,
     /// The fields of an assessed value stood beside the flag.
     FlatAssessed,
+    /// The answer was read from a call of a tool that is not named for the type.
+    OtherTool,
+    /// A bracket, colon or comma between tokens was full-width.
+    FullWidth,
+    /// The answer was a tool call written in tags.
+    ToolTags,
+    /// The answer was a Python call or constructor.
+    PythonCall,
+    /// The answer was YAML.
+    Yaml,
+    /// The fields of the answer were XML tags.
+    Xml,
+    /// The answer stood after a mark such as `Verdict:`, or in one such as `\boxed{..}`.
+    MarkedAnswer,
 }
 
 impl Repair {

@@ -7,8 +7,7 @@ use super::{Aligner, Host, Trail};
 use crate::base::digits::Digits;
 use crate::base::text::trim;
 use crate::read::align::cells::CellKind;
-use crate::read::notation::json::Scanner;
-use crate::read::tape::{Lexeme, Tape};
+use crate::read::tape::{Lexeme, Tape, Token};
 use crate::schema::shape::{Length, List, NodeId, Object, Rest, Text};
 use crate::{IssueCode, RepairKind};
 
@@ -21,12 +20,15 @@ static ANY_OBJECT: LazyLock<Object> =
 impl Aligner<'_> {
     pub(super) fn list(&mut self, at: usize, list: &List, trail: &Trail<'_>) {
         let (start, end) = (self.open(at), self.tape.tokens[at].end as usize);
-        let (mut item, mut count) = (at + 1, 0);
+        let (mut item, mut count, mut has_quoted) = (at + 1, 0, None);
         while item < end && !self.has_given_up() {
             match list.at(count) {
                 // The fault in the length says all there is to say of surplus items.
                 NodeId::NEVER if !list.length.allows(count + 1) => {
                     self.push(CellKind::Null, 0, item)
+                }
+                node if self.lexeme(item) == Lexeme::Bare => {
+                    self.bare_item(at, item, node, &mut has_quoted, &trail.index(count));
                 }
                 node => self.value(item, node, &trail.index(count)),
             }
@@ -104,27 +106,15 @@ impl Aligner<'_> {
             return self.push(CellKind::Null, 0, at);
         };
         let text = trim(&decoded);
-        let mut scanner =
-            Scanner::new(self.context.options.max_depth.saturating_sub(trail.depth()), false);
-        let is_whole = text.starts_with(['{', '['])
-            && scanner.begin(text, 0).and_then(|()| scanner.scan(text, self.context.shape)).is_ok()
-            && scanner.at == text.len();
-        let tape = Tape { text, tokens: &scanner.tokens };
-        // `"[not given]"` is a remark, not a list.
-        let is_remark = || {
-            tape.tokens[0].kind == Lexeme::List
-                && tape.items(0).any(|item| tape.tokens[item].kind == Lexeme::Bare)
-        };
-        let is_wanted = || self.context.shape.types(id).meets(tape.tokens[0].kind.types());
-        if !is_whole
-            || is_remark()
-            || !is_wanted()
-            || !self.convert(RepairKind::EmbeddedJson, at, trail)
-        {
+        let is_wanted =
+            |tokens: &Vec<Token>| self.context.shape.types(id).meets(tokens[0].kind.types());
+        let tokens = self.container_in(text, trail).filter(is_wanted);
+        let Some(tokens) = tokens.filter(|_| self.convert(RepairKind::EmbeddedJson, at, trail))
+        else {
             return self.mismatch(at, id, trail);
-        }
+        };
         let host = Host { text: self.reply(), span: self.span(at), level: level + 1 };
-        self.value_of(tape, Some(host), id, trail);
+        self.value_of(Tape::new(text, &tokens), Some(host), id, trail);
     }
 }
 

@@ -9,6 +9,7 @@ mod container;
 mod encoded;
 mod fallible;
 mod label;
+mod markup;
 mod number;
 mod object;
 mod queries;
@@ -18,11 +19,13 @@ mod source;
 mod text;
 mod trail;
 mod union;
+mod untyped;
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+pub(crate) use markup::hidden_field;
 pub(crate) use number::short_number;
 pub(crate) use source::Source;
 use trail::Trail;
@@ -214,6 +217,9 @@ impl<'a> Aligner<'a> {
 
     #[inline]
     fn value(&mut self, at: usize, id: NodeId, trail: &Trail<'_>) {
+        if self.lexeme(at) == Lexeme::Untyped && self.retyped(at, id, trail) {
+            return;
+        }
         let node = &self.context.shape[id];
         if node.checks.is_empty() && node.unconstrained == Types::NONE {
             self.by_kind(at, id, node, trail);
@@ -254,10 +260,17 @@ impl<'a> Aligner<'a> {
         } else {
             self.by_kind(at, id, node, trail);
         }
-        if self.out.log.faults > faults || node.checks.is_empty() || self.passed.contains(&(at, id))
+        if self.out.log.faults == faults
+            && !node.checks.is_empty()
+            && !self.passed.contains(&(at, id))
         {
-            return;
+            self.run_checks(at, id, start, trail);
         }
+    }
+
+    /// Apart from `checked`, so that its large frame is not on the stack at every level.
+    fn run_checks(&mut self, at: usize, id: NodeId, start: usize, trail: &Trail<'_>) {
+        let (node, faults) = (&self.context.shape[id], self.out.log.faults);
         let mut value = self.view().json(start);
         // A decimal, or an integer beyond 64 bits, travels as a string; `multipleOf` needs a number.
         if let (Kind::Number(_), Some(digits)) = (&node.kind, value.as_str()) {
@@ -344,7 +357,7 @@ impl<'a> Aligner<'a> {
     fn push_text(&mut self, text: Cow<'_, str>, at: usize) {
         let token = self.tape.tokens[at];
         match text {
-            Cow::Borrowed(_) if self.host.is_none() => {
+            Cow::Borrowed(_) if self.host.is_none() && !token.is_decoded => {
                 self.out.aligned.cells.push(Cell::pair(
                     CellKind::Slice,
                     token.content().start,

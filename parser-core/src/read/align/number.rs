@@ -1,5 +1,6 @@
 //! Numbers: read from their digits, checked against the bounds and what the type can hold.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use super::{Aligner, Trail};
@@ -34,6 +35,15 @@ impl Aligner<'_> {
         let Some(written) = self.decoded(at, trail) else {
             return self.push(CellKind::Null, 0, at);
         };
+        let written = narrow_digits(written);
+        if !is_json
+            && matches!(number.repr, Repr::Integer { .. })
+            && groups_thousands(trim(&written))
+        {
+            return self.reject(IssueCode::Type, at, trail, || {
+                format!("{}, with no point in it", number.describe())
+            });
+        }
         let is_json_spelling =
             number_end(written.as_bytes(), 0).is_some_and(|(_, end)| end == written.len());
         let short =
@@ -128,6 +138,21 @@ impl Aligner<'_> {
             }
         }
     }
+}
+
+/// Whether `text` is like `25.000`, which much of the world reads as thousands.
+pub(super) fn groups_thousands(text: &str) -> bool {
+    let whole = text.strip_suffix(".000").unwrap_or_default().trim_start_matches(['-', '+', '−']);
+    matches!(whole.as_bytes(), [b'1'..=b'9', rest @ ..] if rest.len() < 3 && rest.iter().all(u8::is_ascii_digit))
+}
+
+/// `text` with its full-width digits, point and signs in their ASCII forms.
+fn narrow_digits(text: Cow<'_, str>) -> Cow<'_, str> {
+    let narrow = |c: char| match c {
+        '０'..='９' | '．' | '－' | '＋' => char::from((c as u32 - 0xfee0) as u8),
+        _ => c,
+    };
+    if text.is_ascii() { text } else { text.chars().map(narrow).collect() }
 }
 
 /// The tag, the bits and the end of the JSON number at `at`, up to any exponent, if it is short

@@ -89,6 +89,7 @@ impl<'a> Aligner<'a> {
         }
         let is_complete = object.fields.len() < 64 && tally.given == (1 << object.fields.len()) - 1;
         if !is_complete && !self.has_given_up() {
+            self.refuse_hidden_field(at, object, &|index| !tally.has(index), trail);
             self.absent_fields(at, object, &mut tally, trail);
         }
         self.out.aligned.close(start, CellKind::Object, tally.count);
@@ -110,8 +111,9 @@ impl<'a> Aligner<'a> {
     #[inline]
     pub(super) fn is_written_as(&self, key: usize, name: &str) -> bool {
         let token = self.tape.tokens[key];
-        matches!(token.kind, Lexeme::Verbatim | Lexeme::Bare)
-            && self.tape.text.as_bytes()[token.content()] == *name.as_bytes()
+        (matches!(token.kind, Lexeme::Verbatim | Lexeme::Bare)
+            && self.tape.text.as_bytes()[token.content()] == *name.as_bytes())
+            || token.kind == Lexeme::ImpliedKey
     }
 
     #[inline(always)]

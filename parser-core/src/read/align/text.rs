@@ -7,7 +7,7 @@ use crate::base::digits::Digits;
 use crate::base::text::trim;
 use crate::read::align::cells::CellKind;
 use crate::read::tape::Lexeme;
-use crate::schema::shape::{NodeId, Text, is_type_name};
+use crate::schema::shape::{Kind, NodeId, Text, is_type_name};
 use crate::{ErrorKind, Issue, IssueCode, Repair, RepairKind};
 
 impl<'a> Aligner<'a> {
@@ -31,7 +31,11 @@ impl<'a> Aligner<'a> {
             }
         });
         match result {
-            Ok(text) if has_unknown && lost_backslash(self.tape.written(at), &text, has_latex) => {
+            Ok(text)
+                if (has_unknown && lost_backslash(self.tape.written(at), &text, has_latex))
+                    || (!self.context.options.strict
+                        && is_drive_path(self.tape.written(at), &text)) =>
+            {
                 self.escalate(ErrorKind::Ambiguous);
                 self.fault(IssueCode::Syntax, at, trail, || {
                     "each backslash of the text written as \\\\".to_owned()
@@ -92,6 +96,7 @@ impl<'a> Aligner<'a> {
                 self.out.log.conversions +=
                     usize::from(Digits::parse(self.tape.written(at)).is_some())
             }
+            Lexeme::Untyped => {}
             Lexeme::Integer | Lexeme::Float
                 if self.convert(RepairKind::NumberAsText, at, trail) => {}
             _ => {
@@ -100,6 +105,54 @@ impl<'a> Aligner<'a> {
             }
         }
         true
+    }
+
+    /// `has_quoted` keeps whether the list has quoted items, once that is known.
+    #[cold]
+    pub(super) fn bare_item(
+        &mut self,
+        list: usize,
+        item: usize,
+        node: NodeId,
+        has_quoted: &mut Option<bool>,
+        trail: &Trail<'_>,
+    ) {
+        if !self.is_remark(list, item, node, has_quoted) {
+            return self.value(item, node, trail);
+        }
+        self.reject(IssueCode::Placeholder, item, trail, || {
+            "each item in double quotes, and none left out".to_owned()
+        });
+    }
+
+    /// Whether the bare `item` would pass for text, though it may as well say, in any language, that there is more.
+    fn is_remark(
+        &self,
+        list: usize,
+        item: usize,
+        node: NodeId,
+        has_quoted: &mut Option<bool>,
+    ) -> bool {
+        let (tape, shape) = (self.tape, self.context.shape);
+        let (written, span) = (tape.written(item), tape.span(item));
+        let is_delimited = |other: usize| {
+            tape.tokens[other].kind.is_quoted() || tape.tokens[other].kind.is_container()
+        };
+        // Chinese lists end in `等` with no separator, and a sentence has the same commas.
+        let is_enumerated = trim(&tape.text[..span.start]).ends_with(['，', '、']);
+        let is_abbreviation = item > list + 1
+            && tape.tokens[item + 1].kind.is_end()
+            && written.starts_with(char::is_lowercase)
+            && written.ends_with('.');
+        let is_text = |id: &NodeId| matches!(shape.kind(*id), Kind::Text(_) | Kind::Any);
+        let is_label = |id: &NodeId| self.is_label(written, *id);
+        (is_enumerated
+            || is_abbreviation
+            || is_several_numbers(written)
+            || *has_quoted.get_or_insert_with(|| tape.items(list).any(is_delimited)))
+            && Digits::parse(written).is_none()
+            && shape.alternatives(node).iter().any(is_text)
+            && !shape.alternatives(node).iter().any(is_label)
     }
 
     #[cold]
@@ -166,6 +219,36 @@ impl<'a> Aligner<'a> {
     pub(super) fn word(&self, at: usize) -> Option<&'a str> {
         (!self.lexeme(at).is_container()).then(|| trim(self.tape.written(at)))
     }
+}
+
+fn is_several_numbers(bare: &str) -> bool {
+    let is_number = |word: &str| {
+        let digits = word.trim_start_matches(['-', '+']);
+        digits.starts_with(|c: char| c.is_ascii_digit())
+            && digits.chars().all(|c| c.is_ascii_digit() || c == '.')
+    };
+    bare.contains(' ') && bare.split_ascii_whitespace().all(is_number)
+}
+
+/// Whether the string is a path such as `C:\temp\new.txt`, in which an escape ate a backslash.
+fn is_drive_path(written: &str, decoded: &str) -> bool {
+    let [drive, b':', b'\\', ..] = written.as_bytes() else { return false };
+    let is_name = |name: &str| {
+        let is_allowed = |c: char| !c.is_control() && !"/:*?\"<>|".contains(c);
+        // After a real line break, a capital is as likely as not, and so is a space.
+        let starts_line = name.starts_with(['n', 'r', 't'])
+            && name[1..].starts_with(|c: char| c.is_uppercase() || c == ' ');
+        name.len() > 1 && name.chars().all(is_allowed) && !starts_line
+    };
+    let has_extension = written.rsplit_once('.').is_some_and(|(_, extension)| {
+        (1..=5).contains(&extension.len()) && extension.chars().all(|c| c.is_ascii_alphanumeric())
+    });
+    // `A:`, `B:` and `Q:` start the lines of a dialogue more often than they name a drive.
+    let is_usual = drive.is_ascii_uppercase() && !b"ABQ".contains(drive) && !written.contains(' ');
+    drive.is_ascii_alphabetic()
+        && decoded.contains(char::is_control)
+        && written[3..].split('\\').all(is_name)
+        && (has_extension || is_usual)
 }
 
 /// Whether text that has single backslashes lost some of them to escapes, as `C:\Users\new`,

@@ -68,7 +68,7 @@ impl<'a> Search<'a> {
     }
 
     fn candidate(self, layout: &'a Layout, piece: &Piece) -> Candidate<'a> {
-        let tape = Tape { text: self.text, tokens: &layout.scanner.tokens[..piece.tokens.end] };
+        let tape = Tape::new(self.text, &layout.scanner.tokens[..piece.tokens.end]);
         let standing = self.standing(layout, &piece.span);
         let whole = piece.tokens.start;
         let inner =
@@ -97,7 +97,7 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn tape_of(self, candidate: &'a Candidate<'_>) -> Tape<'a> {
-        Tape { text: self.text, tokens: &candidate.tokens }
+        Tape::new(self.text, &candidate.tokens)
     }
 
     pub(super) fn fit(self, candidate: &Candidate<'a>) -> Option<Answer<'a>> {
@@ -105,7 +105,7 @@ impl<'a> Search<'a> {
         let is_asked_for = candidate.taken_by.is_some()
             || self.wanted.types.meets(candidate.kind().types())
             || self.is_all(&candidate.piece.span);
-        let tape = Tape { text: self.text, tokens: &candidate.tokens };
+        let tape = Tape::new(self.text, &candidate.tokens);
         let outcome = is_asked_for.then(|| {
             self.context.fit(tape, candidate.at, self.context.shape.root, &Path::root())
         })??;
@@ -119,7 +119,7 @@ impl<'a> Search<'a> {
 
     /// Aligns `candidate` in full, with its issues and its repairs.
     pub(super) fn read(self, candidate: &Candidate<'a>) -> Answer<'a> {
-        let tape = Tape { text: self.text, tokens: &candidate.tokens };
+        let tape = Tape::new(self.text, &candidate.tokens);
         let outcome =
             self.context.align(tape, candidate.at, self.context.shape.root, &Path::root());
         Answer {
@@ -146,7 +146,7 @@ impl<'a> Search<'a> {
         }
         if let Some(fault) = candidate.piece.fault {
             return self.syntax_error(
-                Tape { text: self.text, tokens: &candidate.tokens },
+                Tape::new(self.text, &candidate.tokens),
                 Some(&candidate.piece),
                 fault,
             );
@@ -182,7 +182,7 @@ impl<'a> Search<'a> {
     }
 
     fn has_our_keys(self, candidate: &Candidate<'a>) -> bool {
-        let tape = Tape { text: self.text, tokens: &candidate.tokens };
+        let tape = Tape::new(self.text, &candidate.tokens);
         self.declares(tape, candidate.at, &self.wanted.objects)
             || self.holds_items(tape, candidate.at)
     }

@@ -88,7 +88,7 @@ impl<'a> Search<'a> {
 
     /// A view of cells that were read with no tape.
     pub(crate) fn view_of(self, aligned: &'a Cells) -> View<'a> {
-        View { aligned, tape: Tape { text: self.text, tokens: &[] }, shape: self.context.shape }
+        View { aligned, tape: Tape::new(self.text, &[]), shape: self.context.shape }
     }
 
     /// The answer among what `layout` found.
@@ -156,7 +156,7 @@ impl<'a> Search<'a> {
     }
 
     pub(crate) fn view(self, answer: &'a Answer<'_>) -> View<'a> {
-        self.context.view(&answer.outcome, Tape { text: self.text, tokens: &answer.tokens })
+        self.context.view(&answer.outcome, Tape::new(self.text, &answer.tokens))
     }
 
     /// Every repair that `answer` took, in the order of the text.

@@ -33,7 +33,7 @@ impl<'a> Search<'a> {
     pub(super) fn scalar(self, token: Token) -> Answer<'a> {
         let tokens = vec![token];
         let outcome = self.context.align(
-            Tape { text: self.text, tokens: &tokens },
+            Tape::new(self.text, &tokens),
             0,
             self.context.shape.root,
             &Path::root(),
@@ -206,7 +206,7 @@ impl<'a> Search<'a> {
         let word =
             word.trim_start_matches(['(', '*']).trim_end_matches([')', '*', ',', ';', '.', '!']);
         let tokens = [self.token(word)?];
-        let tape = Tape { text: self.text, tokens: &tokens };
+        let tape = Tape::new(self.text, &tokens);
         let outcome = self.context.fit(tape, 0, self.context.shape.root, &Path::root())?;
         (!outcome.took_other_label()).then(|| self.scalar(tokens[0]))
     }

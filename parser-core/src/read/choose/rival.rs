@@ -88,7 +88,7 @@ impl<'a> Search<'a> {
 
     /// The outermost objects in `other` that have a declared key, whatever is wrapped around them.
     fn answers_within<'c>(self, other: &'c Candidate<'a>) -> impl Iterator<Item = usize> {
-        let (tape, mut next) = (Tape { text: self.text, tokens: &other.tokens }, other.at);
+        let (tape, mut next) = (Tape::new(self.text, &other.tokens), other.at);
         std::iter::from_fn(move || {
             let found = (next..tape.tokens.len())
                 .find(|at| self.declares(tape, *at, &self.wanted.objects))?;
@@ -99,7 +99,7 @@ impl<'a> Search<'a> {
 
     /// Whether `other` is or holds a list with an item of the type that is asked for.
     fn has_like_list(self, other: &Candidate<'a>) -> bool {
-        let tape = Tape { text: self.text, tokens: &other.tokens };
+        let tape = Tape::new(self.text, &other.tokens);
         let types = self.wanted.item.map_or(Types::ALL, |item| self.context.shape.types(item));
         (other.at..tape.tokens.len()).any(|at| {
             tape.tokens[at].kind.types() == Types::LIST
@@ -158,7 +158,7 @@ impl<'a> Search<'a> {
 
     /// Whether `other` gives a key of the answer another value, even a faulty or unfinished one.
     fn withdraws(self, other: &Candidate<'a>, json: &Value) -> bool {
-        let (tape, span) = (Tape { text: self.text, tokens: &other.tokens }, &other.piece.span);
+        let (tape, span) = (Tape::new(self.text, &other.tokens), &other.piece.span);
         if let Some(fault) = other.piece.fault {
             // What follows the fault cannot be read, so a key that is named there could say anything.
             let unread = self.text[fault.at.min(span.end)..span.end]
@@ -215,7 +215,7 @@ impl<'a> Search<'a> {
 
     /// Whether `other` is more of the list, or a later version of it.
     fn continues_list(self, other: &Candidate<'a>, is_later: bool) -> bool {
-        let tape = Tape { text: self.text, tokens: &other.tokens };
+        let tape = Tape::new(self.text, &other.tokens);
         if self.is_sketch(&other.piece.span) {
             return false;
         }

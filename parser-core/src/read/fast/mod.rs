@@ -6,12 +6,13 @@
 mod lex;
 mod plan;
 
+use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
 pub(crate) use plan::Plan;
 
-use crate::read::align::cells::{Cell, CellKind, Cells};
-use crate::read::align::{Context, short_number};
+use crate::read::align::cells::{Cell, CellKind, Cells, View};
+use crate::read::align::{Context, hidden_field, short_number};
 use crate::read::notation::json::{Scanner, Unescaper, likely_tokens};
 use crate::read::tape::{Lexeme, Tape};
 use crate::schema::shape::{Kind, List, Match, NodeId, Union, same_bytes};
@@ -38,6 +39,7 @@ pub(crate) fn read(
         decoded: String::new(),
         depth: 0,
         has_failed: false,
+        has_angle_bracket: OnceCell::new(),
     };
     reader.aligned.cells.reserve_exact(likely_tokens(text.len() - start));
     let end = reader.container(start, plan.place(context.shape.root).inner)?;
@@ -56,6 +58,7 @@ struct Reader<'a> {
     depth: usize,
     /// A value that was handed over did not fit, so there is no use in handing over its parents.
     has_failed: bool,
+    has_angle_bracket: OnceCell<bool>,
 }
 
 impl Reader<'_> {
@@ -136,13 +139,36 @@ impl Reader<'_> {
         }
         let count = given.count_ones() as usize;
         self.aligned.close(start, CellKind::Object, count);
-        let is_whole = count == members.len()
-            || members
-                .iter()
-                .enumerate()
-                .all(|(index, member)| member.may_be_absent || given >> index & 1 == 1);
+        let is_whole = count == members.len() || self.may_lack(id, start, given);
         (bytes[at] == b'}' && is_whole && self.context.shape.object(id)?.length.allows(count))
             .then_some(at + 1)
+    }
+
+    /// Whether the object just closed at the cell `start` needs no more than the fields `given`.
+    #[inline(never)]
+    fn may_lack(&self, id: NodeId, start: usize, given: u64) -> bool {
+        let shape = self.context.shape;
+        let (Some(object), Some(members)) = (shape.object(id), self.plan.members(id)) else {
+            return false;
+        };
+        let view = View { aligned: &self.aligned, tape: Tape::new(self.text, &[]), shape };
+        let is_absent = |index: usize| given >> index & 1 == 0;
+        let hides_field = |key: usize| {
+            matches!(self.aligned.cells[key + 1].tag, CellKind::Slice | CellKind::Owned) && {
+                let text = view.text(key + 1);
+                text.contains('<')
+                    && hidden_field(&view.text(key), &text, object, &is_absent).is_some()
+            }
+        };
+        members.iter().enumerate().all(|(index, member)| member.may_be_absent || !is_absent(index))
+            && !(self.has_angle_bracket() && self.aligned.keys(start).any(hides_field))
+    }
+
+    /// Whether markup is possible anywhere in the reply, as it stands or escaped.
+    fn has_angle_bracket(&self) -> bool {
+        *self
+            .has_angle_bracket
+            .get_or_init(|| self.text.contains('<') || self.text.contains("\\u003"))
     }
 
     /// The field of `object` that the key at `next` names exactly, and the place after its colon.
@@ -253,9 +279,11 @@ impl Reader<'_> {
         }
         let end =
             self.scanner.scan_member(self.text, self.context.shape, at, opener, self.depth)?;
-        let tape = Tape { text: self.text, tokens: &self.scanner.tokens };
-        // A supplied closer casts doubt on the text around the value, which is not judged here.
-        let is_sound = !tape.tokens.iter().any(|token| token.kind == Lexeme::SuppliedEnd);
+        let tape = Tape::new(self.text, &self.scanner.tokens);
+        // A supplied closer casts doubt on the text around the value, and a bare item depends on the
+        // other items. Neither is judged here.
+        let is_sound = !(tape.tokens.iter().any(|token| token.kind == Lexeme::SuppliedEnd)
+            || (opener == b'[' && tape.tokens[1].kind == Lexeme::Bare));
         self.has_failed = !(is_sound && self.context.fit_onto(tape, 1, id, &mut self.aligned));
         if self.has_failed { None } else { self.after_comments(end) }
     }

@@ -176,7 +176,7 @@ impl Layout {
     }
 
     pub(crate) fn tape<'a>(&'a self, text: &'a str) -> Tape<'a> {
-        Tape { text, tokens: &self.scanner.tokens }
+        Tape::new(text, &self.scanner.tokens)
     }
 
     /// The first token of the value being read.

@@ -19,12 +19,20 @@ impl Scanner {
         let stops = |c: char| {
             matches!(c, ':' | ',' | '\n' | '{' | '}' | '[' | ']' | '<' | '\\') || is_quote(c)
         };
-        let (offset, stop) = rest.char_indices().find(|(_, c)| stops(*c)).ok_or(Stop::More)?;
+        // A full-width colon may be part of a key that the shape does not know.
+        let mut wide_colon = None;
+        let ends_key = |(offset, c): &(usize, char)| {
+            stops(*c)
+                || (*c == '：'
+                    && wide_colon.replace(*offset).is_none()
+                    && source.shape.declares(&rest[..*offset]))
+        };
+        let (offset, stop) = rest.char_indices().find(ends_key).ok_or(Stop::More)?;
         let key = rest[..offset].trim_end_matches(is_space);
         self.refuse_ellipsis(source, self.at..self.at + offset)?;
         // Without a colon, only the shape tells `name "Ada"` from `or "Ada"`.
         let lacks_colon = is_quote(stop) && key.len() < offset && source.shape.declares(key);
-        if key.is_empty() || key.contains("/*") || !(stop == ':' || lacks_colon) {
+        if key.is_empty() || key.contains("/*") || !(matches!(stop, ':' | '：') || lacks_colon) {
             return Err(self.malformed("a key in double quotes, and a colon"));
         }
         if self.could_end_last_value(source, key) {
@@ -60,6 +68,11 @@ impl Scanner {
             let at = start + offset;
             let sound = match c {
                 ',' | '\n' | '\r' | '}' | ']' if open.is_empty() => {
+                    return self.end_bare_value(source, at);
+                }
+                '，' | '、' | '｝' | '］'
+                    if open.is_empty() && source.is_wide_delimiter(at, self.inside)? =>
+                {
                     return self.end_bare_value(source, at);
                 }
                 '/' if open.is_empty()

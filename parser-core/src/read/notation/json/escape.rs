@@ -16,6 +16,8 @@ pub(crate) struct Unescaper {
     plain_json: bool,
     in_backticks: bool,
     at: usize,
+    /// How many singly escaped `\begin`s await their `\end`.
+    environments: usize,
     /// The signs of maths, and the length of the text that they were looked for in.
     maths: Option<(Maths, usize)>,
 }
@@ -27,6 +29,8 @@ enum Escape {
     /// It stands for this character, and is this many bytes long.
     Char(char, usize),
     KeepsBackslash(RepairKind),
+    /// The two backslashes that end a row of a matrix, written in this many bytes.
+    RowEnd(usize),
     Broken,
     /// Text that has not arrived decides.
     Undecided,
@@ -69,9 +73,20 @@ impl Unescaper {
                     self.at += length;
                 }
                 Escape::KeepsBackslash(kind) => {
-                    repaired(kind, at..at + 1 + latex::letters(&bytes[at + 1..]).len());
+                    let name = latex::letters(&bytes[at + 1..]);
+                    match name {
+                        b"begin" => self.environments += 1,
+                        b"end" => self.environments = self.environments.saturating_sub(1),
+                        _ => {}
+                    }
+                    repaired(kind, at..at + 1 + name.len());
                     out.push('\\');
                     self.at += 1;
+                }
+                Escape::RowEnd(length) => {
+                    repaired(RepairKind::Latex, at..at + length);
+                    out.push_str("\\\\");
+                    self.at += length;
                 }
                 Escape::Broken => {
                     return Err(at..at
@@ -95,6 +110,10 @@ impl Unescaper {
     pub(crate) fn plain_until(quote: u8, raw: &str, out: &mut String) -> Option<usize> {
         let (bytes, mut json, mut from) = (raw.as_bytes(), Self::new(quote, true), 0);
         out.clear();
+        // It may be a path on a drive, which the aligner judges.
+        if bytes.get(1..3) == Some(b":\\") {
+            return None;
+        }
         loop {
             let at = from + memchr2(quote, b'\\', &bytes[from..])?;
             if bytes[at] == quote {
@@ -119,6 +138,9 @@ impl Unescaper {
     fn escape(&mut self, raw: &[u8], at: usize, whole: bool) -> Escape {
         let control = match raw.get(at + 1) {
             None if !whole => return Escape::Undecided,
+            Some(b'\\' | b'e') if self.environments > 0 => {
+                return in_environment(&raw[at..], whole);
+            }
             Some(same @ (b'"' | b'\\' | b'/' | b'\'')) => {
                 return Escape::Char(char::from(*same), 2);
             }
@@ -150,7 +172,13 @@ impl Unescaper {
         if !latex::is_command(name) {
             return Some(false);
         }
-        if self.maths.as_ref().is_some_and(|(maths, _)| maths.confirms(name, at)) {
+        if !whole
+            && raw.len() < at + 1 + name.len() + latex::LOOK_AHEAD
+            && raw[at + 1 + name.len()] == b'_'
+        {
+            return None;
+        }
+        if self.maths.as_ref().is_some_and(|(maths, _)| maths.confirms(raw, name, at)) {
             return Some(true);
         }
         // Looking again only after the text has grown by an eighth keeps a stream linear.
@@ -166,8 +194,20 @@ impl Unescaper {
             let settled = raw.len() - unsettled.count();
             self.maths = Some((Maths::of(&raw[..settled]), raw.len() - usize::from(!whole)));
         }
-        let confirmed = self.maths.as_ref().is_some_and(|(maths, _)| maths.confirms(name, at));
+        let confirmed = self.maths.as_ref().is_some_and(|(maths, _)| maths.confirms(raw, name, at));
         (confirmed || whole).then_some(confirmed)
+    }
+}
+
+/// The `\\` or `\e` that `raw` starts with, between a singly escaped `\begin` and its `\end`.
+fn in_environment(raw: &[u8], whole: bool) -> Escape {
+    match raw {
+        _ if !whole && raw.len() < "\\end{".len() => Escape::Undecided,
+        [_, b'e', ..] => Escape::KeepsBackslash(RepairKind::UnknownEscape),
+        [_, _, b'\\', b'\\', ..] => Escape::RowEnd(4),
+        // A command that was escaped as JSON asks.
+        [_, _, rest @ ..] if latex::letters(rest).len() > 1 => Escape::Char('\\', 2),
+        _ => Escape::RowEnd(2),
     }
 }
 

@@ -4,7 +4,7 @@
 //! so valid JSON always reads as JSON. What cannot be paired, or could be the end as well, is refused.
 
 use super::string::{OpenString, Style, is_quote, opening};
-use super::{Inside, Source, Stop};
+use super::{Inside, Source, Stop, WIDE};
 use crate::base::text::{is_space, trim};
 
 /// How far to look for the colon that would show some text to be a key, in characters.
@@ -103,6 +103,25 @@ impl OpenString {
         Ok(if self.place(source, at)?.is_apostrophe() { Role::Content } else { Role::End })
     }
 
+    /// An opening curly quote ends a curly string where only a closing one could stand.
+    pub(super) fn role_of_opener(
+        &self,
+        source: Source<'_>,
+        at: usize,
+        is_key: bool,
+    ) -> Result<Role, Stop> {
+        let (ahead, following) = source.after_space(at + WIDE)?;
+        let is_end = match following {
+            ':' | '：' => is_key,
+            ',' | '，' if !is_key => {
+                let (member, _) = source.after_space(ahead + following.len_utf8())?;
+                source.quoted_key(member)?.is_some_and(|key| source.shape.declares(key))
+            }
+            _ => false,
+        };
+        Ok(if is_end { Role::End } else { Role::Content })
+    }
+
     /// Changes the state only once it has decided, since it is asked again if it needs more text.
     pub(super) fn role_in_value(
         &mut self,
@@ -116,8 +135,9 @@ impl OpenString {
         }
         let after = at + self.style.closer.len();
         let (ahead, following) = source.after_space(after)?;
-        let delimited =
-            matches!(following, ',' | '}' | ']') || (following == ')' && inside == Inside::Tuple);
+        let delimited = matches!(following, ',' | '}' | ']')
+            || (following == ')' && inside == Inside::Tuple)
+            || (!following.is_ascii() && source.is_wide_end(ahead, inside)?);
         let is_straight = self.style.closer.is_ascii();
         if delimited && is_straight && self.inner.pair.is_none() {
             return Ok(Role::End);
@@ -274,6 +294,16 @@ pub(super) fn reads_as_one(content: &str, style: Style) -> bool {
 }
 
 impl<'a> Source<'a> {
+    /// Whether full-width punctuation at `at` shows that the quote before it closed its string.
+    fn is_wide_end(self, at: usize, inside: Inside) -> Result<bool, Stop> {
+        let is_comma_in_list = inside != Inside::Object && matches!(self.char(at)?, '，' | '、');
+        Ok(self.is_wide_delimiter(at, inside)?
+            && (!is_comma_in_list
+                || self
+                    .after_space(at + WIDE)
+                    .map(|(_, next)| is_quote(next) || "{[]｛［］".contains(next))?))
+    }
+
     /// The key at `at`, if a quoted string and a colon stand there.
     fn quoted_key(self, at: usize) -> Result<Option<&'a str>, Stop> {
         let Some(style) = opening(&self.text[at..]).filter(|_| self.char(at).is_ok_and(is_quote))
@@ -288,7 +318,8 @@ impl<'a> Source<'a> {
         let Some(key) = self.word_before(at + width, closer)?.filter(|key| !key.is_empty()) else {
             return Ok(None);
         };
-        Ok((self.after_space(at + width + key.len() + closer.len_utf8())?.1 == ':').then_some(key))
+        let (_, next) = self.after_space(at + width + key.len() + closer.len_utf8())?;
+        Ok(matches!(next, ':' | '：').then_some(key))
     }
 
     /// The text from `at` up to `stop`, if that is short and could be a key.

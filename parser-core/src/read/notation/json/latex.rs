@@ -127,10 +127,25 @@ fn needs_delimiters(name: &[u8]) -> bool {
     matches!(name, b"nu" | b"ne")
 }
 
+/// Whether the command is also a tab or a line break before a word of code or prose, as `\top` is before `op`.
+fn is_wordlike(name: &[u8]) -> bool {
+    (name[0] == b'n' && !matches!(name, b"nabla" | b"neq" | b"natural" | b"newline" | b"notin"))
+        || matches!(
+            name,
+            b"to" | b"top" | b"tan" | b"tag" | b"tau" | b"text" | b"tfrac" | b"tbinom"
+        )
+}
+
+/// How far past a command's name [`Maths::confirms`] looks.
+pub(super) const LOOK_AHEAD: usize = 3;
+
 /// The signs of maths in a string as written. More text only ever adds signs.
 #[derive(Debug, Default)]
 pub(super) struct Maths {
-    shown: bool,
+    /// It has a singly escaped command or delimiter that is nothing else, such as `\alpha`, `\(` or `\frac{`.
+    is_certain: bool,
+    /// It has delimiters or several commands, as code can too.
+    is_likely: bool,
     /// Two `$`, which may be no more than two prices.
     has_dollars: bool,
     /// What stands between `$` and `$`, `\(` and `\)`, or `\[` and `\]`.
@@ -141,6 +156,7 @@ impl Maths {
     pub(super) fn of(raw: &[u8]) -> Self {
         let mut maths = Self::default();
         let (mut dollars, mut commands, mut open, mut at) = (0, 0, None, 0);
+        let (mut is_inline, mut has_unknown, mut has_known) = (false, false, false);
         while let Some(offset) = memchr::memchr2(b'$', b'\\', &raw[at..]) {
             let start = at + offset;
             let run = raw[start..].iter().take(2).take_while(|byte| **byte == raw[start]).count();
@@ -149,53 +165,69 @@ impl Maths {
             match (raw[start], next) {
                 (b'$', _) => {
                     dollars += 1;
+                    // Before any of these, it starts a price or a variable.
+                    let may_close = !next
+                        .is_some_and(|next| next.is_ascii_alphanumeric() || b"_{(".contains(next));
                     match open.take() {
-                        // Before a digit, it is more likely a second price than a closing delimiter.
-                        Some(from) if !next.is_some_and(u8::is_ascii_digit) => {
-                            maths.delimited.push(from..start)
-                        }
-                        _ => open = Some(at + usize::from(run == 2)),
+                        Some(from) if may_close => maths.delimited.push(from..start),
+                        _ => (open, is_inline) = (Some(at + usize::from(run == 2)), run == 1),
                     }
                 }
                 (_, Some(opener @ (b'(' | b'['))) => {
                     // Display maths often starts with a line break, so its first byte is left out.
-                    (maths.shown, open) = (true, Some(at + 1 + usize::from(*opener == b'[')));
+                    (open, is_inline) = (Some(at + 1 + usize::from(*opener == b'[')), false);
+                    maths.is_certain |= run == 1;
                 }
                 (_, Some(b')' | b']')) => {
                     maths.delimited.extend(open.take().map(|from| from..start))
                 }
                 (_, Some(b'$')) if run == 1 => at += 1,
-                (_, next) => {
+                (_, next) if run == 1 => {
                     let name = letters(&raw[at..]);
-                    let is_escape =
-                        run == 1 && matches!(next, Some(b'b' | b'f' | b'n' | b'r' | b't' | b'u'));
-                    if if is_escape {
-                        is_command(name) && !needs_delimiters(name)
-                    } else {
-                        name.len() > 1 && name[1].is_ascii_lowercase()
-                    } {
-                        let takes_argument = raw.get(at + name.len()) == Some(&b'{');
-                        // A doubled backslash before a word is as often a path as a command.
-                        commands += usize::from(run == 1 || is_command(name));
-                        maths.shown |= takes_argument;
+                    let takes_argument = raw.get(at + name.len()) == Some(&b'{');
+                    if !matches!(next, Some(b'b' | b'f' | b'n' | b'r' | b't' | b'u')) {
+                        let is_unknown = name.len() > 1 && name[1].is_ascii_lowercase();
+                        maths.is_certain |= is_unknown && (takes_argument || has_unknown);
+                        has_unknown |= is_unknown;
+                    } else if is_command(name) && !needs_delimiters(name) {
+                        maths.is_certain |= takes_argument;
+                        has_known = true;
+                        commands += usize::from(!is_wordlike(name) || raw[..start].ends_with(b" "));
+                    } else if is_inline && name.starts_with(b"n") && !is_command(name) {
+                        open = None;
                     }
                 }
+                _ => {}
             }
         }
-        maths.shown |= commands > 1 || !maths.delimited.is_empty();
+        maths.is_certain |= has_unknown && has_known;
+        maths.is_likely = commands > 1 || !maths.delimited.is_empty();
         maths.has_dollars = dollars > 1;
         maths
     }
 
-    /// Whether the known command `name`, whose backslash is at `at`, is meant as one.
-    pub(super) fn confirms(&self, name: &[u8], at: usize) -> bool {
-        if !needs_delimiters(name) {
-            // Prices around `\times` are a sum, but around `\neg` they are as likely two lines.
-            return self.shown || (self.has_dollars && name[0] != b'n');
+    /// Whether the known command `name`, whose backslash is at `at` in `raw`, is meant as one.
+    pub(super) fn confirms(&self, raw: &[u8], name: &[u8], at: usize) -> bool {
+        let is_delimited = || {
+            let region = self.delimited.partition_point(|region| region.end <= at);
+            self.delimited.get(region).is_some_and(|region| region.contains(&at))
+        };
+        if !is_wordlike(name) {
+            // Prices around `\times` are a sum.
+            return self.is_certain || self.is_likely || (self.has_dollars && name[0] != b'n');
         }
-        self.delimited
-            .get(self.delimited.partition_point(|region| region.end <= at))
-            .is_some_and(|region| region.contains(&at))
+        let (before, after) = (&raw[..at], &raw[at + 1 + name.len()..]);
+        let indents = name[0] == b't' && (before.ends_with(b"\\n") || before.ends_with(b"\\t"));
+        let is_identifier =
+            matches!(after, [b'_', a, b, ..] if a.is_ascii_alphabetic() && b.is_ascii_alphabetic());
+        match self.is_certain {
+            _ if needs_delimiters(name) => is_delimited() && !is_identifier,
+            true => true,
+            false if indents || is_identifier => false,
+            false => {
+                is_delimited() || (self.is_likely && name[0] == b't' && before.ends_with(b" "))
+            }
+        }
     }
 }
 

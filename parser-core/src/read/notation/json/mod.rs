@@ -5,6 +5,7 @@
 
 mod bare;
 mod escape;
+mod full_width;
 mod inner_quote;
 mod latex;
 mod omission;
@@ -14,8 +15,10 @@ mod trivia;
 
 use std::ops::Range;
 
+pub(crate) use super::{Fault, Stop};
 pub(crate) use escape::Unescaper;
-pub(crate) use scalar::{Lone, lone_scalar, number_end};
+pub(crate) use full_width::{WIDE, narrow};
+pub(crate) use scalar::{Lone, lone_scalar, number_end, plain_scalar};
 
 use crate::read::tape::{Lexeme, Tape, Token};
 use crate::schema::shape::Shape;
@@ -69,23 +72,6 @@ enum Inside {
     Tuple,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stop {
-    /// The text ends before the next decision.
-    More,
-    /// See [`Scanner::take_fault`].
-    Fault,
-    TooDeep,
-}
-
-/// Syntax with no reading, or with more than one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Fault {
-    pub at: usize,
-    pub kind: ErrorKind,
-    pub expected: &'static str,
-}
-
 /// The reply so far, and the shape whose keys tell where a string can end.
 #[derive(Clone, Copy)]
 struct Source<'a> {
@@ -130,7 +116,11 @@ impl Scanner {
         if self.tokens.capacity() == 0 {
             self.tokens.reserve_exact(likely_tokens(text.len() - at));
         }
-        self.enter(text.as_bytes()[at])
+        let wide = text[at..].chars().next().and_then(narrow);
+        if wide.is_some() {
+            self.repair(RepairKind::FullWidth, at..at + WIDE);
+        }
+        self.enter(wide.unwrap_or(text.as_bytes()[at]), at + wide.map_or(1, |_| WIDE))
     }
 
     /// Goes on until the container closes.
@@ -168,7 +158,7 @@ impl Scanner {
     ) -> Option<usize> {
         self.tokens.clear();
         (self.at, self.depth, self.open, self.string) = (at, depth - 1, NO_PARENT, None);
-        self.enter(opener).ok()?;
+        self.enter(opener, at + 1).ok()?;
         (self.at, self.expect) = (at, Expect::Value);
         let source = Source { text, shape };
         self.value(source).ok()?;
@@ -219,14 +209,16 @@ impl Scanner {
         match byte {
             b',' if after_comma => return Err(self.malformed("a value between the two commas")),
             b',' => {
-                self.repair(RepairKind::ExtraComma, self.at..self.at + 1);
-                (self.at, self.expect) = (self.at + 1, Expect::NextMember);
+                let after = self.after_punctuation(source);
+                self.repair(RepairKind::ExtraComma, self.at..after);
+                (self.at, self.expect) = (after, Expect::NextMember);
                 return Ok(());
             }
             _ if after_comma && self.repairs.is_some() => {
                 let from = self.last_end();
-                let comma = from + source.text[from..self.at].find(',').unwrap_or(0);
-                self.repair(RepairKind::ExtraComma, comma..comma + 1);
+                let mut commas = source.text[from..self.at].match_indices([',', '，', '、']);
+                let (offset, comma) = commas.next().unwrap_or_default();
+                self.repair(RepairKind::ExtraComma, from + offset..from + offset + comma.len());
             }
             _ => {}
         }
@@ -236,7 +228,7 @@ impl Scanner {
     #[inline(always)]
     fn colon(&mut self, source: Source<'_>) -> Result<(), Stop> {
         if self.next_byte(source)? == b':' {
-            (self.at, self.supplied) = (self.at + 1, false);
+            (self.at, self.supplied) = (self.after_punctuation(source), false);
         } else if self.supplied || matches!(source.byte(self.at)?, b',' | b'}' | b']') {
             return Err(self.malformed("a colon and a value after the key"));
         } else {
@@ -250,7 +242,8 @@ impl Scanner {
     fn value(&mut self, source: Source<'_>) -> Result<(), Stop> {
         let byte = self.next_byte(source)?;
         if matches!(byte, b'{' | b'[' | b'(') {
-            return self.enter(byte);
+            let after = self.after_punctuation(source);
+            return self.enter(byte, after);
         }
         if !self.quoted(source, byte)? {
             self.unquoted(source, byte)?;
@@ -263,7 +256,7 @@ impl Scanner {
     fn comma(&mut self, source: Source<'_>) -> Result<(), Stop> {
         match self.next_byte(source)? {
             b',' => {
-                (self.at, self.expect) = (self.at + 1, Expect::NextMember);
+                (self.at, self.expect) = (self.after_punctuation(source), Expect::NextMember);
                 Ok(())
             }
             closer @ (b'}' | b']' | b')') => self.close(source, closer),
@@ -313,8 +306,9 @@ impl Scanner {
         Ok(())
     }
 
+    /// Opens the container whose opener ends at `after`.
     #[inline]
-    fn enter(&mut self, opener: u8) -> Result<(), Stop> {
+    fn enter(&mut self, opener: u8, after: usize) -> Result<(), Stop> {
         if self.depth >= self.max_depth {
             return Err(Stop::TooDeep);
         }
@@ -324,10 +318,11 @@ impl Scanner {
             b'[' => (Lexeme::OpenList, Inside::List),
             _ => (Lexeme::OpenTuple, Inside::Tuple),
         };
-        self.tokens.push(Token::new(kind, self.at..self.open as usize));
+        let quote = (after - self.at) as u8;
+        self.tokens.push(Token { quote, ..Token::new(kind, self.at..self.open as usize) });
         self.open = self.tokens.len() as u32 - 1;
         (self.at, self.depth, self.expect, self.supplied) =
-            (self.at + 1, self.depth + 1, Expect::Member, false);
+            (after, self.depth + 1, Expect::Member, false);
         Ok(())
     }
 
@@ -339,8 +334,9 @@ impl Scanner {
         if !matches!((self.inside, closer), (Inside::Object, b'}') | (Inside::List, b']')) {
             self.close_irregular(closer)?;
         }
-        self.leave(Token::new(Lexeme::End, self.at..self.at + 1));
-        self.at += 1;
+        let after = self.after_punctuation(source);
+        self.leave(Token::new(Lexeme::End, self.at..after));
+        self.at = after;
         Ok(())
     }
 
@@ -348,7 +344,7 @@ impl Scanner {
     #[cold]
     fn close_irregular(&mut self, closer: u8) -> Result<(), Stop> {
         if self.inside == Inside::Tuple {
-            let tape = Tape { text: "", tokens: &self.tokens };
+            let tape = Tape::new("", &self.tokens);
             let only_groups =
                 self.expect == Expect::Comma && tape.items(self.open as usize).nth(1).is_none();
             if closer != b')' || only_groups {
@@ -396,7 +392,7 @@ impl Scanner {
     fn last_end(&self) -> usize {
         self.tokens
             .last()
-            .map_or(0, |last| if last.kind.is_open() { last.start + 1 } else { last.end } as usize)
+            .map_or(0, |last| if last.kind.is_open() { last.start + u32::from(last.quote) } else { last.end } as usize)
     }
 
     fn supply(&mut self, kind: RepairKind) {

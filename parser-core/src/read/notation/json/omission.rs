@@ -51,8 +51,13 @@ impl Scanner {
             Some((_, below)) => below,
             None => return Ok(()),
         };
+        // In any language: after a comma and on a line of its own, it stands where the next item would.
+        let is_in_place_of_item = self.expect == Expect::NextMember
+            && comments.trim_start_matches([' ', '\t', '\r']).starts_with('\n')
+            && !comments.contains(['"', '{'])
+            && !comments.to_ascii_lowercase().contains("no ");
         let comments = comments.trim_ascii_start();
-        if !comments.is_empty() && tells_of_more(comments) {
+        if comments.starts_with(['/', '#']) && (is_in_place_of_item || tells_of_more(comments)) {
             return Err(self.left_out(self.at - comments.len()));
         }
         Ok(())
@@ -63,7 +68,7 @@ impl Scanner {
 pub(super) fn stands_for_the_rest(item: &str) -> bool {
     let is_counted = |c: char| c.is_ascii_digit() || matches!(c, '+' | ' ');
     let rest = item.strip_prefix("and ").unwrap_or(item).trim_start_matches(is_counted);
-    matches!(item, ".." | ". . ." | "etc" | "etc.")
+    matches!(item, ".." | ". . ." | "etc" | "etc." | "等" | "等等" | "など")
         || (rest.len() < item.len()
             && (rest == "so on" || matches!(rest.split(' ').next(), Some("more" | "others"))))
 }

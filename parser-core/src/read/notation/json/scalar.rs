@@ -40,7 +40,10 @@ impl Scanner {
             ')' => self.inside == Inside::Tuple,
             '\\' => source.is_escaped_space(end + offset)?,
             '/' | '#' => source.starts_comment(end + offset)?,
-            _ => offset > 0 && is_quote(next),
+            _ => {
+                (offset > 0 && is_quote(next))
+                    || source.is_wide_delimiter(end + offset, self.inside)?
+            }
         })
     }
 }
@@ -81,6 +84,12 @@ pub(super) fn literal_end(bytes: &[u8], at: usize) -> Option<(Lexeme, usize)> {
     bytes.get(at..at + word.len())?.eq_ignore_ascii_case(word).then_some((kind, at + word.len()))
 }
 
+/// The kind of number or literal that all of `text` is, if it is one.
+pub(crate) fn plain_scalar(text: &str) -> Option<Lexeme> {
+    let (kind, end) = number_end(text.as_bytes(), 0).or_else(|| literal_end(text.as_bytes(), 0))?;
+    (end == text.len()).then_some(kind)
+}
+
 /// How a stretch of text reads when it is all there is.
 pub(crate) enum Lone {
     Scalar(Token),
@@ -92,12 +101,8 @@ pub(crate) enum Lone {
 
 /// Reads the non-empty `span` as one scalar.
 pub(crate) fn lone_scalar(text: &str, span: Range<usize>) -> Lone {
-    let bytes = &text.as_bytes()[..span.end];
     let whole = &text[span.clone()];
-    if let Some((kind, end)) =
-        number_end(bytes, span.start).or_else(|| literal_end(bytes, span.start))
-        && end == span.end
-    {
+    if let Some(kind) = plain_scalar(whole) {
         return Lone::Scalar(Token::new(kind, span));
     }
     let Some(style) = opening(whole) else {

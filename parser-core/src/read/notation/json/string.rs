@@ -16,8 +16,10 @@ pub(super) struct Style {
 }
 
 const OVER_ESCAPED: &str = "\\\"";
+/// The special token that Gemma writes on each side of a string in a tool call.
+const GEMMA: &str = "<|\"|>";
 /// Longer openers come before their prefixes.
-const STYLES: [Style; 9] = [
+const STYLES: [Style; 10] = [
     Style { opener: "\"\"\"", closer: "\"\"\"" },
     Style { opener: "'''", closer: "'''" },
     Style { opener: "\"", closer: "\"" },
@@ -27,6 +29,7 @@ const STYLES: [Style; 9] = [
     Style { opener: "”", closer: "”" },
     Style { opener: "‘", closer: "’" },
     Style { opener: OVER_ESCAPED, closer: OVER_ESCAPED },
+    Style { opener: GEMMA, closer: GEMMA },
 ];
 
 pub(super) fn is_quote(c: char) -> bool {
@@ -39,13 +42,14 @@ pub(super) fn opening(text: &str) -> Option<Style> {
 }
 
 impl Style {
-    pub(super) fn is_triple(self) -> bool {
-        matches!(self.closer, "\"\"\"" | "'''")
+    /// Whether such a string has no escapes.
+    pub(super) fn is_verbatim(self) -> bool {
+        matches!(self.closer, "\"\"\"" | "'''" | GEMMA)
     }
 
     /// Whether an unescaped closer inside such a string can be anything but its end.
     pub(super) fn has_inner_quotes(self) -> bool {
-        !self.is_triple() && self.closer != OVER_ESCAPED
+        !self.is_verbatim() && self.closer != OVER_ESCAPED
     }
 
     /// Whether a closer that follows `content` is not escaped.
@@ -55,14 +59,14 @@ impl Style {
         match self.closer {
             // Each backslash of the string is written as two, and each of those as two again.
             OVER_ESCAPED => backslashes % 4 == 0,
-            _ => self.is_triple() || backslashes % 2 == 0,
+            _ => self.is_verbatim() || backslashes % 2 == 0,
         }
     }
 
     pub(super) fn token(self, span: Range<usize>, has_backslash: bool) -> Token {
         let kind = match self.closer {
             OVER_ESCAPED => Lexeme::OverEscaped,
-            _ if has_backslash && !self.is_triple() => Lexeme::Escaped,
+            _ if has_backslash && !self.is_verbatim() => Lexeme::Escaped,
             _ => Lexeme::Verbatim,
         };
         Token { quote: self.closer.len() as u8, ..Token::new(kind, span) }
@@ -185,16 +189,19 @@ impl Scanner {
                 found => found?,
             };
             let role = match style.has_inner_quotes() {
+                true if style.closer == "”" && source.has(at, "“")? => {
+                    string.role_of_opener(source, at, is_key)?
+                }
                 true if is_key => string.role_in_key(source, at)?,
                 true => string.role_in_value(source, at, self.inside)?,
                 // The last three of a longer run of quotes close a triple-quoted string.
-                false if style.is_triple() && source.has(at + 1, style.closer)? => Role::Content,
+                false if style.is_verbatim() && source.has(at + 1, style.closer)? => Role::Content,
                 false => Role::End,
             };
             let width = source.char(at)?.len_utf8();
             match role {
                 Role::End => return Ok(at),
-                Role::Content if style.is_triple() => {}
+                Role::Content if style.is_verbatim() || !source.has(at, style.closer)? => {}
                 Role::Content => self.repair(RepairKind::InnerQuote, at..at + width),
                 Role::Doubtful(expected) => {
                     return Err(self.fail(at, ErrorKind::Ambiguous, expected));
@@ -230,7 +237,11 @@ impl OpenString {
             self.searched += found.unwrap_or(rest.len());
             let (at, byte) = (self.searched, *bytes.get(self.searched).ok_or(Stop::More)?);
             self.has_backslash |= byte == b'\\';
-            let is_closer = if closer.len() == 1 { byte == first } else { has(text, at, closer)? };
+            let is_closer = if closer.len() == 1 {
+                byte == first
+            } else {
+                has(text, at, closer)? || (closer == "”" && has(text, at, "“")?)
+            };
             if is_closer && self.style.closes_at(&bytes[self.content..at]) {
                 return Ok(at);
             }

@@ -2,12 +2,12 @@
 
 use memchr::{memchr2, memmem};
 
-use super::{Expect, Inside, Lexeme, Scanner, Source, Stop};
+use super::{Expect, Inside, Lexeme, Scanner, Source, Stop, narrow};
 use crate::RepairKind;
 use crate::base::text::is_space;
 
 impl Scanner {
-    /// Moves to the next byte that means something, and gives it.
+    /// Moves to the next byte that means something, and gives it. Full-width punctuation is given as ASCII.
     #[inline(always)]
     pub(super) fn next_byte(&mut self, source: Source<'_>) -> Result<u8, Stop> {
         let (bytes, mut at) = (source.text.as_bytes(), self.at);
@@ -43,7 +43,7 @@ impl Scanner {
                 b'\\' if source.is_escaped_space(start)? => (RepairKind::OverEscaped, start + 2),
                 _ => match source.char(start)? {
                     space if is_space(space) => (RepairKind::Space, start + space.len_utf8()),
-                    _ => return Ok(byte),
+                    other => return Ok(narrow(other).unwrap_or(byte)),
                 },
             };
             self.refuse_ellipsis(source, start..end)?;
