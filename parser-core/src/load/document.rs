@@ -136,6 +136,13 @@ mod tests {
         }
     }
 
+    /// serde_json gives the place only inside its message, from which it is cut.
+    #[test]
+    fn the_place_of_a_fault_in_json_is_given_once() {
+        let error = parse_json::<Value>("{\n  \"a\": 1,\n}").unwrap_err();
+        assert_eq!(error.to_string(), "line 3, column 1: trailing comma");
+    }
+
     #[test]
     fn aliases_may_repeat_but_not_explode() {
         let reuse = format!("a: &a {{type: string}}\nb: [{}]", "*a, ".repeat(500));

@@ -7,6 +7,8 @@ use std::fs::File;
 use std::io::{self, BufRead, Read};
 use std::path::Path;
 
+use encoding_rs::{DecoderResult, UTF_16BE, UTF_16LE};
+
 use crate::SchemaError;
 
 const CHUNK: usize = 64 * 1024;
@@ -35,7 +37,15 @@ pub fn read_text(path: impl AsRef<Path>) -> Result<String, SchemaError> {
 /// [`decode_text`] for input that is still arriving. What cannot be decoded comes out as bytes that
 /// are not UTF-8, so that one bad line does not cost the others.
 pub fn decode_stream<R: Read>(input: R) -> impl BufRead {
-    Decoder { input, encoding: None, raw: Vec::new(), text: Vec::new(), taken: 0, ended: false }
+    Decoder {
+        input,
+        encoding: None,
+        raw: Vec::new(),
+        text: Vec::new(),
+        taken: 0,
+        holds_return: false,
+        ended: false,
+    }
 }
 
 fn read_all(input: impl Read) -> Result<String, SchemaError> {
@@ -63,15 +73,15 @@ fn unreadable(error: io::Error) -> SchemaError {
     SchemaError::new(format!("cannot be read: {error}"))
 }
 
-#[derive(Clone, Copy)]
 enum Encoding {
     Utf8,
-    Utf16(fn([u8; 2]) -> u16),
+    Utf16(encoding_rs::Decoder),
 }
 
 /// The encoding of the text that begins with `start`, and the length of its mark.
 fn detect(start: &[u8]) -> io::Result<(Encoding, usize)> {
-    let (little, big) = (Encoding::Utf16(u16::from_le_bytes), Encoding::Utf16(u16::from_be_bytes));
+    let [little, big] =
+        [UTF_16LE, UTF_16BE].map(|it| Encoding::Utf16(it.new_decoder_without_bom_handling()));
     let start = &start[..start.len().min(1024)];
     // Text has no zero bytes, but in UTF-16 one half of every ASCII character is zero.
     let zeros = |half| start.iter().skip(half).step_by(2).filter(|byte| **byte == 0).count();
@@ -93,11 +103,13 @@ fn detect(start: &[u8]) -> io::Result<(Encoding, usize)> {
 struct Decoder<R> {
     input: R,
     encoding: Option<Encoding>,
-    /// Read, but not yet decoded: its meaning depends on what follows.
+    /// Read, but too little to tell the encoding by.
     raw: Vec<u8>,
     text: Vec<u8>,
     /// How much of `text` the caller has had.
     taken: usize,
+    /// The text so far ends in `\r`, which is kept back until what follows it is known.
+    holds_return: bool,
     ended: bool,
 }
 
@@ -107,45 +119,41 @@ impl<R: Read> Decoder<R> {
         let count = self.input.read(&mut chunk)?;
         self.raw.extend(&chunk[..count]);
         self.ended = count == 0;
-        let encoding = match self.encoding {
+        let encoding = match &mut self.encoding {
             Some(encoding) => encoding,
             None if self.raw.len() < LONGEST_MARK && !self.ended => return Ok(()),
             None => {
                 let (encoding, mark) = detect(&self.raw)?;
                 self.raw.drain(..mark);
-                *self.encoding.insert(encoding)
+                self.encoding.insert(encoding)
             }
         };
-        let decoded = match encoding {
-            Encoding::Utf8 => self.take_utf8(),
-            Encoding::Utf16(unit) => self.take_utf16(unit),
-        };
+        let mut decoded = Vec::from_iter(self.holds_return.then_some(b'\r'));
+        match encoding {
+            Encoding::Utf8 => decoded.extend(&self.raw),
+            Encoding::Utf16(decoder) => transcode(decoder, &self.raw, self.ended, &mut decoded),
+        }
+        self.raw.clear();
+        self.holds_return = decoded.pop_if(|last| *last == b'\r' && !self.ended).is_some();
         let ends_line = |at: usize| decoded[at..].starts_with(b"\r\n");
         self.text = (0..decoded.len()).filter(|at| !ends_line(*at)).map(|at| decoded[at]).collect();
         self.taken = 0;
         Ok(())
     }
+}
 
-    fn take_utf8(&mut self) -> Vec<u8> {
-        let waiting = !self.ended && self.raw.ends_with(b"\r");
-        self.raw.drain(..self.raw.len() - usize::from(waiting)).collect()
-    }
-
-    fn take_utf16(&mut self, unit: fn([u8; 2]) -> u16) -> Vec<u8> {
-        let mut units = Vec::from_iter(self.raw.as_chunks().0.iter().copied().map(unit));
-        units.pop_if(|last| !self.ended && matches!(last, 0x0d | 0xd800..0xdc00));
-        self.raw.drain(..2 * units.len());
-        let mut text = Vec::with_capacity(units.len());
-        for decoded in char::decode_utf16(units) {
-            match decoded {
-                Ok(c) => text.extend(c.encode_utf8(&mut [0; 4]).as_bytes()),
-                Err(_) => text.push(BROKEN),
-            }
+fn transcode(decoder: &mut encoding_rs::Decoder, mut raw: &[u8], is_last: bool, out: &mut Vec<u8>) {
+    let mut room = [0; 1024];
+    loop {
+        let (result, read, written) =
+            decoder.decode_to_utf8_without_replacement(raw, &mut room, is_last);
+        out.extend(&room[..written]);
+        raw = &raw[read..];
+        match result {
+            DecoderResult::InputEmpty => return,
+            DecoderResult::OutputFull => {}
+            DecoderResult::Malformed(..) => out.push(BROKEN),
         }
-        if self.ended && !self.raw.is_empty() {
-            text.push(BROKEN);
-        }
-        text
     }
 }
 

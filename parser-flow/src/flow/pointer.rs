@@ -24,17 +24,22 @@ impl TryFrom<String> for Pointer {
     type Error = Error;
 
     fn try_from(text: String) -> Result<Self> {
-        if text.split('~').skip(1).any(|escaped| !escaped.starts_with(['0', '1'])) {
-            return Err(Error::new(format_args!("`{text}`: write `~0` for `~`, and `~1` for `/`")));
-        }
-        let unescaped = |key: &&str| key.replace("~1", "/").replace("~0", "~");
-        let target = match Vec::from_iter(text.split('/')).as_slice() {
-            ["", "payload", ..] => Target::Payload,
-            ["", "steps", step, "result", keys @ ..] => {
-                Target::Result { step: unescaped(step), keys: keys.iter().map(unescaped).collect() }
+        let keys = match jsonptr::Pointer::parse(&text) {
+            Ok(pointer) => pointer.tokens().map(|token| token.decoded().into_owned()).collect(),
+            Err(error) if error.is_no_leading_slash() => Vec::new(),
+            Err(_) => {
+                return Err(Error::new(format_args!(
+                    "`{text}`: write `~0` for `~`, and `~1` for `/`"
+                )));
             }
-            ["", "variables"] => Target::AllVariables,
-            ["", "variables", name, ..] => Target::Variable(unescaped(name)),
+        };
+        let target = match Vec::from_iter(keys.iter().map(String::as_str))[..] {
+            ["payload", ..] => Target::Payload,
+            ["steps", step, "result", ..] => {
+                Target::Result { step: step.to_owned(), keys: keys[3..].to_vec() }
+            }
+            ["variables"] => Target::AllVariables,
+            ["variables", name, ..] => Target::Variable(name.to_owned()),
             _ => {
                 return Err(Error::new(format_args!(
                     "`{text}` must start with `/payload`, `/steps/ID/result` or `/variables`"

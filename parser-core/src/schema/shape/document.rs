@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use fluent_uri::{Uri, UriRef};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Map, Value};
 
 use crate::SchemaError;
@@ -191,27 +193,26 @@ fn base_of(id: Option<&Value>, outer: &str) -> String {
 
 /// `relative` resolved against `base`. The result is only ever compared, never fetched.
 fn joined(base: &str, relative: &str) -> String {
-    if relative.is_empty() {
-        return base.to_owned();
+    /// What people leave in an `$id`, and a URI may not hold.
+    const UNSAFE: &AsciiSet = &CONTROLS
+        .add(b' ')
+        .add(b'"')
+        .add(b'<')
+        .add(b'>')
+        .add(b'\\')
+        .add(b'^')
+        .add(b'`')
+        .add(b'{')
+        .add(b'|')
+        .add(b'}');
+    let base = if base.is_empty() { "replyform:/schema/" } else { base };
+    let relative = utf8_percent_encode(relative, UNSAFE).to_string();
+    let resolved = || UriRef::parse(&*relative).ok()?.resolve_against(&Uri::parse(base).ok()?).ok();
+    match resolved() {
+        Some(uri) => uri.normalize().into_string(),
+        None if relative.is_empty() => base.to_owned(),
+        None => relative,
     }
-    if relative.contains(':') {
-        return relative.to_owned();
-    }
-    let mut segments: Vec<&str> = base.split('/').collect();
-    let origin = if base.contains("://") { 3 } else { 0 };
-    segments.truncate(if relative.starts_with('/') {
-        origin
-    } else {
-        origin.max(segments.len() - 1)
-    });
-    for segment in relative.split('/') {
-        match segment {
-            "" | "." => {}
-            ".." if segments.len() > origin => drop(segments.pop()),
-            _ => segments.push(segment),
-        }
-    }
-    segments.join("/")
 }
 
 #[derive(Default)]
