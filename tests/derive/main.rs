@@ -7,6 +7,8 @@ mod lints;
 mod markers;
 mod mistakes;
 mod round_trip;
+mod serde_alone;
 mod support;
 mod traps;
+mod variants;
 mod wrappers;

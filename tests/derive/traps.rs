@@ -283,3 +283,18 @@ fn a_map_refuses_a_key_that_its_described_enum_lacks() {
     assert_eq!(read::<BTreeMap<Side, u8>>(r#"{"Left": 1}"#), [(Side::Left, 1)].into());
     assert_eq!(faults::<BTreeMap<Side, u8>>(r#"{"Up": 1}"#).len(), 1);
 }
+
+#[test]
+fn null_leaves_out_a_field_that_may_be_absent_but_not_null() {
+    types! {
+        struct Order { id: u8, #[serde(default)] tags: Vec<String>, note: Option<String> }
+    }
+    let reply = r#"{"id": 1, "tags": null, "note": null}"#;
+    let report = Parser::<Order>::new().report(reply).unwrap();
+    assert_eq!(report.json(), &json!({"id": 1, "note": null}));
+    assert_eq!(read::<Order>(reply), Order { id: 1, tags: Vec::new(), note: None });
+    assert!(Parser::<Order>::new().strict(true).parse(reply).is_err());
+    assert_eq!(faults::<Order>(r#"{"id": null, "tags": [null]}"#), ["id", "tags[0]"]);
+    let twice = parse::<Order>(r#"{"id": 1, "tags": null, "tags": ["a"]}"#);
+    assert_eq!(twice.unwrap_err().kind(), ErrorKind::Ambiguous);
+}

@@ -83,6 +83,7 @@ fn repairs_of_keys_and_values() {
         (r#"{«"Paid"»: true}"#, KeySpelling, "/paid"),
         (r#"{"paid": true, "paid": «true»}"#, RepeatedKey, "/paid"),
         (r#"{"sizes": «"[1]"»}"#, EmbeddedJson, "/sizes"),
+        (r#"{"paid": true, "note": «null»}"#, NullAsAbsent, "/note"),
     ] {
         only_repair(&order(), marked, kind, path);
     }

@@ -102,7 +102,7 @@ fn keywords_that_combine() {
         [{"not": {"type": "null"}}, 1, null],
         [{"if": {"minimum": 5}, "then": {"multipleOf": 5}, "else": {"maximum": 1}}, 10, 6],
         [{"if": {"minimum": 5}, "then": {"multipleOf": 5}, "else": {"maximum": 1}}, 1, 2],
-        [{"type": "object", "properties": {"a": {"anyOf": [{"type": "null"}, {"type": "integer"}], "not": {"const": null}}}}, {"a": 1}, {"a": null}]
+        [{"type": "object", "properties": {"a": {"anyOf": [{"type": "null"}, {"type": "integer"}], "not": {"const": null}}}, "required": ["a"]}, {"a": 1}, {"a": null}]
     ]));
 }
 
@@ -123,6 +123,21 @@ fn references() {
         ],
         [{"$dynamicAnchor": "node", "type": "array", "items": {"$dynamicRef": "#node"}}, [[]], [1]]
     ]));
+}
+
+#[test]
+fn an_id_may_be_relative_or_hold_spaces() {
+    for (root, id, reference) in [
+        ("", "Line Item", "Line Item"),
+        ("orders/Order", "Line", "../orders/Line"),
+        ("https://example.com/a b/order", "línea", "/a%20b/línea"),
+        ("urn:example:order", "line", "line"),
+    ] {
+        let line = json!({"$id": id, "const": 1});
+        let schema = json!({"$id": root, "items": {"$ref": reference}, "$defs": {"line": line}});
+        reads(&parser(schema.clone()), &[("[1]", "[1]")]);
+        refuses(&parser(schema), Invalid, &["[2]"]);
+    }
 }
 
 #[test]

@@ -90,6 +90,8 @@ pub enum RepairKind {
     Xml,
     /// The answer stood after a mark such as `Verdict:`, or in one such as `\boxed{..}`.
     MarkedAnswer,
+    /// `null` for a field that may be absent but not null was read as leaving the field out.
+    NullAsAbsent,
 }
 
 impl Repair {

@@ -2,7 +2,7 @@
 
 use super::{Aligner, Trail};
 use crate::read::align::cells::{Cell, CellKind};
-use crate::schema::shape::{Encoding, Kind, NodeId, Object, Signs};
+use crate::schema::shape::{Encoding, Kind, NodeId, Signs};
 
 impl Aligner<'_> {
     pub(super) fn encoded(&mut self, at: usize, form: Encoding, wire: NodeId, trail: &Trail<'_>) {
@@ -64,13 +64,10 @@ impl Aligner<'_> {
 
     /// Takes out of the object just closed at `start` each `null` that stands for a field left out.
     #[cold]
-    pub(super) fn drop_absent(&mut self, start: usize, object: &Object) {
-        let view = self.view();
-        let is_absent = |key: &usize| {
-            view.aligned.cells[key + 1].tag == CellKind::Null
-                && object.field(&view.text(*key)).is_some_and(|field| field.absent_if_null)
-        };
-        let absent: Vec<usize> = view.aligned.keys(start).filter(is_absent).collect();
+    pub(super) fn drop_absent(&mut self, start: usize) {
+        let aligned = &self.out.aligned;
+        let absent: Vec<usize> =
+            aligned.keys(start).filter(|key| aligned.cells[key + 1].is_absent()).collect();
         if !absent.is_empty() {
             self.out.aligned.remove_members(start, &absent);
         }

@@ -18,6 +18,7 @@ impl Aligner<'_> {
         let failed = own.faults > 0;
         self.out.log.conversions += own.conversions + usize::from(failed);
         self.out.log.undeclared += own.undeclared;
+        self.out.log.dropped.extend(own.dropped.iter().filter(|_| !failed).cloned());
         if failed || self.out.log.quiet {
             self.out.repairs.truncate(repairs);
         }

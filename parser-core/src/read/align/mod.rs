@@ -71,6 +71,8 @@ struct Log {
     /// Values respelt, and undeclared keys met. A union prefers the branch with none.
     conversions: usize,
     undeclared: usize,
+    /// The values that a struct skipped within a union, where another variant may declare them.
+    dropped: Vec<Path>,
     took_other_label: bool,
     /// Only whether it fits is wanted, so the first fault ends the walk and nothing is worded.
     quiet: bool,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::assessed::Verdict;
 use super::{Aligner, Trail};
 use crate::base::text::{nearest, quoted};
-use crate::read::align::cells::CellKind;
+use crate::read::align::cells::{About, Cell, CellKind, Doubt};
 use crate::read::tape::Lexeme;
 use crate::schema::shape::{Field, Match, NodeId, Object, Rest, Signs};
 use crate::{ErrorKind, Issue, IssueCode, RepairKind};
@@ -13,6 +13,8 @@ use crate::{ErrorKind, Issue, IssueCode, RepairKind};
 /// What the members of one object have come to so far.
 #[derive(Default)]
 pub(super) struct Tally {
+    /// The object's token.
+    at: usize,
     /// The fields given: the first 64 as bits, and any others by index.
     given: u64,
     given_beyond: Vec<bool>,
@@ -51,7 +53,7 @@ impl<'a> Aligner<'a> {
     pub(super) fn object(&mut self, at: usize, object: &Object, trail: &Trail<'_>) {
         let verdict = object.assessed.map(|inner| self.verdict(at, object, inner));
         let (start, end) = (self.open(at), self.tape.tokens[at].end as usize);
-        let mut tally = Tally::default();
+        let mut tally = Tally { at, ..Tally::default() };
         let (mut key, mut expected) = (at + 1, 0);
         let mut undeclared_before_last = 0;
         while key < end && !self.has_given_up() {
@@ -97,7 +99,7 @@ impl<'a> Aligner<'a> {
             self.drop_repeats(start, trail);
         }
         if tally.has_absent {
-            self.drop_absent(start, object);
+            self.drop_absent(start);
         }
         self.check_length(
             at,
@@ -125,13 +127,40 @@ impl<'a> Aligner<'a> {
         tally: &mut Tally,
         trail: &Trail<'_>,
     ) {
-        tally.has_absent |= field.absent_if_null;
         self.push(CellKind::Key, field.id.into(), key);
         tally.count += 1;
         match verdict {
-            None => self.value(key + 1, field.node, &trail.key(&field.name)),
+            None if field.required => self.value(key + 1, field.node, &trail.key(&field.name)),
+            None => tally.has_absent |= self.optional(key + 1, field, &trail.key(&field.name)),
             Some(verdict) => self.assessed_member(key + 1, field, verdict, &trail.key(&field.name)),
         }
+    }
+
+    /// Aligns the value of an optional field, and says whether it is a `null` that leaves it out.
+    #[inline]
+    fn optional(&mut self, at: usize, field: &Field, trail: &Trail<'_>) -> bool {
+        let start = self.out.aligned.cells.len();
+        let is_absent = if self.lexeme(at) == Lexeme::Null
+            && !field.null_if_absent
+            && self.trial(|aligner| aligner.value(at, field.node, trail), |_, _| ()).is_none()
+            && self.convert(RepairKind::NullAsAbsent, at, trail)
+        {
+            self.push(CellKind::Null, 0, at);
+            true
+        } else {
+            self.value(at, field.node, trail);
+            field.absent_if_null && self.out.aligned.cells[start].tag == CellKind::Null
+        };
+        if is_absent {
+            self.out.aligned.cells[start] = Cell::absent(self.start(at));
+        }
+        is_absent
+    }
+
+    /// Leaves it to deserializing to find out what serde makes of the key `key` of the object at `at`.
+    pub(super) fn doubt(&mut self, about: About, at: usize, key: &str, place: usize) {
+        let (object, key, span) = (self.start(at), key.to_owned(), self.span(place));
+        self.out.aligned.doubts.push(Doubt { object, key, span, about });
     }
 
     /// The field that a key names when it is not the one expected. An undeclared key is dealt with here.
@@ -179,6 +208,10 @@ impl<'a> Aligner<'a> {
     ) {
         let trail = &trail.key(&name);
         tally.undeclared += 1;
+        if self.context.shape.typed && !object.fields.is_empty() {
+            let about = if object.rest == Rest::Unstated { About::Skipped } else { About::Kept };
+            self.doubt(about, tally.at, &name, key);
+        }
         let node = match object.rest {
             Rest::Values(node) => node,
             Rest::Closed => {
@@ -196,6 +229,9 @@ impl<'a> Aligner<'a> {
                 self.out.log.undeclared +=
                     usize::from(!object.fields.is_empty() || self.context.shape.typed);
                 if self.context.shape.typed && !object.fields.is_empty() {
+                    if self.unions_entered > 0 && self.lexeme(key + 1) != Lexeme::Null {
+                        self.out.log.dropped.push(trail.path());
+                    }
                     return self.repair(RepairKind::UndeclaredKey, key, trail);
                 }
                 NodeId::ANY

@@ -4,30 +4,89 @@
 //! dropped keys. It cannot be steered, so where it could pick another variant than the one that
 //! fits, the value is refused. In doubt, a variant is held to take the value.
 
+use std::collections::HashMap;
+
 use crate::base::digits::Digits;
 use crate::base::json::same_json;
 use crate::read::align::cells::{CellKind, View};
-use crate::schema::shape::{Encoding, Kind, Length, Node, NodeId, Object, Repr, Rest};
+use crate::schema::shape::{Encoding, Kind, Length, Node, NodeId, Object, Repr, Rest, Tag};
 
-/// Steps allowed for each cell, since nested unions could otherwise take exponential time.
-const STEPS: usize = 64;
+/// serde reads a value afresh for each variant, so nested untagged enums take exponential time.
+pub(super) const MOST_READINGS: usize = 1000;
+
+/// What serde makes of the variants before the one that fits.
+pub(super) enum Foreseen {
+    Passed,
+    Taken,
+    TooSlow,
+}
 
 /// Whether serde could read the value at `cell` as one of `branches`.
-pub(super) fn any_takes(view: View<'_>, branches: &[NodeId], cell: usize) -> bool {
-    let mut serde =
-        Serde { view, steps: STEPS * (view.aligned.cells[cell].size() + branches.len()) };
-    branches.iter().any(|branch| serde.takes(*branch, cell))
+pub(super) fn foresee(view: View<'_>, branches: &[NodeId], cell: usize) -> Foreseen {
+    let mut serde = Serde { view, steps: 0, known: HashMap::new() };
+    if branches.iter().any(|branch| serde.takes(*branch, cell)) {
+        Foreseen::Taken
+    } else if serde.steps / MOST_READINGS > view.aligned.cells[cell].size() + branches.len() {
+        Foreseen::TooSlow
+    } else {
+        Foreseen::Passed
+    }
+}
+
+/// The keys of the object at `cell` that one of `branches` could drop, if others of them are
+/// aliases of the fields that it misses. Only a type that derives `Structured` tells its aliases.
+pub(super) fn lost_by_an_alias(view: View<'_>, branches: &[NodeId], cell: usize) -> Vec<String> {
+    let (cells, mut lost) = (&view.aligned.cells, Vec::new());
+    let objects = branches.iter().filter_map(|branch| view.shape.object(*branch));
+    let is_open = |object: &&Object| object.rest == Rest::Unstated;
+    for object in objects.filter(is_open).filter(|_| cells[cell].tag == CellKind::Object) {
+        let (mut missed, mut others) =
+            (object.fields.iter().filter(|field| field.required).count(), Vec::new());
+        for key in view.aligned.keys(cell).filter(|key| cells[*key].tag == CellKind::Key) {
+            match object.field(&view.text(key)) {
+                Some(field) => missed = missed.saturating_sub(field.required.into()),
+                None => others.push(view.text(key).into_owned()),
+            }
+        }
+        if (1..others.len()).contains(&missed) {
+            lost.append(&mut others);
+        }
+    }
+    lost
 }
 
 struct Serde<'a> {
     view: View<'a>,
+    /// The values that serde would have looked at.
     steps: usize,
+    /// Whether a union takes a container, and in how many steps, which keeps the foresight linear.
+    known: HashMap<(NodeId, usize), (bool, usize)>,
 }
 
 impl Serde<'_> {
+    fn any_takes(&mut self, id: NodeId, branches: &[NodeId], cell: usize) -> bool {
+        if let Some((takes, steps)) = self.known.get(&(id, cell)) {
+            self.steps = self.steps.saturating_add(*steps);
+            return *takes;
+        }
+        let before = self.steps;
+        let takes = branches.iter().any(|branch| self.takes(*branch, cell));
+        if self.view.aligned.cells[cell].size() > 1 {
+            self.known.insert((id, cell), (takes, self.steps - before));
+        }
+        takes
+    }
+
+    /// Under a tag, serde reads only the variant that it names.
+    fn named_by<'t>(&self, tag: &'t Tag, cell: usize) -> Option<&'t NodeId> {
+        let view = self.view;
+        (view.aligned.cells[cell].tag == CellKind::Object).then_some(())?;
+        let key = view.aligned.keys(cell).find(|key| view.text(*key) == tag.key)?;
+        tag.branches.get(tag.labels.names.exact(view.text(key + 1).as_bytes())?.index()?)
+    }
+
     fn takes(&mut self, id: NodeId, cell: usize) -> bool {
-        let Some(steps) = self.steps.checked_sub(1) else { return true };
-        self.steps = steps;
+        self.steps = self.steps.saturating_add(1);
         let (view, node) = (self.view, &self.view.shape[id]);
         let (tag, count) = (view.aligned.cells[cell].tag, view.aligned.cells[cell].count());
         let is_text = matches!(tag, CellKind::Slice | CellKind::Owned);
@@ -39,7 +98,10 @@ impl Serde<'_> {
             Kind::Bool => tag == CellKind::Bool,
             Kind::Fallible(_) => matches!(tag, CellKind::Context | CellKind::Failure),
             Kind::Nullable(inner) => tag == CellKind::Null || self.takes(*inner, cell),
-            Kind::Union(union) => union.branches.iter().any(|branch| self.takes(*branch, cell)),
+            Kind::Union(union) => {
+                let named = union.tag.as_ref().and_then(|tag| self.named_by(tag, cell));
+                self.any_takes(id, named.map_or(&union.branches, std::slice::from_ref), cell)
+            }
             Kind::Number(number) => match (number.repr, tag) {
                 (Repr::Integer { min, max }, CellKind::Unsigned | CellKind::Signed) => view
                     .text(cell)
@@ -75,6 +137,12 @@ impl Serde<'_> {
             Kind::Labels(labels) if is_text => {
                 labels.names.exact(view.text(cell).as_bytes()).is_some()
                     || labels.all.iter().any(|label| label.other)
+            }
+            // A unit variant is also read from `{"Name": null}`.
+            Kind::Labels(labels) if tag == CellKind::Object => {
+                count == 1
+                    && view.aligned.cells[cell + 2].tag == CellKind::Null
+                    && labels.names.exact(view.text(cell + 1).as_bytes()).is_some()
             }
             Kind::Labels(labels) => {
                 view.aligned.cells[cell].size() == 1

@@ -1,12 +1,15 @@
 //! Picks the branch of a union: the tag decides; else a branch that fits unconverted; among those,
-//! one that drops no key. Branches that tie must give equal JSON.
+//! one that drops no key. Branches that tie must give equal JSON. A branch never wins by dropping a
+//! field of another.
 
+use super::cells::{About, CellKind};
 use super::label::Named;
+use super::serde_order::{self, Foreseen, MOST_READINGS};
 use super::{Aligner, Context, Trail};
 use crate::base::json::same_json;
 use crate::read::tape::{Lexeme, Tape};
-use crate::schema::shape::{Match, NodeId, Tag, Types, Union};
-use crate::{ErrorKind, Issue, IssueCode, Path};
+use crate::schema::shape::{Kind, Match, NodeId, Shape, Tag, Types, Union};
+use crate::{ErrorKind, Issue, IssueCode, Path, Segment};
 
 /// Unions within unions, at one place and down the value together. It bounds the stack.
 const MOST_NESTED: usize = 600;
@@ -16,7 +19,18 @@ pub(super) enum Choice {
     /// The index of the branch.
     Branch(usize),
     Several,
+    /// What fits would drop a field of the branch at this index, which does not fit.
+    Faulty(usize),
     None,
+}
+
+/// A branch that fits.
+struct Fit {
+    index: usize,
+    /// Whether it drops another's field, converts, and meets undeclared keys. The least is the best.
+    rank: [bool; 3],
+    /// The branch whose field it drops.
+    robbed: Option<usize>,
 }
 
 /// What one member of an object says about the branch of a tagged union.
@@ -67,6 +81,7 @@ impl Aligner<'_> {
                     "a value that fits only one of the allowed forms".to_owned()
                 });
             }
+            Choice::Faulty(index) => self.faulty_branch(at, id, union.branches[index], trail),
             Choice::None => self.no_branch(at, id, union, trail),
         }
         self.unions_entered -= 1;
@@ -99,7 +114,7 @@ impl Aligner<'_> {
                         "no such key",
                     )
                 });
-                self.push(crate::read::align::cells::CellKind::Null, 0, at);
+                self.push(CellKind::Null, 0, at);
             }
             None => return false,
         }
@@ -107,22 +122,36 @@ impl Aligner<'_> {
     }
 
     fn choose(&mut self, at: usize, union: &Union, trail: &Trail<'_>) -> Choice {
-        let mut best = ((true, true), Vec::new());
+        let mut fits = Vec::new();
         for (index, branch) in union.branches.iter().enumerate() {
-            let rank = |aligner: &Self, _| {
-                (aligner.out.log.conversions > 0, aligner.out.log.undeclared > 0)
-            };
-            match self.trial(|aligner| aligner.value(at, *branch, trail), rank) {
+            let fit = |aligner: &Self, _| aligner.fit(union, index, trail);
+            match self.trial(|aligner| aligner.value(at, *branch, trail), fit) {
                 // It is the value as written, so any other that fits as well is the same.
-                Some((false, false)) => return Choice::Branch(index),
-                Some(rank) if rank < best.0 => best = (rank, vec![index]),
-                Some(rank) if rank == best.0 => best.1.push(index),
-                _ => {}
+                Some(Fit { rank: [false, false, false], .. }) => return Choice::Branch(index),
+                fit => fits.extend(fit),
             }
         }
-        let Some((first, others)) = best.1.split_first() else { return Choice::None };
+        self.best(at, union, fits, trail)
+    }
+
+    /// How well the branch at `index` has just fitted.
+    fn fit(&self, union: &Union, index: usize, trail: &Trail<'_>) -> Fit {
+        let (log, shape) = (&self.out.log, self.context.shape);
+        let robbed = log.dropped.iter().find_map(|path| {
+            let steps = Vec::from_iter(path.segments().skip(trail.depth()));
+            let owns = |rival: &usize| declares(shape, union.branches[*rival], &steps);
+            (0..union.branches.len()).filter(|rival| *rival != index).find(owns)
+        });
+        Fit { index, robbed, rank: [robbed.is_some(), log.conversions > 0, log.undeclared > 0] }
+    }
+
+    fn best(&mut self, at: usize, union: &Union, mut fits: Vec<Fit>, trail: &Trail<'_>) -> Choice {
+        let best = fits.iter().map(|fit| fit.rank).min();
+        fits.retain(|fit| Some(fit.rank) == best);
+        let Some((first, others)) = fits.split_first() else { return Choice::None };
+        let chosen = first.robbed.map_or(Choice::Branch(first.index), Choice::Faulty);
         if others.is_empty() || self.context.options.strict {
-            return Choice::Branch(*first);
+            return chosen;
         }
         let mut json = |index: usize| {
             self.trial(
@@ -131,9 +160,9 @@ impl Aligner<'_> {
             )
             .unwrap_or_default()
         };
-        let reading = json(*first);
-        if others.iter().all(|other| same_json(&reading, &json(*other))) {
-            Choice::Branch(*first)
+        let reading = json(first.index);
+        if others.iter().all(|other| same_json(&reading, &json(other.index))) {
+            chosen
         } else {
             Choice::Several
         }
@@ -142,13 +171,49 @@ impl Aligner<'_> {
     fn branch(&mut self, at: usize, union: &Union, index: usize, trail: &Trail<'_>) {
         let start = self.out.aligned.cells.len();
         self.value(at, union.branches[index], trail);
-        if self.context.shape.typed
-            && !self.has_given_up()
-            && super::serde_order::any_takes(self.view(), &union.branches[..index], start)
-        {
-            self.escalate(ErrorKind::Ambiguous);
-            let expected = "a value that only one variant takes (serde would read this as an earlier untagged variant than the one that it fits)";
-            self.fault(IssueCode::Conflict, at, trail, || expected.to_owned());
+        if self.context.shape.typed && index > 0 && !self.has_given_up() {
+            self.ensure_serde_agrees(at, &union.branches[..index], start, trail);
+        }
+    }
+
+    fn ensure_serde_agrees(
+        &mut self,
+        at: usize,
+        earlier: &[NodeId],
+        start: usize,
+        trail: &Trail<'_>,
+    ) {
+        match serde_order::foresee(self.view(), earlier, start) {
+            Foreseen::Passed => {
+                for key in serde_order::lost_by_an_alias(self.view(), earlier, start) {
+                    self.doubt(About::Variant, at, &key, at);
+                }
+            }
+            Foreseen::Taken => {
+                self.escalate(ErrorKind::Ambiguous);
+                let expected = "a value that only one variant takes (serde would read this as an earlier untagged variant than the one that it fits)";
+                self.fault(IssueCode::Conflict, at, trail, || expected.to_owned());
+            }
+            Foreseen::TooSlow => {
+                self.out.log.kind = Some(ErrorKind::Limit);
+                self.fault(IssueCode::Union, at, trail, || {
+                    format!("fewer levels of untagged variants (serde would read this over {MOST_READINGS} times; a tag avoids that)")
+                });
+            }
+        }
+    }
+
+    #[cold]
+    fn faulty_branch(&mut self, at: usize, id: NodeId, branch: NodeId, trail: &Trail<'_>) {
+        let (shape, faults) = (self.context.shape, self.out.log.faults);
+        // A trial has failed already, and each further one would double the time at every level.
+        if !self.out.log.quiet {
+            self.value(at, branch, trail);
+        } else {
+            self.push(CellKind::Null, 0, at);
+        }
+        if self.out.log.faults == faults {
+            self.fault(IssueCode::Union, at, trail, || shape.describe(id));
         }
     }
 
@@ -183,4 +248,23 @@ impl Aligner<'_> {
         }
         self.reject(IssueCode::Union, at, trail, || context.shape.describe(id));
     }
+}
+
+/// Whether `steps` lead from `id` to a declared field.
+fn declares(shape: &Shape, id: NodeId, steps: &[&Segment]) -> bool {
+    let mut here = vec![id];
+    for (count, step) in (1..).zip(steps) {
+        let inner = |id: NodeId| match (shape.kind(id), step) {
+            (Kind::List(list), Segment::Index(index)) => Some(list.at(*index)),
+            (Kind::Object(object), Segment::Key(key)) => {
+                let field = object.names.find(key).index().map(|index| object.fields[index].node);
+                field.or(object.rest.values().filter(|_| count < steps.len()))
+            }
+            _ => None,
+        };
+        here = here.into_iter().flat_map(|id| shape.alternatives(id)).filter_map(inner).collect();
+        here.sort();
+        here.dedup();
+    }
+    !here.is_empty()
 }

@@ -44,6 +44,7 @@ impl Shape {
             root: NodeId::ANY,
             title,
             typed,
+            may_hide_options: false,
             keys: Vec::new(),
             folded_keys: Default::default(),
         };
@@ -75,7 +76,15 @@ impl Shape {
             let only = Schema::from_iter([("oneOf".to_owned(), schema["oneOf"].clone())]);
             shape[id].checks.push(Check::new(only, &context, schema)?);
         }
+        shape.may_hide_options = typed && shape.ids().any(|id| shape.may_hide_an_option(id));
         Ok(shape)
+    }
+
+    fn may_hide_an_option(&self, id: NodeId) -> bool {
+        let fields = self.object(id).into_iter().flat_map(|object| &object.fields);
+        let mut optional = fields.filter(|field| !field.required);
+        optional.clone().count() > 1
+            && optional.any(|field| !self.types(field.node).meets(Types::NULL))
     }
 }
 

@@ -43,6 +43,8 @@ pub(crate) struct Shape {
     pub title: Option<String>,
     /// Whether a Rust type reads the result. A `Value` keeps undeclared keys; a struct cannot.
     pub typed: bool,
+    /// Whether some optional fields could be those of a flattened `Option`, which schemars does not mark.
+    pub may_hide_options: bool,
     /// Every declared key and alias. Aligned values refer to a key by [`Field::id`].
     pub keys: Vec<String>,
     folded_keys: OnceLock<HashSet<String>>,
@@ -379,6 +381,9 @@ impl Object {
     }
 
     pub(crate) fn field(&self, name: &str) -> Option<&Field> {
-        self.fields.iter().find(|field| field.name == name)
+        match self.names.exact(name.as_bytes())? {
+            Match::Exact(index) => Some(&self.fields[index]),
+            _ => None,
+        }
     }
 }

@@ -116,17 +116,15 @@ impl<'a> Compiler<'a> {
             };
             object.has_patterns = true;
             // One pattern that every key must match is how a map with typed keys is written.
-            let only = patterns
-                .iter()
-                .next()
-                .filter(|_| patterns.len() == 1 && additional == Some(&Value::Bool(false)));
+            let only = patterns.iter().next().filter(|(pattern, _)| {
+                // schemars leaves a flattened map of integers open, though serde takes no other key.
+                let is_flattened =
+                    self.shape.typed && additional.is_none() && integer_keys(pattern).is_some();
+                patterns.len() == 1 && (additional == Some(&Value::Bool(false)) || is_flattened)
+            });
             if let Some((pattern, inner)) = only {
                 values.add(inner, Some(schema))?;
-                object.integer_keys = match pattern.as_str() {
-                    r"^\d+$" => Some(Signs::NotNegative),
-                    r"^-?\d+$" => Some(Signs::Any),
-                    _ => None,
-                };
+                object.integer_keys = integer_keys(pattern);
             }
             if object.integer_keys.is_none() || !object.fields.is_empty() {
                 checks.push(Check::new(
@@ -142,6 +140,14 @@ impl<'a> Compiler<'a> {
             node => Rest::Values(node),
         };
         Ok(())
+    }
+}
+
+fn integer_keys(pattern: &str) -> Option<Signs> {
+    match pattern {
+        r"^\d+$" => Some(Signs::NotNegative),
+        r"^-?\d+$" => Some(Signs::Any),
+        _ => None,
     }
 }
 

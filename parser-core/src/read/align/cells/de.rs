@@ -1,5 +1,6 @@
 //! The serde `Deserializer` over aligned cells.
 
+use std::cell::RefCell;
 use std::fmt;
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
@@ -17,15 +18,32 @@ impl View<'_> {
         index: usize,
         root: &Path,
     ) -> Result<T, Error> {
-        T::deserialize(At { view: &self, index })
-            .map_err(|refusal| self.explain(*refusal.at(index).0, root))
+        let (result, errors) = self.read(index);
+        let value = result.map_err(|refusal| self.explain(*refusal.at(index).0, &errors, root))?;
+        let is_doubtful = !self.aligned.doubts.is_empty() || !errors.missing.is_empty();
+        if index == 0 && is_doubtful && self.may_be_audited() {
+            self.audit::<T>(&errors, root)?;
+        }
+        Ok(value)
+    }
+
+    #[inline]
+    pub(super) fn read<T: DeserializeOwned>(self, index: usize) -> (Result<T, DeError>, Errors) {
+        // A `Deserialize` may itself parse a reply.
+        let outer = ERRORS.take();
+        let result = T::deserialize(At { view: &self, index });
+        (result, ERRORS.replace(outer))
+    }
+
+    fn may_be_audited(self) -> bool {
+        self.shape.may_hide_options || !self.aligned.doubts.is_empty()
     }
 
     #[cold]
-    fn explain(self, refusal: Located, root: &Path) -> Error {
+    fn explain(self, refusal: Located, errors: &Errors, root: &Path) -> Error {
         let index = refusal.index.unwrap_or(0);
         let (path, span) = (self.path_of(index, 0, root), self.span(index));
-        if refusal.message.contains("128 is not supported") {
+        if errors.lacks_wide_integers {
             let message = "serde cannot read a 128-bit integer inside a tagged, untagged or flattened type; use a 64-bit integer or a string there";
             return Error::new(
                 ErrorKind::Schema,
@@ -39,8 +57,24 @@ impl View<'_> {
     }
 }
 
+/// The errors made during one reading, with those that serde swallowed in an untagged enum or a
+/// flattened `Option`.
+#[derive(Default)]
+pub(super) struct Errors {
+    pub count: usize,
+    /// The fields that were missed.
+    pub missing: Vec<&'static str>,
+    lacks_wide_integers: bool,
+}
+
+thread_local! {
+    /// serde makes an error without any context, so there is no other place to note one.
+    static ERRORS: RefCell<Errors> =
+        const { RefCell::new(Errors { count: 0, missing: Vec::new(), lacks_wide_integers: false }) };
+}
+
 #[derive(Debug)]
-struct DeError(Box<Located>);
+pub(super) struct DeError(Box<Located>);
 
 #[derive(Debug)]
 struct Located {
@@ -68,7 +102,22 @@ impl std::error::Error for DeError {}
 impl de::Error for DeError {
     #[cold]
     fn custom<M: fmt::Display>(message: M) -> Self {
-        Self(Box::new(Located { message: message.to_string(), index: None }))
+        let message = message.to_string();
+        ERRORS.with_borrow_mut(|errors| {
+            errors.count += 1;
+            errors.lacks_wide_integers |= message.contains("128 is not supported");
+        });
+        Self(Box::new(Located { message, index: None }))
+    }
+
+    #[cold]
+    fn missing_field(field: &'static str) -> Self {
+        ERRORS.with_borrow_mut(|errors| {
+            if !errors.missing.contains(&field) {
+                errors.missing.push(field);
+            }
+        });
+        Self::custom(format_args!("missing field `{field}`"))
     }
 }
 
@@ -93,6 +142,8 @@ impl<'a> At<'a> {
     fn uncommon<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DeError> {
         let (view, cell) = (self.view, self.cell());
         match cell.tag {
+            CellKind::Spoilt => visitor.visit_bytes(&[0xff]),
+            CellKind::Owned if view.may_be_audited() => visitor.visit_str(&view.text(self.index)),
             CellKind::Owned => {
                 visitor.visit_string(view.aligned.strings[cell.bits as usize].take())
             }

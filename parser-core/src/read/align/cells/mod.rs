@@ -1,5 +1,6 @@
 //! A value that fits its shape: flat cells that hold just what its `Deserialize` should read.
 
+mod audit;
 mod de;
 mod places;
 
@@ -11,13 +12,15 @@ use serde_json::Value;
 
 use crate::read::tape::Tape;
 use crate::schema::shape::Shape;
+pub(super) use audit::{About, Doubt};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Cells {
     pub cells: Vec<Cell>,
     /// Text that is not in the reply as it stands. Deserializing may move it out.
     strings: Vec<RefCell<String>>,
     values: Vec<Value>,
+    pub(super) doubts: Vec<Doubt>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +57,8 @@ pub(crate) enum CellKind {
     Context,
     /// The same, but deserializing does not see the stated value, which is faulty.
     Failure,
+    /// A value that no type takes, by which an audit sees whether serde reads its key.
+    Spoilt,
 }
 
 impl Cell {
@@ -86,6 +91,15 @@ impl Cell {
         if self.is_container() { self.halves().start } else { 1 }
     }
 
+    /// The `null` that stands for a field left out, until its object is closed.
+    pub(crate) fn absent(at: u32) -> Self {
+        Self::new(CellKind::Null, 1, at)
+    }
+
+    pub(crate) fn is_absent(self) -> bool {
+        self.tag == CellKind::Null && self.bits == 1
+    }
+
     /// A container's count of items or members.
     #[inline]
     pub(crate) fn count(self) -> usize {
@@ -99,6 +113,7 @@ pub(crate) struct Extent {
     pub cells: usize,
     strings: usize,
     values: usize,
+    doubts: usize,
 }
 
 impl Cells {
@@ -132,13 +147,19 @@ impl Cells {
     }
 
     pub(crate) fn extent(&self) -> Extent {
-        Extent { cells: self.cells.len(), strings: self.strings.len(), values: self.values.len() }
+        Extent {
+            cells: self.cells.len(),
+            strings: self.strings.len(),
+            values: self.values.len(),
+            doubts: self.doubts.len(),
+        }
     }
 
     pub(crate) fn rewind(&mut self, to: Extent) {
         self.cells.truncate(to.cells);
         self.strings.truncate(to.strings);
         self.values.truncate(to.values);
+        self.doubts.truncate(to.doubts);
     }
 
     /// The index of each cell directly inside the container at `index`.
@@ -198,7 +219,7 @@ impl<'a> View<'a> {
             )
         };
         match cell.tag {
-            CellKind::Null => Value::Null,
+            CellKind::Null | CellKind::Spoilt => Value::Null,
             CellKind::Bool => (cell.bits != 0).into(),
             CellKind::Unsigned => cell.bits.into(),
             CellKind::Signed => (cell.bits as i64).into(),
