@@ -28,7 +28,7 @@ pub use provider::ask::{
     Answer, AskError, AskErrorKind, Attempt, Conversation, Message, Question, Role,
 };
 pub use provider::envelope::{Delta, Envelope, EnvelopeReader};
-pub use read::Event;
+pub use read::{Event, Notation};
 #[cfg(feature = "load")]
 pub use review::diff::assert_schema;
 pub use review::diff::{Change, ChangeKind, Impact};

@@ -1,6 +1,7 @@
 //! Small rules about text that several stages share: showing it safely, and comparing spellings.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -46,6 +47,13 @@ pub(crate) fn is_space(c: char) -> bool {
 
 pub(crate) fn trim(text: &str) -> &str {
     text.trim_matches(is_space)
+}
+
+/// The place in `text` of `part`, which is a slice of it.
+#[inline]
+pub(crate) fn span_in(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
 }
 
 /// The place of the first `...` or `…`.

@@ -26,7 +26,7 @@ impl Compiled {
 
     pub(crate) fn new(schema: Value, shape: Result<Shape, SchemaError>) -> Self {
         let usable = shape.map(|shape| {
-            let wanted = Target::of(&shape);
+            let wanted = Target::of(&shape, &schema);
             (shape, wanted)
         });
         Self { schema, usable, instructions: OnceLock::new(), dialects: Default::default() }

@@ -33,11 +33,10 @@ pub fn extract<'a>(reply: impl Into<Reply<'a>>) -> Result<Extracted, Error> {
 pub fn extract_all<'a>(reply: impl Into<Reply<'a>>) -> Result<Vec<Extracted>, Error> {
     let reply = reply.into();
     reply.ensure_complete()?;
-    let search = cached::<Value>().search(reply.text(), None, false)?;
-    let mut layout = search.layout();
-    let overrun = search.drain(&mut layout);
-    let answers = search.every_answer(&layout, overrun)?;
-    Ok(answers.iter().map(|answer| Extracted(search.view(answer).json(0))).collect())
+    let chooser = cached::<Value>().chooser(reply.text(), None, false)?;
+    let layout = chooser.laid_out();
+    let documents = chooser.every_value(&layout)?;
+    Ok(documents.iter().map(|document| Extracted(chooser.view(document).json(0))).collect())
 }
 
 impl Extracted {

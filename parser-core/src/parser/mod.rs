@@ -1,5 +1,6 @@
 //! The parser: a schema, its options and its checks.
 
+pub(crate) mod calls;
 pub(crate) mod compiled;
 pub(crate) mod extract;
 mod field_list;
@@ -13,10 +14,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::parser::compiled::Compiled;
-use crate::read::{Answer, Search};
-use crate::read::{Context, Options, Source};
+use crate::read::{Allowed, Chooser, Chosen, Context, Options, Scope, Source};
 use crate::{
-    Assessed, Dialect, Error, ErrorKind, Findings, Issue, Path, Reply, Report, SchemaError,
+    Assessed, Dialect, Error, ErrorKind, Findings, Finish, Issue, Notation, Path, Reply, Report,
+    SchemaError,
 };
 
 /// Beyond this depth, reading and dropping a value could overflow a thread's stack.
@@ -43,6 +44,7 @@ pub struct Parser<T> {
     pub(crate) plain: Arc<Compiled>,
     pub(crate) dialect: Option<Dialect>,
     pub(crate) options: Options,
+    allowed: Allowed,
     checks: Vec<Check<T>>,
 }
 
@@ -98,6 +100,7 @@ impl Parser<Value> {
             plain,
             dialect: self.dialect,
             options: self.options,
+            allowed: self.allowed,
             checks: self.checks.into_iter().map(lift).collect(),
         }
     }
@@ -108,7 +111,14 @@ impl<T> Parser<T> {
         let options =
             Options { strict: false, max_bytes: 16 << 20, max_depth: 128, max_issues: 100 };
         let plain = Arc::new(compiled);
-        Self { compiled: Arc::clone(&plain), plain, dialect: None, options, checks: Vec::new() }
+        Self {
+            compiled: Arc::clone(&plain),
+            plain,
+            dialect: None,
+            options,
+            allowed: Allowed::default(),
+            checks: Vec::new(),
+        }
     }
 
     fn usable(self) -> Result<Self, SchemaError> {
@@ -121,6 +131,41 @@ impl<T> Parser<T> {
     #[must_use]
     pub fn strict(mut self, strict: bool) -> Self {
         self.options.strict = strict;
+        self
+    }
+
+    /// Reads a tool call only if it has exactly this name, and passes over the calls of other tools.
+    ///
+    /// Without it, a lone call is read under any name, and the report says if that is not the type's.
+    ///
+    /// ```
+    /// # use replyform_core::{Parser, serde_json::json};
+    /// let fields = json!({"name": "File", "fields": [{"name": "path", "type": "str"}]});
+    /// let parser = Parser::from_fields(&fields)?.tool_name("read_file");
+    /// assert_eq!(parser.parse("read_file(path='a.txt')")?, json!({"path": "a.txt"}));
+    /// assert!(parser.parse(r#"<function=delete_file>{"path": "a.txt"}</function>"#).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn tool_name(mut self, name: impl Into<String>) -> Self {
+        self.allowed.tools = Arc::new([name.into()]);
+        self
+    }
+
+    /// Takes an answer only in JSON or in one of these notations. Unless set, all are taken.
+    ///
+    /// A correction in any notation still withdraws an answer.
+    ///
+    /// ```
+    /// # use replyform_core::{Notation, Parser};
+    /// let (parser, reply) = (Parser::<Vec<u8>>::new(), "```yaml\n- 38\n- 40\n```");
+    /// assert_eq!(parser.parse(reply)?, [38, 40]);
+    /// assert!(parser.notations([Notation::Json]).parse(reply).is_err());
+    /// # Ok::<(), replyform_core::Error>(())
+    /// ```
+    #[must_use]
+    pub fn notations(mut self, notations: impl IntoIterator<Item = Notation>) -> Self {
+        self.allowed.notations = Some(notations.into_iter().collect());
         self
     }
 
@@ -202,15 +247,16 @@ impl<T> Parser<T> {
         self.compiled.usable.as_ref().ok()?.0.title.as_deref()
     }
 
-    /// The search for this parser's answer in `text`, unless something rules one out beforehand.
-    pub(crate) fn search<'a>(
+    /// What chooses this parser's answer in `text`, unless something rules one out beforehand.
+    #[inline]
+    pub(crate) fn chooser<'a>(
         &'a self,
         text: &'a str,
         source: Option<&'a Source>,
         record_repairs: bool,
-    ) -> Result<Search<'a>, Error> {
-        let (shape, wanted) = self.compiled.usable.as_ref().map_err(Clone::clone)?;
-        if wanted.has_quotes && source.is_none() {
+    ) -> Result<Chooser<'a>, Error> {
+        let (shape, target) = self.compiled.usable.as_ref().map_err(Clone::clone)?;
+        if target.has_quotes && source.is_none() {
             return Err(Error::whole(
                 ErrorKind::Input,
                 "the answer has quotes, and no source was given to check them against",
@@ -220,7 +266,8 @@ impl<T> Parser<T> {
             return Err(self.too_long());
         }
         let context = Context { shape, options: &self.options, source, record_repairs };
-        Ok(Search { context, wanted, schema: &self.compiled.schema, text })
+        let scope = Scope { text, shape, target, allowed: &self.allowed };
+        Ok(Chooser { context, scope, schema: &self.compiled.schema, is_complete: false })
     }
 
     pub(crate) fn too_long(&self) -> Error {
@@ -247,15 +294,18 @@ impl<T: DeserializeOwned> Parser<T> {
         let reply = reply.into();
         reply.ensure_complete()?;
         let source = self.source(reply.source_text());
-        let search = self.search(reply.text(), source.as_ref(), false)?;
+        let chooser = self.chooser(reply.text(), source.as_ref(), false)?;
         // A fault, and a check's finding, need spans, which only the tape has.
         if self.checks.is_empty()
-            && let Some(aligned) = search.direct_answer()
-            && let Ok(value) = search.view_of(&aligned).deserialize(0, &Path::root())
+            && let Some(cells) = chooser.only_value()
+            && let Ok(value) = chooser.view_of(&cells).deserialize(0, &Path::root())
         {
             return Ok(value);
         }
-        search.with_answer(|answer, _| self.value(search, answer).map(|(value, _)| value))
+        let chooser =
+            Chooser { is_complete: reply.finish_reason() == Some(Finish::Complete), ..chooser };
+        let layout = chooser.laid_out();
+        self.value(chooser, &chooser.choose(&layout)?).map(|(value, _)| value)
     }
 
     /// As [`parse`](Self::parse), and also gives the clean JSON, the warnings and every repair.
@@ -266,21 +316,23 @@ impl<T: DeserializeOwned> Parser<T> {
         let reply = reply.into();
         reply.ensure_complete()?;
         let source = self.source(reply.source_text());
-        let search = self.search(reply.text(), source.as_ref(), true)?;
-        search.with_answer(|answer, layout| {
-            let (json, repairs) = (search.view(answer).json(0), search.repairs(answer, layout));
-            self.value(search, answer)
-                .map(|(value, warnings)| Report::new(value, json, warnings, repairs))
-        })
+        let chooser = self.chooser(reply.text(), source.as_ref(), true)?;
+        let chooser =
+            Chooser { is_complete: reply.finish_reason() == Some(Finish::Complete), ..chooser };
+        let layout = chooser.laid_out();
+        let answer = chooser.choose(&layout)?;
+        let (json, repairs) = (chooser.view(&answer).json(0), chooser.repairs(&answer, &layout));
+        let (value, warnings) = self.value(chooser, &answer)?;
+        Ok(Report::new(value, json, warnings, repairs))
     }
 
     /// The typed value of `answer` once it has passed the checks, and their warnings.
     pub(crate) fn value(
         &self,
-        search: Search<'_>,
-        answer: &Answer<'_>,
+        chooser: Chooser<'_>,
+        answer: &Chosen<'_>,
     ) -> Result<(T, Vec<Issue>), Error> {
-        let view = search.view(answer);
+        let view = chooser.view(answer);
         let value = view.deserialize(0, &Path::root())?;
         if self.checks.is_empty() {
             return Ok((value, Vec::new()));
@@ -300,6 +352,7 @@ impl<T> Clone for Parser<T> {
             plain: Arc::clone(&self.plain),
             dialect: self.dialect,
             options: self.options,
+            allowed: self.allowed.clone(),
             checks: self.checks.clone(),
         }
     }

@@ -9,7 +9,8 @@ mod notation;
 mod tape;
 
 pub(crate) use align::{Context, Options, Source};
-pub(crate) use choose::{Answer, Search, Target};
+pub(crate) use choose::{Chooser, Chosen, WrittenCall};
 pub use follow::Event;
 pub(crate) use follow::{Follower, has_list_at};
-pub(crate) use layout::{Layout, Step, after_reasoning};
+pub(crate) use layout::{Allowed, Layout, Scope, Target, after_reasoning};
+pub use notation::Notation;

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
-use replyform::{Envelope, Parser};
+use replyform::{Envelope, Notation, Parser};
+use serde::Deserialize;
+use serde::de::value::{self, StrDeserializer};
 
 use crate::input::{INPUT_BYTES, Input, REPLY_BYTES};
 use crate::shape::Form;
@@ -35,7 +37,7 @@ pub(crate) struct Args {
     /// Print events as JSON lines while the reply arrives; the last line holds the result
     #[arg(long)]
     pub(super) stream: bool,
-    /// Read {"id", "reply", "schema"?, "finish"?, "source"?} lines, and write one result for each
+    /// Read {"id", "reply", "schema"?, "finish"?, "source"?, "tool"?} lines, and write one result for each
     #[arg(long, conflicts_with_all = ["explain", "envelope", "stream"])]
     pub(super) jsonl: bool,
     #[command(flatten)]
@@ -48,11 +50,17 @@ pub(crate) struct Args {
 }
 
 /// The parser's options. The ranges are the library's, which would clamp without a word.
-#[derive(Clone, Copy, clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(super) struct Rules {
     /// Accept only one JSON document that fits as it stands
     #[arg(long)]
     strict: bool,
+    /// Read a tool call only if it has this name
+    #[arg(long, value_name = "NAME")]
+    tool: Option<String>,
+    /// Take an answer only in JSON or in these: wrapper, tool-tags, python, yaml, xml, marked [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = notation)]
+    notations: Option<Vec<Notation>>,
     /// The longest reply, in bytes
     #[arg(long, value_name = "N", default_value_t = REPLY_BYTES, value_parser = up_to(1 << 30), help_heading = "Limits")]
     pub(super) max_bytes: usize,
@@ -65,13 +73,19 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub(super) fn apply<T>(self, parser: Parser<T>) -> Parser<T> {
+    pub(super) fn apply<T>(&self, parser: Parser<T>) -> Parser<T> {
+        let parser = self.tool.iter().fold(parser, Parser::tool_name);
+        let parser = self.notations.clone().into_iter().fold(parser, Parser::notations);
         parser
             .strict(self.strict)
             .max_bytes(self.max_bytes)
             .max_depth(self.max_depth)
             .max_issues(self.max_issues)
     }
+}
+
+fn notation(name: &str) -> Result<Notation, value::Error> {
+    Notation::deserialize(StrDeserializer::new(name))
 }
 
 fn up_to(most: u64) -> RangedU64ValueParser<usize> {

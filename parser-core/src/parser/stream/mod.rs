@@ -15,8 +15,8 @@ pub use adapter::Events;
 pub use batch::Batch;
 
 use crate::read::Source;
+use crate::read::{Chooser, Layout};
 use crate::read::{Event, Follower, has_list_at};
-use crate::read::{Layout, Step};
 use crate::schema::shape::Types;
 use crate::{Error, ErrorKind, Finish, Parser, Path, Reply, SchemaError};
 use utf8::Utf8Buffer;
@@ -52,7 +52,6 @@ pub struct Stream<T, I = ()> {
     buffer: Utf8Buffer,
     layout: Option<Layout>,
     follower: Follower<I>,
-    overrun: Option<Step>,
     /// What stopped the input from being taken.
     refusal: Option<Error>,
     /// The length that the text must reach before it is read again.
@@ -76,7 +75,6 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
             buffer,
             layout: None,
             follower,
-            overrun: None,
             refusal: None,
             read_at: 0,
             has_ended: false,
@@ -153,31 +151,31 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
     }
 
     /// Says that no chunk follows, and gives the events that only the end could decide: those of an
-    /// answer that is a bare scalar or a run of objects. [`finish`](Self::finish) does not need it.
+    /// answer that is a scalar, a run of objects, or in another notation than JSON. [`finish`](Self::finish) does not need it.
     pub fn end_input(&mut self) -> Batch<'_, I> {
         self.follower.out.events.clear();
         if !std::mem::replace(&mut self.has_ended, true) && self.refusal.is_none() {
             self.read();
-            let search = self.parser.search(self.buffer.text(), self.source.as_ref(), false);
-            if let (Ok(search), Some(layout), None, true) =
-                (search, &self.layout, self.overrun, self.buffer.is_whole())
+            let chooser = self.parser.chooser(self.buffer.text(), self.source.as_ref(), false);
+            if let (Ok(chooser), Some(layout), true) =
+                (chooser, &self.layout, self.buffer.is_whole())
             {
-                self.follower.review(search, layout);
+                self.follower.review(chooser, layout);
             }
         }
         Batch(&mut self.follower.out.events)
     }
 
     fn read(&mut self) {
-        let Ok(search) = self.parser.search(self.buffer.text(), self.source.as_ref(), false) else {
+        let Ok(chooser) = self.parser.chooser(self.buffer.text(), self.source.as_ref(), false)
+        else {
             return;
         };
-        let layout = self.layout.get_or_insert_with(|| search.layout());
-        if self.overrun.is_none() {
-            self.overrun = self.follower.follow(search, layout, self.has_ended);
-        }
-        let undecided = search.text.len().saturating_sub(layout.resume_at());
-        self.read_at = if undecided > REREAD { search.text.len() + undecided / 2 } else { 0 };
+        let layout = self.layout.get_or_insert_with(|| chooser.layout());
+        self.follower.follow(chooser, layout, self.has_ended);
+        let undecided = chooser.scope.text.len().saturating_sub(layout.resume_at());
+        self.read_at =
+            if undecided > REREAD { chooser.scope.text.len() + undecided / 2 } else { 0 };
     }
 
     /// All that the events so far have shown, as a `Value` or as a type whose fields are optional.
@@ -188,7 +186,7 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
     /// # Errors
     /// If `P` cannot hold it, such as when it requires a field that has not arrived.
     pub fn snapshot<P: DeserializeOwned>(&self) -> Result<P, Error> {
-        let search = self.parser.search(self.buffer.text(), self.source.as_ref(), false)?;
+        let chooser = self.parser.chooser(self.buffer.text(), self.source.as_ref(), false)?;
         let read = |value| {
             P::deserialize(value).map_err(|error| {
                 Error::whole(
@@ -197,10 +195,10 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
                 )
             })
         };
-        match self.layout.as_ref().and_then(|layout| self.follower.snapshot(search, layout)) {
+        match self.layout.as_ref().and_then(|layout| self.follower.snapshot(chooser, layout)) {
             Some(value) => read(value),
-            None if search.wanted.item.is_some() => read(Value::Array(Vec::new())),
-            None if search.wanted.types.meets(Types::OBJECT) => {
+            None if chooser.scope.target.item.is_some() => read(Value::Array(Vec::new())),
+            None if chooser.scope.target.types.meets(Types::OBJECT) => {
                 read(Value::Object(Default::default())).or_else(|_| read(Value::Null))
             }
             None => read(Value::Null),
@@ -213,7 +211,12 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
     /// Whenever a value would be a guess. Events already given are then not to be relied on,
     /// except that after `truncated` each item is whole.
     pub fn finish(self) -> Result<T, Error> {
-        let search = self.parser.search(self.buffer.text(), self.source.as_ref(), false)?;
+        self.answer(false)
+    }
+
+    fn answer(self, is_complete: bool) -> Result<T, Error> {
+        let chooser = self.parser.chooser(self.buffer.text(), self.source.as_ref(), false)?;
+        let chooser = Chooser { is_complete, ..chooser };
         if let Some(refusal) = self.refusal {
             return Err(refusal);
         }
@@ -223,9 +226,9 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
                 "the reply is cut off inside a character",
             ));
         }
-        let mut layout = self.layout.unwrap_or_else(|| search.layout());
-        let overrun = self.overrun.or_else(|| search.drain(&mut layout));
-        self.parser.value(search, &search.answer(&layout, overrun)?).map(|(value, _)| value)
+        let mut layout = self.layout.unwrap_or_else(|| chooser.layout());
+        layout.drain(chooser.scope);
+        self.parser.value(chooser, &chooser.choose(&layout)?).map(|(value, _)| value)
     }
 
     /// As [`finish`](Self::finish), given why the model stopped.
@@ -234,7 +237,7 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
     /// Also for any reason but [`Finish::Complete`].
     pub fn finish_with(self, finish: Finish) -> Result<T, Error> {
         Reply::new("").finish(finish).ensure_complete()?;
-        self.finish()
+        self.answer(true)
     }
 }
 

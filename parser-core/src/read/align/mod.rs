@@ -83,10 +83,6 @@ impl Alignment {
         self.log.faults == 0
     }
 
-    pub(crate) fn met_undeclared_keys(&self) -> bool {
-        self.log.undeclared > 0
-    }
-
     pub(crate) fn took_other_label(&self) -> bool {
         self.log.took_other_label
     }

@@ -1,100 +1,163 @@
-//! Text that a model repeats from the instructions.
+//! Values that a model repeats from the prompt: the schema, or a template with its blanks left in.
 
-use std::ops::Range;
-
-use super::Search;
-use super::candidate::{Candidate, Role};
-use super::wanted::resolved;
+use super::Chooser;
+use super::candidate::Candidate;
 use crate::base::json::same_json;
-use crate::base::text::one_line;
-use crate::base::text::trim;
+use crate::base::text::fold;
+use crate::read::align::cells::{CellKind, View};
+use crate::read::layout::{Blank, Piece, resolved};
 use crate::read::tape::{Lexeme, Tape};
-use crate::schema::shape::{NodeId, is_type_name};
+use crate::schema::shape::{Kind, NodeId, Shape, Types};
 
 /// What stands beside `properties` at the root of a schema.
 const KEYWORDS: [&str; 7] =
     ["$schema", "title", "description", "type", "properties", "required", "additionalProperties"];
 
-impl Search<'_> {
-    /// Whether the value at `at` is the JSON Schema, or its form with the values filled in.
-    pub(super) fn is_schema(self, tape: Tape<'_>, at: usize) -> bool {
-        if tape.tokens[at].kind != Lexeme::Object {
+/// A placeholder, with the key that it stands under.
+struct Leaf<'t> {
+    blank: Blank<'t>,
+    key: &'t str,
+    is_untyped: bool,
+}
+
+impl<'a> Chooser<'a> {
+    /// Whether `piece` is the JSON Schema, or its form with the values filled in.
+    pub(super) fn is_schema(self, piece: &Piece<'_>) -> bool {
+        let (tape, at, objects) =
+            (piece.tape(self.scope.text), piece.at, &self.scope.target.objects);
+        if piece.kind() != Lexeme::Object {
             return false;
         }
-        let is_foreign = |key: &str| {
-            resolved(self.context.shape, &self.wanted.objects)
-                .iter()
-                .all(|object| object.field(key).is_none())
+        let is_filled_in = |inner: &usize| {
+            !self.is_field(tape, inner - 1, objects) && self.declares(tape, *inner, objects)
         };
-        let has_type = |name: &str| {
-            tape.member(at, "type").is_some_and(|value| {
-                tape.tokens[value].kind.is_text() && tape.written(value) == name
-            })
-        };
-        if let Some(properties) = tape.member(at, "properties").filter(|inner| {
-            is_foreign("properties") && self.declares(tape, *inner, &self.wanted.objects)
-        }) {
+        if let Some(properties) = tape.member(at, "properties").filter(is_filled_in) {
+            let is_object_type =
+                |value: usize| tape.tokens[value].kind.is_text() && tape.written(value) == "object";
             let has_only_keywords = tape.keys(at).count() > 1
                 && tape.keys(at).all(|key| KEYWORDS.contains(&tape.written(key)));
-            return has_type("object")
+            return tape.member(at, "type").is_some_and(is_object_type)
                 || has_only_keywords
                 || tape.keys(properties).all(|key| tape.tokens[key + 1].kind == Lexeme::Object);
         }
-        let could_be = self
-            .schema
-            .as_object()
-            .is_some_and(|schema| !schema.is_empty() && schema.len() == tape.keys(at).count());
-        could_be
+        let has_its_keys = |schema: &serde_json::Map<_, _>| {
+            !schema.is_empty()
+                && schema.len() == tape.keys(at).count()
+                && tape.keys(at).all(|key| schema.contains_key(tape.written(key)))
+        };
+        self.schema.as_object().is_some_and(has_its_keys)
             && self
                 .context
                 .clean_json(tape, at, NodeId::ANY)
                 .is_some_and(|json| same_json(&json, self.schema))
     }
 
-    /// Whether the text has the notation of the sketch: a type's name, or `|`, where a value belongs.
-    pub(super) fn is_sketch(self, span: &Range<usize>) -> bool {
-        self.notation(span).is_some()
-    }
-
-    /// The first member within `span` that has the notation.
-    pub(super) fn notation(self, span: &Range<usize>) -> Option<Range<usize>> {
-        let is_notation = |member: &&str| {
-            let value = member.split_once("\":").map_or(*member, |(_, value)| value);
-            let value = value.split("//").next().unwrap_or_default();
-            let value = value.trim_matches([' ', ',', '[', ']', '\r']);
-            (value != "null" && is_type_name(value))
-                || (value.contains("\" | ") && value.starts_with('"'))
-        };
-        let member = self.text[span.clone()].split(['\n', ',', '}']).find(is_notation)?;
-        Some(self.span_of(trim(member)))
-    }
-
-    /// An example is no answer when it stands in a comment on the sketch, or in the description
-    /// above it.
-    pub(super) fn mark_echoed_remarks(self, candidates: &mut [Candidate<'_>]) {
-        let mut in_comment = false;
-        for next in 1..candidates.len() {
-            let before = &candidates[next - 1].piece.span;
-            let gap = &self.text[before.end..candidates[next].piece.span.start];
-            in_comment = !gap.contains('\n')
-                && (in_comment || (gap.contains("//") && self.is_sketch(before)));
-            if in_comment {
-                candidates[next].role = Role::Echo;
-            }
+    /// Whether `candidate` has our keys, and a placeholder for every value.
+    pub(super) fn is_template(self, candidate: &Candidate<'a>) -> bool {
+        let (tape, at, mut leaves) = (self.tape(candidate), candidate.piece.at, Vec::new());
+        let target = self.scope.target;
+        let node =
+            target.item.filter(|_| target.takes_runs() && candidate.piece.kind() == Lexeme::Object);
+        if !(self.blanks(tape, at, node.unwrap_or(self.context.shape.root), "", &mut leaves)
+            && self.has_our_keys(candidate))
+        {
+            return false;
         }
-        let shape = self.context.shape;
-        let about = shape[shape.root].notes.description.as_deref();
-        let Some(about) = about.filter(|about| about.contains(['{', '['])).map(one_line) else {
-            return;
-        };
-        for (start, _) in self.text.match_indices(&about) {
-            let first = candidates.partition_point(|one| one.piece.span.start < start);
-            let is_within = |one: &&mut Candidate<'_>| {
-                one.piece.span.end <= start + about.len() && one.piece.span.len() < about.len()
-            };
-            for one in candidates[first..].iter_mut().take_while(is_within) {
-                one.role = Role::Echo;
+        let repeats_key = |leaf: &Leaf<'_>| matches!(leaf.blank, Blank::Bracketed(words) if fold(words) == fold(leaf.key));
+        let is_bracketed = |leaf: &Leaf<'_>| matches!(leaf.blank, Blank::Bracketed(_));
+        let holds_space =
+            |leaf: &Leaf<'_>| matches!(leaf.blank, Blank::Bracketed(words) if words.contains(' '));
+        match leaves.as_slice() {
+            [] => false,
+            [only] => {
+                only.blank == Blank::Underscores
+                    || repeats_key(only)
+                    || (only.is_untyped && only.blank == Blank::Ellipsis)
+            }
+            all => {
+                !all.iter().any(is_bracketed)
+                    || all.iter().any(|leaf| repeats_key(leaf) || holds_space(leaf))
             }
         }
     }
+
+    /// Adds each leaf of the value at `at`, which stands at `id`. False at the first that is no placeholder.
+    fn blanks<'t>(
+        self,
+        tape: Tape<'t>,
+        at: usize,
+        id: NodeId,
+        key: &'t str,
+        leaves: &mut Vec<Leaf<'t>>,
+    ) -> bool {
+        let (shape, kind) = (self.context.shape, tape.tokens[at].kind);
+        match kind {
+            Lexeme::Object => tape.keys(at).all(|key| {
+                let may_be_blank = !tape.tokens[key + 1].kind.is_text()
+                    || Blank::of(tape.written(key + 1)).is_some();
+                may_be_blank && {
+                    let objects = shape.alternatives(id);
+                    let field = resolved(shape, &objects)
+                        .find_map(|object| self.context.field_at(tape, key, object));
+                    self.blanks(
+                        tape,
+                        key + 1,
+                        field.map_or(NodeId::ANY, |field| field.node),
+                        tape.written(key),
+                        leaves,
+                    )
+                }
+            }),
+            Lexeme::List => {
+                let items =
+                    shape.alternatives(id).into_iter().find_map(|id| match shape.kind(id) {
+                        Kind::List(list) => Some(list.item),
+                        _ => None,
+                    });
+                tape.items(at)
+                    .all(|item| self.blanks(tape, item, items.unwrap_or(NodeId::ANY), key, leaves))
+            }
+            _ => {
+                let blank = kind.is_text().then(|| Blank::of(tape.written(at))).flatten();
+                let blank =
+                    blank.filter(|blank| is_placeholder(shape, id, *blank, tape.written(at)));
+                leaves.extend(blank.map(|blank| Leaf {
+                    blank,
+                    key,
+                    is_untyped: kind == Lexeme::Untyped,
+                }));
+                blank.is_some()
+            }
+        }
+    }
+}
+
+/// A label is never a placeholder, and a type's name is one only for a field of that type.
+fn is_placeholder(shape: &Shape, id: NodeId, blank: Blank<'_>, written: &str) -> bool {
+    let is_label = |id| matches!(shape.kind(id), Kind::Labels(labels) if labels.names.exact(written.as_bytes()).is_some());
+    let named = match blank {
+        Blank::TypeName("string" | "str") => Types::TEXT,
+        Blank::TypeName("boolean" | "bool") => Types::BOOL,
+        Blank::TypeName(_) => Types::NUMBER,
+        _ => Types::ALL,
+    };
+    (named == Types::ALL || (id != NodeId::ANY && shape.types(id).meets(named)))
+        && !shape.alternatives(id).into_iter().any(is_label)
+}
+
+/// False if the first leaf shows that the cells are no template.
+#[inline]
+pub(super) fn may_be_template(view: View<'_>) -> bool {
+    let is_leaf = |kind| !matches!(kind, CellKind::Object | CellKind::List | CellKind::Key);
+    let Some(first) = view.aligned.cells.iter().position(|cell| is_leaf(cell.tag)) else {
+        return false;
+    };
+    // Any other first cell may be the key of a map, or have been converted from a placeholder.
+    let follows_field = matches!(view.aligned.cells[first - 1].tag, CellKind::Key | CellKind::List);
+    let at = view.aligned.cells[first].at as usize;
+    let written = view.tape.text.as_bytes()[at..].iter().find(|byte| !b"\"'`".contains(byte));
+    !follows_field
+        || matches!(written, Some(b'_' | b'<' | b'{' | b'.' | b'\\' | 0xe2))
+        || (view.aligned.cells[first].tag == CellKind::Slice
+            && Blank::of(&view.text(first)).is_some())
 }

@@ -1,80 +1,107 @@
-//! Where a list is asked, objects separated only by space, commas or comments are its items.
+//! Several pieces that are one value: objects or calls of one tool where a list is asked, and XML fields with no root.
 
-use super::Search;
-use super::candidate::{Candidate, Role};
-use super::standing::Standing;
+use super::Chooser;
+use super::candidate::{Candidate, Eligibility};
 use crate::RepairKind;
-use crate::base::text::{ellipsis, is_space};
-use crate::read::layout::Piece;
-use crate::read::tape::{Lexeme, Tape, Token};
+use crate::read::layout::{Bounds, Joint, Piece, Position};
+use crate::read::notation::Notation;
+use crate::read::tape::{Lexeme, Token};
 
-/// `text` after the spaces, commas and comments that it starts with. A comment with an ellipsis stays.
-pub(super) fn after_separators(mut text: &str) -> &str {
-    loop {
-        text = text.trim_start_matches(|c| c == ',' || is_space(c));
-        let comment = match text.get(..2) {
-            Some("//") => Some(text.split_once('\n').unwrap_or((text, ""))),
-            Some("/*") => text.split_once("*/"),
-            _ => None,
-        };
-        match comment {
-            Some((comment, rest)) if ellipsis(comment).is_none() => text = rest,
-            _ => return text,
+impl<'a> Chooser<'a> {
+    pub(super) fn joined(self, candidates: Vec<Candidate<'a>>) -> Vec<Candidate<'a>> {
+        if self.scope.target.takes_runs() {
+            self.with_runs(candidates)
+        } else if candidates.iter().filter(|one| is_rootless(one)).count() > 1 {
+            self.with_fields_joined(candidates)
+        } else {
+            candidates
         }
     }
-}
 
-/// Whether two objects with `between` them are neighbours in one run.
-pub(crate) fn joins_run(between: &str) -> bool {
-    let last_line = between.rsplit('\n').next().unwrap_or_default();
-    after_separators(between).is_empty() && !last_line.contains("//")
-}
-
-impl<'a> Search<'a> {
-    /// `candidates`, with each run of objects made into one list.
-    pub(super) fn with_runs(
-        self,
-        tape: Tape<'a>,
-        candidates: Vec<Candidate<'a>>,
-    ) -> Vec<Candidate<'a>> {
-        let is_item = |one: &Candidate<'_>| {
-            one.can_answer() && one.kind() == Lexeme::Object && one.taken_by.is_none()
+    fn with_runs(self, candidates: Vec<Candidate<'a>>) -> Vec<Candidate<'a>> {
+        let is_item = |one: &Candidate<'a>| {
+            let is_object = one.piece.kind() == Lexeme::Object;
+            one.can_answer()
+                && if one.call.is_some() {
+                    is_object || one.piece.kind().is_quoted()
+                } else {
+                    is_object && one.taken_by.is_empty()
+                }
         };
-        let mut groups: Vec<Vec<Candidate<'a>>> = Vec::new();
-        for next in candidates {
-            let joins = |last: &Candidate<'_>| {
-                is_item(last)
-                    && is_item(&next)
-                    && joins_run(&self.text[last.piece.span.end..next.piece.span.start])
+        let joins = |last: &Candidate<'a>, next: &Candidate<'a>| {
+            let reach = match (&last.call, &next.call) {
+                (None, None) => Joint::Separators,
+                (Some(last), Some(next)) if last.name == next.name => Joint::Markup,
+                _ => return false,
             };
-            match groups.last_mut() {
-                Some(group) if group.last().is_some_and(joins) => group.push(next),
-                _ => groups.push(vec![next]),
-            }
-        }
-        // One object alone is an item only if its keys say so: any object is a map.
-        let is_run = |group: &[Candidate<'_>]| {
-            group.len() > 1 || (is_item(&group[0]) && self.holds_items(tape, group[0].at))
+            is_item(last) && is_item(next) && next.piece.joint <= reach && last.rank == next.rank
         };
-        groups
-            .into_iter()
-            .flat_map(|group| if is_run(&group) { vec![as_list(tape, &group)] } else { group })
-            .collect()
+        let groups = candidates.chunk_by(joins).map(|group| match group {
+            [only] if !(is_item(only) && (only.call.is_some() || self.is_lone_item(only))) => {
+                only.clone()
+            }
+            items => {
+                let tokens =
+                    |item: &Candidate<'a>| item.piece.at..self.tape(item).after(item.piece.at);
+                let mut list = self.container(Lexeme::List, items, tokens);
+                list.taken_by.push(RepairKind::ObjectRun);
+                list
+            }
+        });
+        groups.collect()
+    }
+
+    /// One object alone is an item only if its keys say so, since any object is a map; and not if it wraps the list.
+    fn is_lone_item(self, only: &Candidate<'a>) -> bool {
+        let (tape, at, objects) = (self.tape(only), only.piece.at, &self.scope.target.item_objects);
+        let wraps_items = |key: usize| {
+            tape.tokens[key + 1].kind == Lexeme::List
+                && !self.is_field(tape, key, objects)
+                && self.holds_items(tape, key + 1)
+                && self.scope.says_nothing(tape.written(key))
+        };
+        self.holds_items(tape, at) && !tape.keys(at).any(wraps_items)
+    }
+
+    /// Prose may stand between fields, but no other attempt at the answer.
+    fn with_fields_joined(self, mut candidates: Vec<Candidate<'a>>) -> Vec<Candidate<'a>> {
+        candidates.retain(|one| {
+            is_rootless(one)
+                || (one.eligibility != Eligibility::Echo
+                    && (self.is_attempt(one) && self.answers_within(one).next().is_some()))
+        });
+        let groups = candidates.chunk_by(|last, next| is_rootless(last) && is_rootless(next));
+        let joined = groups.map(|group| match group {
+            [only] => only.clone(),
+            parts => self.container(Lexeme::Object, parts, |part| {
+                part.piece.at + 1..self.tape(part).after(part.piece.at) - 1
+            }),
+        });
+        joined.collect()
+    }
+
+    /// One container of the `tokens` of each of `parts`, which are all on the layout's tape.
+    fn container(
+        self,
+        kind: Lexeme,
+        parts: &[Candidate<'a>],
+        tokens: impl Fn(&Candidate<'a>) -> std::ops::Range<usize>,
+    ) -> Candidate<'a> {
+        let (first, last) = (&parts[0], &parts[parts.len() - 1]);
+        let span = first.piece.span.start..last.piece.span.end;
+        let (opener, end) =
+            (Token::new(kind, span.clone()), Token::new(Lexeme::End, span.end..span.end));
+        let tokens = self.tape(last).regrouped(opener, parts.iter().map(tokens), end);
+        let piece = Piece {
+            decoded: last.piece.decoded.clone(),
+            position: if parts.len() > 1 { Position::Apart } else { first.piece.position },
+            bounds: first.piece.bounds,
+            ..Piece::new(span, tokens.into(), first.piece.notation)
+        };
+        Candidate { piece, taken_by: first.taken_by.clone(), call: first.call.clone(), ..*first }
     }
 }
 
-fn as_list<'a>(tape: Tape<'a>, items: &[Candidate<'_>]) -> Candidate<'a> {
-    let span = items[0].piece.span.start..items[items.len() - 1].piece.span.end;
-    let (opener, end) =
-        (Token::new(Lexeme::List, span.clone()), Token::new(Lexeme::End, span.end..span.end));
-    let tokens = tape.regrouped(opener, items.iter().map(|item| item.piece.tokens.clone()), end);
-    let piece = Piece { span, tokens: 0..tokens.len(), fault: None, in_call: false };
-    Candidate {
-        piece,
-        tokens: tokens.into(),
-        at: 0,
-        taken_by: Some(RepairKind::ObjectRun),
-        role: Role::Value,
-        standing: if items.len() > 1 { Standing::Apart } else { items[0].standing },
-    }
+fn is_rootless(one: &Candidate<'_>) -> bool {
+    one.can_answer() && one.piece.notation == Notation::Xml && one.piece.bounds == Bounds::Rootless
 }

@@ -1,7 +1,7 @@
 //! Which node a value belongs to before it is complete, as far as that can be known.
 
 use super::walk::Frame;
-use crate::base::text::fold;
+use crate::base::text::{fold, trim};
 use crate::read::align::{Context, Tagged};
 use crate::read::tape::Tape;
 use crate::schema::shape::{Encoding, Kind, NodeId, Object, Rest, Shape, Tag, Types};
@@ -63,6 +63,16 @@ pub(super) fn streams_text(shape: &Shape, id: NodeId) -> bool {
         Kind::Text(text) => !text.quote,
         Kind::Nullable(inner) => streams_text(shape, *inner),
         _ => false,
+    }
+}
+
+/// Whether untyped text that starts with `start` can be nothing but text at `id`.
+pub(super) fn is_surely_text(shape: &Shape, id: NodeId, start: &str) -> bool {
+    match shape.kind(id) {
+        Kind::Nullable(inner) => {
+            trim(start).len() > "undefined".len() && is_surely_text(shape, *inner, start)
+        }
+        kind => matches!(kind, Kind::Text(_)),
     }
 }
 

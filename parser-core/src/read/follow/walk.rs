@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::event::{Event, Outbox};
-use super::route::{Route, Slot, streams_text};
+use super::route::{Route, Slot, is_surely_text, streams_text};
 use crate::read::align::Context;
 use crate::read::layout::Layout;
 use crate::read::notation::json::{Scanner, Unescaper};
@@ -41,8 +41,16 @@ pub(super) struct Frame {
     pub keys: HashSet<String>,
     /// What its `assessed` member says.
     pub flag: Option<bool>,
-    /// The members reported as values: where, their token and their node.
-    shown: Vec<(Option<Segment>, usize, NodeId)>,
+    shown: Vec<(Option<Segment>, Shown)>,
+}
+
+/// A member that has closed.
+#[derive(Debug)]
+enum Shown {
+    /// It was reported as a value: its token and its node.
+    Whole(usize, NodeId),
+    /// It does not fit. This much of it was shown before that was known, and stands until a reset.
+    Part(Box<Value>),
 }
 
 /// The string at the cursor, as far as it has been reported.
@@ -57,6 +65,38 @@ struct PartialText {
 impl Frame {
     pub(super) fn path(&self) -> &Path {
         &self.slot.path
+    }
+
+    /// Its members so far, with the one that is still `open`.
+    fn snapshot(
+        &self,
+        context: Context<'_>,
+        tape: Tape<'_>,
+        open: Option<(Option<Segment>, Value)>,
+    ) -> Option<Value> {
+        let shown = self.shown.iter().filter_map(|(segment, shown)| {
+            let value = match shown {
+                Shown::Whole(at, node) => {
+                    context.view(&context.fit(tape, *at, *node, self.path())?, tape).result(0)
+                }
+                Shown::Part(part) => Value::clone(part),
+            };
+            Some((segment.clone(), value))
+        });
+        let (mut items, mut members) = (Vec::new(), Map::new());
+        for (segment, value) in shown.chain(open) {
+            match segment {
+                Some(Segment::Key(key)) => drop(members.insert(key, value)),
+                // A faulty item of which nothing was shown keeps its place, as null.
+                Some(Segment::Index(index)) => {
+                    items.resize(index, Value::Null);
+                    items.push(value);
+                }
+                None => return Some(value),
+            }
+        }
+        let value = if self.route.is_list() { Value::Array(items) } else { Value::Object(members) };
+        (!self.route.is_wrapper()).then_some(value)
     }
 }
 
@@ -110,11 +150,17 @@ impl Walk {
                         return;
                     };
                     self.cursor += 1;
-                    self.complete(context, tape, frame.token.unwrap_or_default(), &frame.slot, out);
+                    let so_far = || frame.snapshot(context, tape, None);
+                    self.complete(
+                        context,
+                        tape,
+                        (frame.token.unwrap_or_default(), &frame.slot),
+                        so_far,
+                        out,
+                    );
                     continue;
                 }
-                let is_string_begun =
-                    layout.open_value().is_some() && layout.scanner.unfinished_string().is_some();
+                let is_string_begun = layout.unfinished_string(tape.text).is_some();
                 let Some(frame) =
                     self.frames.last_mut().filter(|_| token.is_some() || is_string_begun)
                 else {
@@ -145,7 +191,10 @@ impl Walk {
                     return;
                 }
                 None => {
-                    self.complete(context, tape, at, &slot, out);
+                    let sent = self.text.sent;
+                    let so_far =
+                        || Some((sent > 0).then(|| tape.text_of(at))??.get(..sent)?.into());
+                    self.complete(context, tape, (at, &slot), so_far, out);
                     self.cursor = tape.after(at);
                 }
             }
@@ -157,8 +206,8 @@ impl Walk {
         &mut self,
         context: Context<'_>,
         tape: Tape<'_>,
-        at: usize,
-        slot: &Slot,
+        (at, slot): (usize, &Slot),
+        so_far: impl FnOnce() -> Option<Value>,
         out: &mut Outbox<I>,
     ) {
         let sent = std::mem::take(&mut self.text).sent;
@@ -173,11 +222,18 @@ impl Walk {
             context.fit(tape, at, node, &slot.path)
         };
         let index = parent.count.saturating_sub(1);
-        let Some(outcome) = outcome else { return self.has_bad_item = true };
-        if !outcome.fits() {
-            self.has_bad_item = true;
-            return out.send(Event::Item { index, result: Err(outcome.into_error()) });
-        }
+        let outcome = match outcome {
+            Some(outcome) if outcome.fits() => outcome,
+            faulty => {
+                self.has_bad_item = true;
+                parent
+                    .shown
+                    .extend(so_far().map(|part| (slot.segment.clone(), Shown::Part(part.into()))));
+                return faulty.into_iter().for_each(|item| {
+                    out.send(Event::Item { index, result: Err(item.into_error()) })
+                });
+            }
+        };
         let view = context.view(&outcome, tape);
         let value = view.result(0);
         if let Some(rest) = value
@@ -187,7 +243,7 @@ impl Walk {
         {
             out.send_text(&slot.path, rest);
         }
-        parent.shown.push((slot.segment.clone(), at, node));
+        parent.shown.push((slot.segment.clone(), Shown::Whole(at, node)));
         // The answer inside a wrapper is reported when the wrapper closes.
         if slot.segment.is_some() {
             out.send_value(view, &slot.path, value);
@@ -248,27 +304,7 @@ impl Walk {
             (slot.segment.clone(), Value::from(text))
         });
         let outermost = self.frames.iter().rev().fold(partial, |open, frame| {
-            let shown = frame.shown.iter().filter_map(|(segment, at, node)| {
-                Some((
-                    segment.clone(),
-                    context.view(&context.fit(tape, *at, *node, frame.path())?, tape).result(0),
-                ))
-            });
-            let (mut items, mut members) = (Vec::new(), Map::new());
-            for (segment, value) in shown.chain(open) {
-                match segment {
-                    Some(Segment::Key(key)) => drop(members.insert(key, value)),
-                    // A faulty item keeps its place, as null.
-                    Some(Segment::Index(index)) => {
-                        items.resize(index, Value::Null);
-                        items.push(value);
-                    }
-                    None => return Some((frame.slot.segment.clone(), value)),
-                }
-            }
-            let value =
-                if frame.route.is_list() { Value::Array(items) } else { Value::Object(members) };
-            (!frame.route.is_wrapper()).then(|| (frame.slot.segment.clone(), value))
+            Some((frame.slot.segment.clone(), frame.snapshot(context, tape, open)?))
         });
         outermost.map(|(_, value)| value)
     }
@@ -281,7 +317,7 @@ impl PartialText {
         let text = &mut self.decoded;
         text.clear();
         let Some((kind, content)) =
-            layout.scanner.unfinished_string().filter(|_| slot.streams_text)
+            layout.unfinished_string(tape.text).filter(|_| slot.streams_text)
         else {
             return text;
         };
@@ -289,7 +325,11 @@ impl PartialText {
         match kind {
             // It may yet be `"null"`, which can mean null.
             _ if raw.len() <= 4 && raw.eq_ignore_ascii_case(&"null"[..raw.len()]) => {}
-            Lexeme::Verbatim => text.push_str(&raw[self.sent..]),
+            Lexeme::Untyped
+                if !slot.node.is_some_and(|node| is_surely_text(context.shape, node, raw)) => {}
+            Lexeme::Verbatim | Lexeme::Untyped => {
+                text.push_str(raw.get(self.sent..).unwrap_or_default())
+            }
             Lexeme::Escaped => {
                 let quote = tape.text.as_bytes()[layout.scanner.at];
                 let unescaper = self

@@ -2,12 +2,13 @@
 
 use super::special_tokens::{self, Mark, Seen};
 use super::{Layout, Mode, Step, starts_line};
+use crate::read::notation::json::{WIDE, narrow};
 
 impl Layout {
     /// Counts brackets until they balance, a fence closes, or reasoning turns out to end.
     pub(super) fn skip_broken(&mut self, text: &str, whole: bool) -> Option<Step> {
         let bytes = text.as_bytes();
-        let Mode::Broken { piece, depth } = &mut self.mode else { return None };
+        let Mode::Broken { found, depth } = &mut self.mode else { return None };
         while *depth > 0 {
             let at = self.at;
             let Some(byte) = bytes.get(at) else { return Some(Step::Drained) };
@@ -20,6 +21,11 @@ impl Layout {
                     _ => *depth += usize::from(*byte == b'['),
                 },
                 b'{' => *depth += 1,
+                0xef => match text[at..].chars().next().and_then(narrow) {
+                    Some(b'{' | b'[') => *depth += 1,
+                    Some(b'}' | b']') => (*depth, self.at) = (*depth - 1, at + WIDE - 1),
+                    _ => {}
+                },
                 b'}' | b']' => *depth -= 1,
                 b'`' if bytes.len() < at + 3 && !whole => return Some(Step::Drained),
                 b'`' if bytes[at..].starts_with(b"```") && starts_line(bytes, at) => break,
@@ -34,8 +40,8 @@ impl Layout {
             }
             self.at += 1;
         }
-        piece.span.end = self.at;
-        self.pieces.push(piece.clone());
+        found.span.end = self.at;
+        self.found.push(found.clone());
         self.mode = Mode::Prose;
         None
     }

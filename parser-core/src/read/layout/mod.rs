@@ -1,76 +1,133 @@
-//! Finds the lists and objects in a reply, outside its reasoning, and scans each onto the tape.
+//! Lays a reply out into pieces. All reading of the text around the values is here.
 //!
-//! Like the scanner, it can stop at the end of the text and go on when there is more.
+//! [`Layout`] passes over the text once, and hands each value outside reasoning to its notation's
+//! reader. Like them, it can stop at the end of the text and go on when there is more. What it has
+//! found then gives [`Piece`]s, [`Statement`]s and [`Said`] scalars, which are all that `choose` sees.
 
+mod alone;
 mod broken;
+mod call_name;
+mod debris;
+mod ending;
+mod lexicon;
+mod loose_yaml;
+mod marks;
+mod notations;
+mod piece;
+mod position;
+mod prose;
+mod said;
+mod scope;
+mod setting;
+mod sketch;
 mod special_tokens;
+mod statement;
+mod target;
+mod words;
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use memchr::{memchr, memchr3, memmem};
+pub(crate) use piece::{Joint, Piece};
+pub(crate) use position::Position;
+pub(crate) use prose::after_reasoning;
+pub(crate) use said::{Frame, Said};
+pub(crate) use scope::{Allowed, Scope};
+pub(crate) use setting::Setting;
+pub(crate) use sketch::Blank;
+pub(crate) use statement::Statement;
+pub(crate) use target::{Target, resolved};
 
-use crate::read::notation::json::{Fault, Scanner, Stop};
-use crate::read::tape::{Lexeme, Tape};
+use crate::read::notation::json::Scanner;
+use crate::read::notation::tool_tags::ToolTags;
+use crate::read::notation::{Fault, Notation, Stop};
+use crate::read::tape::{Decoded, Lexeme, Tape};
 use crate::schema::shape::Shape;
-use special_tokens::{Mark, STRIPPED_FINAL, Seen};
 
 /// How many times over the reply may be read again after openers that turn out to be prose.
 const REREADS: usize = 16;
 
-static STRIPPED_FINAL_FINDER: LazyLock<memmem::Finder<'_>> =
-    LazyLock::new(|| memmem::Finder::new(STRIPPED_FINAL));
-
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Layout {
+    /// It holds the tokens of every notation.
     pub scanner: Scanner,
+    decoded: Vec<Decoded>,
     /// What is not prose, in order.
-    pub pieces: Vec<Piece>,
+    pub found: Vec<Found>,
     /// Where the answer can start: all before it is reasoning.
-    pub start: usize,
+    start: usize,
     /// The fault of the first opener at a line's start that was passed over as prose.
     pub passed_over: Option<Fault>,
-    looks_for: LooksFor,
+    /// The step at which it passed a limit, after which it reads no more.
+    overrun: Option<Step>,
     mode: Mode,
     at: usize,
     reread: usize,
+    fence: Option<Fence>,
+    /// The name of an open element whose fields stand too deep in it to be the answer's.
+    document: Option<Range<usize>>,
+    /// Only JSON is looked for, whatever the shape.
+    is_strict: bool,
     in_call: bool,
     in_channel: bool,
 }
 
-/// Which openers start a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum LooksFor {
-    /// The answer is free text, brackets and all.
-    Nothing,
-    Brackets,
-    BracketsAndTuples,
-}
-
+/// A value, or reasoning or a special token, which have no tokens.
 #[derive(Clone, Debug)]
-pub(crate) struct Piece {
+pub(crate) struct Found {
     pub span: Range<usize>,
-    /// Its tokens. None for reasoning and marks.
     pub tokens: Range<usize>,
-    pub fault: Option<Fault>,
+    fault: Option<Fault>,
+    notation: Notation,
+    /// The tool's name, where the notation has it.
+    name: Option<Range<usize>>,
     /// It follows the mark of a tool call.
-    pub in_call: bool,
+    in_call: bool,
+    fence: Option<Fence>,
+    bounds: Bounds,
 }
 
-#[derive(Clone, Debug)]
+/// What shows where a value ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Bounds {
+    Closer,
+    /// Nothing: it is XML fields with no root, of which more may follow.
+    Rootless,
+    /// Only the finish reason: it is YAML whose fence is never closed.
+    OpenFence,
+    /// Only its look: it is YAML with no fence of its own, which may as well be notes.
+    Loose,
+    /// It is a member of a larger XML document.
+    Nested,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Fence {
+    /// The place after its tag.
+    content: usize,
+    is_code: bool,
+}
+
+#[derive(Clone, Debug, Default)]
 enum Mode {
+    #[default]
     Start,
     Prose,
-    /// At the bracket that starts a value.
+    /// At the bracket that starts a JSON value.
     Opener,
-    Value {
+    Json {
         first: usize,
+    },
+    ToolTags {
+        first: usize,
+        reader: ToolTags,
     },
     /// The rest of a value that cannot be read, in which nothing may be taken for an answer.
     Broken {
-        piece: Piece,
+        found: Found,
         depth: usize,
     },
+    /// A value of another notation that starts here, and that the reply ends inside.
+    Cut(usize),
     Reasoning {
         start: usize,
         closers: &'static [&'static str],
@@ -82,7 +139,7 @@ enum Mode {
 pub(crate) enum Step {
     /// It has decided all that the text allows.
     Drained,
-    /// A value closed, and is the last piece.
+    /// A value closed, and is the last that was found.
     Closed,
     /// The value being read is broken, or was prose.
     Abandoned,
@@ -93,302 +150,212 @@ pub(crate) enum Step {
     TooTangled,
 }
 
-/// What the text ends inside.
-pub(crate) enum Unfinished {
-    Reasoning(usize),
-    /// A value, and whether it has shown itself to be more than a bracket in prose.
-    Value(Piece, bool),
-}
-
 impl Layout {
-    pub(crate) fn new(scanner: Scanner, looks_for: LooksFor) -> Self {
-        let (pieces, mode) = (Vec::new(), Mode::Start);
-        Self {
-            scanner,
-            pieces,
-            start: 0,
-            passed_over: None,
-            looks_for,
-            mode,
-            at: 0,
-            reread: 0,
-            in_call: false,
-            in_channel: false,
-        }
+    #[inline]
+    pub(crate) fn new(scanner: Scanner, is_strict: bool) -> Self {
+        Self { scanner, is_strict, ..Self::default() }
     }
 
     /// Reads on. `whole` says that the text is all there, so half a mark is no mark.
-    pub(crate) fn step(&mut self, text: &str, whole: bool, shape: &Shape) -> Step {
-        loop {
+    pub(crate) fn step(&mut self, scope: Scope<'_>, whole: bool) -> Step {
+        let text = scope.text;
+        while self.overrun.is_none() {
             let step = match self.mode {
                 Mode::Start => self.opening(text, whole),
-                Mode::Prose => self.prose(text, whole),
+                Mode::Prose => self.prose(text, Some(scope), whole),
                 Mode::Opener => {
-                    self.mode = Mode::Value { first: self.scanner.tokens.len() };
+                    self.mode = Mode::Json { first: self.scanner.tokens.len() };
                     self.scanner.begin(text, self.at).err().map(|_| Step::TooDeep)
                 }
-                Mode::Value { first } => Some(self.value(text, first, shape)),
+                Mode::Json { first } => Some(self.json(text, first, scope.shape)),
+                Mode::ToolTags { .. } => Some(self.tool_tags(text)),
                 Mode::Broken { .. } => self.skip_broken(text, whole),
+                Mode::Cut(_) => Some(Step::Drained),
                 Mode::Reasoning { start, closers } => self.reasoning(text, start, closers),
             };
-            if let Some(step) = step {
-                return step;
+            match step {
+                Some(Step::TooDeep | Step::TooTangled) => self.overrun = step,
+                Some(step) => return step,
+                None => {}
             }
         }
+        Step::Drained
     }
 
-    /// Reads a whole reply as far as its first value, and gives the place of that.
-    #[inline]
-    pub(crate) fn first_opener(&mut self, text: &str) -> Option<usize> {
-        loop {
-            let step = match self.mode {
-                Mode::Start => self.opening(text, true),
-                Mode::Prose => self.prose(text, true),
-                Mode::Reasoning { start, closers } => self.reasoning(text, start, closers),
-                _ => return Some(self.at),
-            };
-            if step == Some(Step::Drained) {
-                return None;
-            }
-        }
-    }
-
-    /// The place after the reasoning and marks that open the reply with only space between them.
-    /// It is an `Err` if prose and then another piece follow.
-    #[inline]
-    pub(crate) fn after_leading_marks(&self, text: &str) -> Result<usize, usize> {
-        self.pieces.iter().try_fold(self.start, |from, hidden| {
-            let is_next = text[from..hidden.span.start].trim_ascii().is_empty();
-            if is_next { Ok(hidden.span.end) } else { Err(from) }
-        })
-    }
-
-    /// Whether the reply is nothing but prose from `at` on, with no opener and no mark.
-    #[inline]
-    pub(crate) fn is_prose_from(&mut self, text: &str, at: usize) -> bool {
-        let pieces = self.pieces.len();
-        (self.start, self.at, self.mode) = (at, at, Mode::Prose);
-        at == text.len()
-            || (self.first_opener(text).is_none()
-                && matches!(self.mode, Mode::Prose)
-                && self.start == at
-                && self.pieces.len() == pieces)
+    /// Reads all of a whole reply.
+    pub(crate) fn drain(&mut self, scope: Scope<'_>) {
+        while self.step(scope, true) != Step::Drained {}
     }
 
     pub(crate) fn tape<'a>(&'a self, text: &'a str) -> Tape<'a> {
-        Tape::new(text, &self.scanner.tokens)
+        Tape { text, tokens: &self.scanner.tokens, decoded: &self.decoded }
+    }
+
+    pub(crate) fn is_in_call(&self) -> bool {
+        self.in_call
+            || matches!(self.mode, Mode::ToolTags { .. })
+            || self.found.last().is_some_and(|last| last.in_call)
+    }
+
+    pub(crate) fn has_overrun(&self) -> bool {
+        self.overrun.is_some()
     }
 
     /// The first token of the value being read.
+    #[inline]
     pub(crate) fn open_value(&self) -> Option<usize> {
         match self.mode {
-            Mode::Value { first } => Some(first),
+            Mode::Json { first } | Mode::ToolTags { first, .. } => Some(first),
             _ => None,
         }
     }
 
-    pub(crate) fn in_call(&self) -> bool {
-        self.in_call
+    /// The decided part of the string that is being read, and its kind.
+    #[inline]
+    pub(crate) fn unfinished_string(&self, text: &str) -> Option<(Lexeme, Range<usize>)> {
+        match &self.mode {
+            Mode::Json { .. } => self.scanner.unfinished_string(),
+            Mode::ToolTags { reader, .. } => reader.unfinished_text(text),
+            _ => None,
+        }
+    }
+
+    /// Whether the value at the token `first`, which is being read or has just closed, is written
+    /// as the answer itself would be, so that its members can be shown as they arrive.
+    pub(crate) fn is_followable(&self, scope: Scope<'_>, first: usize) -> bool {
+        let closed = self
+            .found
+            .last()
+            .filter(|found| found.tokens.start == first && !found.tokens.is_empty());
+        let (notation, name) = match (&self.mode, closed) {
+            (_, Some(found)) => (found.notation, found.name.clone()),
+            (Mode::ToolTags { reader, .. }, _) => (Notation::ToolTags, Some(reader.name.clone())),
+            _ => (Notation::Json, None),
+        };
+        let is_asked_for = |name: Range<usize>| {
+            scope.allowed.tools.is_empty() || scope.is_our_tool(&scope.text[name])
+        };
+        match notation {
+            // A call in JSON has its arguments under a key.
+            Notation::Json => !self.in_call,
+            Notation::ToolTags => {
+                scope.allowed.notation(notation) && name.is_some_and(is_asked_for)
+            }
+            _ => false,
+        }
     }
 
     /// The first byte that a later step reads again.
     pub(crate) fn resume_at(&self) -> usize {
-        if self.open_value().is_some() { self.scanner.resume_at() } else { self.at }
-    }
-
-    pub(crate) fn unfinished(&self, text: &str, shape: &Shape) -> Option<Unfinished> {
         match &self.mode {
-            Mode::Start | Mode::Prose | Mode::Opener => None,
-            Mode::Reasoning { start, .. } => Some(Unfinished::Reasoning(*start)),
-            Mode::Value { first } => Some(Unfinished::Value(
-                self.piece(*first, text.len()),
-                self.is_committed(text, *first, shape),
-            )),
-            Mode::Broken { piece, .. } => Some(Unfinished::Value(
-                Piece { span: piece.span.start..text.len(), ..piece.clone() },
-                true,
-            )),
+            Mode::Json { .. } => self.scanner.resume_at(),
+            Mode::ToolTags { reader, .. } => reader.at,
+            _ => self.at,
         }
     }
 
-    fn opening(&mut self, text: &str, whole: bool) -> Option<Step> {
-        self.mode = match special_tokens::opens_stripped_analysis(text.as_bytes()) {
-            Seen::NotYet if !whole => return Some(Step::Drained),
-            Seen::Yes(()) => {
-                Mode::Reasoning { start: 0, closers: &[STRIPPED_FINAL, "assistantcommentary"] }
-            }
-            _ => Mode::Prose,
-        };
-        None
-    }
-
-    fn prose(&mut self, text: &str, whole: bool) -> Option<Step> {
-        let (bytes, from) = (text.as_bytes(), self.at);
-        let stop = self.next_opener(bytes);
-        let searched =
-            &bytes[from.saturating_sub(STRIPPED_FINAL.len() - 1).max(self.prose_start())..stop];
-        if searched.len() >= STRIPPED_FINAL.len()
-            && let Some(offset) = STRIPPED_FINAL_FINDER.find(searched)
-        {
-            return Some(self.restart(stop - searched.len() + offset + STRIPPED_FINAL.len()));
-        }
-        self.at = stop;
-        let Some(opener) = bytes.get(stop) else { return Some(Step::Drained) };
-        match if matches!(opener, b'<' | b'[') {
-            special_tokens::mark(bytes, stop)
-        } else {
-            Seen::No
-        } {
-            Seen::Yes((mark, length)) => return self.marked(mark, stop..stop + length),
-            Seen::NotYet if !whole => return Some(Step::Drained),
-            _ => {}
-        }
-        let is_prose = match is_mentioned(bytes, stop) {
-            Seen::NotYet if !whole => return Some(Step::Drained),
-            mentioned => {
-                *opener == b'<'
-                    || self.looks_for == LooksFor::Nothing
-                    || matches!(mentioned, Seen::Yes(()))
-            }
-        };
-        if is_prose {
-            self.at += 1;
-            return None;
-        }
-        self.mode = Mode::Opener;
-        None
-    }
-
-    /// The place of the next byte that could start a value or a mark, or the end of the text.
-    fn next_opener(&self, bytes: &[u8]) -> usize {
-        let rest = &bytes[self.at..];
-        if rest.first() == Some(&b'{') {
-            return self.at;
-        }
-        if self.looks_for != LooksFor::BracketsAndTuples {
-            return self.at + memchr3(b'{', b'[', b'<', rest).unwrap_or(rest.len());
-        }
-        let opens = |(at, byte): &(usize, &u8)| {
-            matches!(byte, b'{' | b'[' | b'<') || (**byte == b'(' && starts_line(bytes, *at))
-        };
-        (self.at..).zip(rest).find(opens).map_or(bytes.len(), |(at, _)| at)
-    }
-
-    fn prose_start(&self) -> usize {
-        self.pieces.last().map_or(self.start, |piece| piece.span.end.max(self.start))
-    }
-
-    fn marked(&mut self, mark: Mark, span: Range<usize>) -> Option<Step> {
-        self.at = span.end;
-        match mark {
-            Mark::Reasoning(closers) => self.mode = Mode::Reasoning { start: span.start, closers },
-            Mark::ReasoningEnded => return Some(self.restart(span.end)),
-            Mark::Channel if !std::mem::replace(&mut self.in_channel, true) => {
-                return Some(self.restart(span.end));
-            }
-            Mark::Channel | Mark::Call | Mark::Token => {
-                self.in_call |= mark == Mark::Call;
-                self.hide(span);
-            }
-        }
-        None
-    }
-
-    fn reasoning(
-        &mut self,
+    /// The stretches of prose between what was found, as far as `is_apart` says.
+    fn gaps(
+        &self,
         text: &str,
-        start: usize,
-        closers: &'static [&'static str],
-    ) -> Option<Step> {
-        let bytes = text.as_bytes();
-        while let Some(offset) = memchr(closers[0].as_bytes()[0], &bytes[self.at..]) {
-            self.at += offset;
-            match special_tokens::one_of(
-                &bytes[self.at..],
-                closers.iter().map(|closer| (*closer, ())),
-            ) {
-                Seen::Yes(((), length)) => {
-                    (self.at, self.mode) = (self.at + length, Mode::Prose);
-                    self.hide(start..self.at);
-                    return None;
-                }
-                Seen::NotYet => return Some(Step::Drained),
-                Seen::No => self.at += 1,
-            }
-        }
-        self.at = bytes.len();
-        Some(Step::Drained)
-    }
-
-    fn hide(&mut self, span: Range<usize>) {
-        self.pieces.push(Piece { span, tokens: 0..0, fault: None, in_call: false });
+        is_apart: impl Fn(&Found) -> bool,
+    ) -> impl Iterator<Item = Range<usize>> {
+        let (mut from, end) = (self.start, text.len());
+        let spans =
+            self.found.iter().filter(move |found| is_apart(found)).map(|found| found.span.clone());
+        spans
+            .chain(std::iter::once(end..end))
+            .map(move |next| std::mem::replace(&mut from, next.end)..next.start)
     }
 
     fn restart(&mut self, start: usize) -> Step {
-        self.pieces.clear();
+        self.found.clear();
         self.discard(0, 0);
-        (self.start, self.at, self.mode, self.passed_over, self.in_call) =
-            (start, start, Mode::Prose, None, false);
+        (self.start, self.at, self.mode) = (start, start, Mode::Prose);
+        (self.passed_over, self.in_call, self.fence, self.document) = (None, false, None, None);
         Step::Restarted
     }
 
-    /// Forgets the tokens from `first` on, and the repairs from the byte `from` on.
+    /// Forgets the tokens from `first` on, and all else from the byte `from` on.
     fn discard(&mut self, first: usize, from: usize) {
         self.scanner.tokens.truncate(first);
+        while self.decoded.pop_if(|(start, _)| *start as usize >= from).is_some() {}
         if let Some(repairs) = &mut self.scanner.repairs {
             while repairs.pop_if(|(_, span)| span.start >= from).is_some() {}
         }
     }
 
-    fn piece(&self, first: usize, end: usize) -> Piece {
-        let start = self.scanner.tokens[first].start as usize;
-        Piece {
-            span: start..end,
+    /// What has the tokens from `first` on, and stands at `span`.
+    fn value_at(&self, span: Range<usize>, first: usize, notation: Notation) -> Found {
+        Found {
+            span,
             tokens: first..self.scanner.tokens.len(),
             fault: None,
+            notation,
+            name: None,
             in_call: self.in_call,
+            fence: self.fence,
+            bounds: Bounds::Closer,
         }
     }
 
-    fn value(&mut self, text: &str, first: usize, shape: &Shape) -> Step {
+    fn json_up_to(&self, first: usize, end: usize) -> Found {
+        self.value_at(self.scanner.tokens[first].start as usize..end, first, Notation::Json)
+    }
+
+    fn json(&mut self, text: &str, first: usize, shape: &Shape) -> Step {
         match self.scanner.scan(text, shape) {
-            Ok(()) => {
-                (self.at, self.mode) = (self.scanner.at, Mode::Prose);
-                self.pieces.push(self.piece(first, self.at));
-                Step::Closed
-            }
+            Ok(()) => self.closed(self.json_up_to(first, self.scanner.at)),
             Err(Stop::More) => Step::Drained,
             Err(Stop::TooDeep) => Step::TooDeep,
             Err(Stop::Fault) => self.abandon(text, first, shape),
         }
     }
 
-    #[cold]
-    fn abandon(&mut self, text: &str, first: usize, shape: &Shape) -> Step {
-        let piece =
-            Piece { fault: self.scanner.take_fault(), ..self.piece(first, self.scanner.at) };
-        let start = piece.span.start;
-        if self.is_committed(text, first, shape) {
-            (self.at, self.mode) =
-                (self.scanner.at, Mode::Broken { piece, depth: self.scanner.depth });
-            return Step::Abandoned;
-        }
-        if self.passed_over.is_none() && starts_line(text.as_bytes(), start) {
-            self.passed_over = piece.fault;
-        }
-        let reached = piece.fault.map_or(start, |fault| fault.at.max(self.scanner.at));
-        self.reread += reached - start;
-        self.discard(first, start);
-        (self.at, self.mode) = (start + 1, Mode::Prose);
-        if self.reread > REREADS * reached + (1 << 16) { Step::TooTangled } else { Step::Abandoned }
+    fn closed(&mut self, found: Found) -> Step {
+        (self.at, self.mode) = (found.span.end, Mode::Prose);
+        let step = if found.fault.is_some() { Step::Abandoned } else { Step::Closed };
+        self.found.push(found);
+        step
     }
 
-    /// Whether the value has a quoted string or a declared key, as a bracket in prose does not.
+    #[cold]
+    fn abandon(&mut self, text: &str, first: usize, shape: &Shape) -> Step {
+        let found =
+            Found { fault: self.scanner.take_fault(), ..self.json_up_to(first, self.scanner.at) };
+        let start = found.span.start;
+        if self.is_committed(text, first, shape) {
+            (self.at, self.mode) =
+                (self.scanner.at, Mode::Broken { found, depth: self.scanner.depth });
+            return Step::Abandoned;
+        }
+        (self.at, self.mode) = (start + width_at(text, start), Mode::Prose);
+        let reached = found.fault.map_or(start, |fault| fault.at.max(self.scanner.at));
+        self.pass_over(text, start..reached, first, found.fault).unwrap_or(Step::Abandoned)
+    }
+
+    /// Forgets a false start, whose tokens are from `first` on. Gives a step if there have been too many.
+    fn pass_over(
+        &mut self,
+        text: &str,
+        read: Range<usize>,
+        first: usize,
+        fault: Option<Fault>,
+    ) -> Option<Step> {
+        if self.passed_over.is_none() && starts_line(text.as_bytes(), read.start) {
+            self.passed_over = fault;
+        }
+        self.reread += read.len();
+        self.discard(first, read.start);
+        (self.reread > REREADS * read.end + (1 << 16)).then_some(Step::TooTangled)
+    }
+
+    /// Whether the JSON has a quoted string or a declared key, as a bracket in prose does not.
     fn is_committed(&self, text: &str, first: usize, shape: &Shape) -> bool {
         let tape = self.tape(text);
         let settled = tape.tokens.len() - usize::from(self.scanner.lacks_colon());
         let is_key = |at: usize| {
-            text[tape.tokens[at].end as usize..].starts_with(':')
+            text[tape.tokens[at].end as usize..].starts_with([':', '：'])
                 && shape.declares(tape.written(at))
         };
         (first..settled).any(|at| {
@@ -397,20 +364,8 @@ impl Layout {
     }
 }
 
-/// Free text without the reasoning that comes before it. None if that reasoning never ends.
-pub(crate) fn after_reasoning(text: &str) -> Option<&str> {
-    let mut layout = Layout::new(Scanner::default(), LooksFor::Nothing);
-    layout.first_opener(text);
-    let (Ok(start) | Err(start)) = layout.after_leading_marks(text);
-    match layout.mode {
-        Mode::Reasoning { start: at, .. } if text[start..at].trim_ascii().is_empty() => None,
-        _ if start == 0 => Some(text),
-        _ => Some(text[start..].trim_ascii_start()),
-    }
-}
-
 /// Whether only spaces stand between the line's start and `at`.
-pub(crate) fn starts_line(bytes: &[u8], at: usize) -> bool {
+fn starts_line(bytes: &[u8], at: usize) -> bool {
     bytes[..at]
         .iter()
         .rev()
@@ -418,15 +373,26 @@ pub(crate) fn starts_line(bytes: &[u8], at: usize) -> bool {
         .is_none_or(|byte| *byte == b'\n')
 }
 
-/// Whether the bracket at `at` is only being spoken of, as in: the `"{"` character.
-fn is_mentioned(bytes: &[u8], at: usize) -> Seen<()> {
-    let Some(quote @ (b'"' | b'\'' | b'`')) = at.checked_sub(1).map(|before| bytes[before]) else {
-        return Seen::No;
-    };
-    match &bytes[at + 1..] {
-        [] => Seen::NotYet,
-        [same] if *same == quote => Seen::NotYet,
-        [same, b' ' | b',' | b'.' | b'\n' | b')', ..] if *same == quote => Seen::Yes(()),
-        _ => Seen::No,
-    }
+/// The width in bytes of the character at `at`.
+fn width_at(text: &str, at: usize) -> usize {
+    text[at..].chars().next().map_or(1, char::len_utf8)
+}
+
+/// At most the last `bytes` of `text`.
+fn tail(text: &str, bytes: usize) -> &str {
+    let from = (text.len().saturating_sub(bytes)..text.len()).find(|at| text.is_char_boundary(*at));
+    &text[from.unwrap_or(text.len())..]
+}
+
+/// At most the first `bytes` of `text`.
+fn head(text: &str, bytes: usize) -> &str {
+    &text[..(0..=bytes.min(text.len())).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0)]
+}
+
+fn first_line(text: &str) -> &str {
+    &text[..text.find('\n').unwrap_or(text.len())]
+}
+
+fn last_line(text: &str) -> &str {
+    &text[text.rfind('\n').map_or(0, |at| at + 1)..]
 }

@@ -39,7 +39,12 @@ const REASONING: &[(&str, &str)] = &[
 const OTHER_MARKS: &[(&str, Mark)] = &[
     ("<tool_call>", Mark::Call),
     ("[TOOL_CALLS]", Mark::Call),
+    ("<|tool_call>", Mark::Call),
+    ("<|tool_call_start|>", Mark::Call),
+    ("<|python_tag|>", Mark::Call),
     ("</tool_call>", Mark::Token),
+    ("<tool_call|>", Mark::Token),
+    ("<|tool_call_end|>", Mark::Token),
     ("[ARGS]", Mark::Token),
     ("<|START_RESPONSE|>", Mark::Token),
     ("<|END_RESPONSE|>", Mark::Token),
@@ -60,6 +65,11 @@ fn marks() -> impl Iterator<Item = (&'static str, Mark)> {
         [(*opener, Mark::Reasoning(std::slice::from_ref(closer))), (*closer, Mark::ReasoningEnded)]
     });
     reasoning.chain(OTHER_MARKS.iter().copied())
+}
+
+/// Whether `<name>` opens reasoning.
+pub(super) fn is_reasoning_tag(name: &str) -> bool {
+    REASONING.iter().any(|(opener, _)| opener[1..opener.len() - 1].eq_ignore_ascii_case(name))
 }
 
 /// Whether something stands at a place, or whether the text ends too soon to tell.

@@ -61,6 +61,9 @@ impl Judge {
         let parser = own.as_ref().or(self.parser.as_ref()).ok_or_else(|| {
             unusable("there is no schema; give the line a \"schema\", or pass --schema".to_owned())
         })?;
+        let named =
+            line.tool.as_ref().and_then(Value::as_str).map(|name| parser.clone().tool_name(name));
+        let parser = named.as_ref().unwrap_or(parser);
         let reply = Reply::new(&line.reply);
         let reply = match line.finish {
             Some(finish) => reply.finish(finish),

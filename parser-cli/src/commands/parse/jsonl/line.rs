@@ -22,6 +22,8 @@ pub(super) struct Line<'a> {
     #[serde(default, deserialize_with = "finish")]
     pub(super) finish: Option<Finish>,
     pub(super) source: Option<String>,
+    /// Released lines could have any value under this key, so only text names a tool.
+    pub(super) tool: Option<serde_json::Value>,
 }
 
 impl<'a> Line<'a> {

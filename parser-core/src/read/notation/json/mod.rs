@@ -15,9 +15,10 @@ mod trivia;
 
 use std::ops::Range;
 
-pub(crate) use super::{Fault, Stop};
+use super::{Fault, Stop};
 pub(crate) use escape::Unescaper;
 pub(crate) use full_width::{WIDE, narrow};
+pub(super) use omission::{stands_for_the_rest, tells_of_more};
 pub(crate) use scalar::{Lone, lone_scalar, number_end, plain_scalar};
 
 use crate::read::tape::{Lexeme, Tape, Token};
@@ -41,7 +42,7 @@ pub(crate) struct Scanner {
     /// The next byte to read. It stays at the opening quote while a string is unfinished.
     pub at: usize,
     pub depth: usize,
-    max_depth: usize,
+    pub max_depth: usize,
     expect: Expect,
     /// The index and the kind of the innermost open container.
     open: u32,

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Expect, Scanner, Source, Stop};
 use crate::ErrorKind;
+use crate::read::notation::NOTHING_LEFT_OUT;
 
 /// What a comment at the end of a list says when it stands for the rest.
 const OMISSIONS: &[&str] = &[
@@ -40,7 +41,7 @@ impl Scanner {
     }
 
     pub(super) fn left_out(&mut self, at: usize) -> Stop {
-        self.fail(at, ErrorKind::Invalid, "every item and field written out, with no ellipsis")
+        self.fail(at, ErrorKind::Invalid, NOTHING_LEFT_OUT)
     }
 
     /// Refuses a list whose last comment says that there is more. One beside an item is about that item.
@@ -65,7 +66,7 @@ impl Scanner {
 }
 
 /// Whether a bare item is `etc.`, `and so on`, `+3 more` or the like.
-pub(super) fn stands_for_the_rest(item: &str) -> bool {
+pub(crate) fn stands_for_the_rest(item: &str) -> bool {
     let is_counted = |c: char| c.is_ascii_digit() || matches!(c, '+' | ' ');
     let rest = item.strip_prefix("and ").unwrap_or(item).trim_start_matches(is_counted);
     matches!(item, ".." | ". . ." | "etc" | "etc." | "等" | "等等" | "など")
@@ -74,7 +75,7 @@ pub(super) fn stands_for_the_rest(item: &str) -> bool {
 }
 
 /// Whether `comments` has a word of omission that the word before does not deny, as in `no more`.
-fn tells_of_more(comments: &str) -> bool {
+pub(crate) fn tells_of_more(comments: &str) -> bool {
     let text = comments.to_ascii_lowercase();
     let is_stated = |(at, word): (usize, &str)| {
         let (before, after) = (&text[..at], &text[at + word.len()..]);

@@ -202,6 +202,13 @@ impl Scanner {
             match role {
                 Role::End => return Ok(at),
                 Role::Content if style.is_verbatim() || !source.has(at, style.closer)? => {}
+                Role::Content if source.text[..at].ends_with('\\') => {
+                    return Err(self.fail(
+                        at,
+                        ErrorKind::Ambiguous,
+                        "a quote inside a string written as \\\", with one backslash",
+                    ));
+                }
                 Role::Content => self.repair(RepairKind::InnerQuote, at..at + width),
                 Role::Doubtful(expected) => {
                     return Err(self.fail(at, ErrorKind::Ambiguous, expected));

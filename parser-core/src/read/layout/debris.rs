@@ -1,59 +1,72 @@
-//! Signs in the text around a value that it is only part of a larger one.
+//! Signs in the text around a value that it is only part of a larger, broken one.
 
 use std::ops::Range;
 
-use super::Search;
-use super::candidate::Candidate;
-use super::run::after_separators;
-use crate::base::text::{is_space, trim};
-use crate::read::layout::{Layout, Piece};
+use super::{Layout, Piece, Scope};
+use crate::base::text::{ellipsis, is_space, trim};
+use crate::read::notation::Notation;
+use crate::read::notation::tag::tag_at;
 use crate::read::tape::Lexeme;
-use crate::{Error, ErrorKind, IssueCode, RepairKind};
+use crate::{Error, ErrorKind, IssueCode};
 
 const ENDED_EARLY: &str =
     "the reply to end with the value (is a quote unescaped, or a bracket closed too soon?)";
 const FRAGMENT: &str = "one whole value, not part of a broken one";
 
-/// The stretches of prose between `pieces`, from `start` to `end`.
-pub(super) fn gaps<'a>(
-    pieces: impl Iterator<Item = &'a Piece>,
-    start: usize,
-    end: usize,
-) -> impl Iterator<Item = Range<usize>> {
-    let mut from = start;
-    pieces
-        .map(|piece| piece.span.clone())
-        .chain(std::iter::once(end..end))
-        .map(move |next| std::mem::replace(&mut from, next.end)..next.start)
+/// `text` after the spaces, commas and comments that it starts with. A comment with an ellipsis stays.
+pub(super) fn after_separators(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start_matches(|c| c == ',' || is_space(c));
+        let comment = match text.get(..2) {
+            Some("//") => Some(text.split_once('\n').unwrap_or((text, ""))),
+            Some("/*") => text.split_once("*/"),
+            _ => None,
+        };
+        match comment {
+            Some((comment, rest)) if ellipsis(comment).is_none() => text = rest,
+            _ => return text,
+        }
+    }
 }
 
-impl Search<'_> {
-    /// Whether nothing around the only value needs a closer look.
-    #[inline]
-    pub(super) fn stands_clear(self, start: usize, span: &Range<usize>, is_slight: bool) -> bool {
-        let bytes = self.text.as_bytes();
-        let (before, after) =
-            (bytes[start..span.start].trim_ascii_end(), bytes[span.end..].trim_ascii_start());
-        let is_slight_list = bytes[span.start] == b'[' && is_slight;
-        let opens_as_data =
-            || matches!(bytes[span.start + 1..].trim_ascii_start(), [b'"' | b'{', ..]);
-        if before.is_empty() && after.is_empty() {
-            return !is_slight_list || opens_as_data();
+impl Scope<'_> {
+    /// `is_run` says that `piece` is several objects that were joined.
+    pub(crate) fn ensure_no_debris(
+        self,
+        layout: &Layout,
+        piece: &Piece<'_>,
+        is_run: bool,
+    ) -> Result<(), Error> {
+        match piece.notation {
+            Notation::Json => self.around_json(layout, piece, is_run),
+            Notation::Xml => self.after_xml(layout, piece.span.start),
+            _ => Ok(()),
         }
-        let could_be_aside = bytes[span.start] == b'('
-            || is_slight_list
-            || !(opens_as_data() || bytes.get(span.end) == Some(&b'\n'));
-        let could_go_on = before.ends_with(b"\":") || after.starts_with(b",");
-        !(self.wanted.sentences
-            || self.wanted.free_text
-            || could_be_aside
-            || could_go_on
-            || has_bracket_or(b'{', before)
-            || has_bracket_or(b'"', after))
     }
 
-    pub(super) fn ensure_whole(self, layout: &Layout, chosen: &Candidate<'_>) -> Result<(), Error> {
-        let span = &chosen.piece.span;
+    /// A field's closing tag with text and no opener before it shows that an earlier one was part of that text.
+    fn after_xml(self, layout: &Layout, start: usize) -> Result<(), Error> {
+        for gap in layout.gaps(self.text, |_| true).filter(|gap| gap.start > start) {
+            let prose = &self.text[gap.clone()];
+            let mut tags = prose.match_indices('<').filter_map(|(at, _)| tag_at(prose, at).ok()?);
+            if let Some(tag) = tags.find(|tag| self.shape.declares(tag.element()))
+                && tag.is_closing
+                && !trim(&prose[..tag.span.start]).is_empty()
+            {
+                let span = gap.start + tag.span.start..gap.start + tag.span.end;
+                return Err(self.error(
+                    ErrorKind::Ambiguous,
+                    IssueCode::Syntax,
+                    span,
+                    "one closing tag for each field",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn around_json(self, layout: &Layout, piece: &Piece<'_>, is_run: bool) -> Result<(), Error> {
+        let span = &piece.span;
         let (before, after) = (
             self.text[layout.start..span.start].trim_end_matches(is_space),
             self.text[span.end..].trim_start_matches(is_space),
@@ -62,9 +75,8 @@ impl Search<'_> {
             let rest = self.text[at..].lines().next().unwrap_or_default();
             Err(self.error(ErrorKind::Malformed, IssueCode::Syntax, at..at + rest.len(), expected))
         };
-        let is_run = chosen.taken_by == Some(RepairKind::ObjectRun);
         let mut open = Vec::new();
-        let all_gaps = || gaps(layout.pieces.iter(), layout.start, self.text.len());
+        let all_gaps = || layout.gaps(self.text, |_| true);
         for byte in all_gaps()
             .take_while(|gap| gap.end <= span.start)
             .flat_map(|gap| self.text[gap].bytes())
@@ -98,7 +110,7 @@ impl Search<'_> {
             ));
         }
         let was_closed_for_it =
-            chosen.tokens[chosen.at..].iter().any(|token| token.kind == Lexeme::SuppliedEnd);
+            piece.tokens[piece.at..].iter().any(|token| token.kind == Lexeme::SuppliedEnd);
         let goes_on = starts_with_member(after) || (was_closed_for_it && after.starts_with(','));
         if goes_on
             || (is_run
@@ -129,7 +141,7 @@ impl Search<'_> {
             let first = text.trim_start_matches(|c| is_space(c) || matches!(c, '}' | ']'));
             // A quote that only closes a quoted document is no sign; a closer after it is.
             is_structure |= first.starts_with([',', '"', '\'', ':'])
-                || first.split_once(':').is_some_and(|(key, _)| self.context.shape.declares(key));
+                || first.split_once(':').is_some_and(|(key, _)| self.shape.declares(key));
             for (offset, c) in text.char_indices().filter(|(_, c)| !is_space(*c)) {
                 match c {
                     '{' | '[' => depth += 1,
@@ -154,18 +166,7 @@ impl Search<'_> {
         let quoted = text.strip_suffix(':').and_then(|rest| trim(rest).strip_suffix('"'));
         quoted
             .and_then(|rest| rest.rsplit_once('"'))
-            .is_some_and(|(_, key)| self.context.shape.declares(key))
-    }
-}
-
-/// Compares 16 bytes at once, which on a line or two of prose beats three calls to `memchr`.
-#[inline(always)]
-fn has_bracket_or(other: u8, prose: &[u8]) -> bool {
-    let is_found = |byte: u8| (byte | 0x20 == b'{') | (byte | 0x20 == b'}') | (byte == other);
-    let has = |block: &[u8; 16]| block.iter().fold(false, |found, byte| found | is_found(*byte));
-    match prose.last_chunk() {
-        Some(last) => has(last) || prose.as_chunks().0.iter().any(has),
-        None => prose.iter().copied().any(is_found),
+            .is_some_and(|(_, key)| self.shape.declares(key))
     }
 }
 
