@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
 use replyform::{Assessed, Parser, Repair, RepairKind, Structured};
-use replyform_fuzz::parse_and_stream;
+use replyform_fuzz::{parse_and_stream, with_finish};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -33,6 +33,8 @@ static SHAPES: LazyLock<Vec<Parser<Value>>> = LazyLock::new(|| {
         json!({"type": "string"}),
         json!({"type": ["number", "boolean"]}),
         json!({"enum": ["bolt", "kit", null]}),
+        json!({"type": "object", "properties": {"count": {"type": "integer"}}}),
+        json!({"type": "object", "properties": {"parts": {"type": "array"}}, "required": ["parts"]}),
         json!({"type": "array", "items": {"type": "string"}, "maxItems": 3}),
         json!({"anyOf": [
             {"type": "integer"},
@@ -47,9 +49,11 @@ static ORDER: LazyLock<Parser<Order>> = LazyLock::new(Parser::new);
 static ASSESSED: LazyLock<Parser<Assessed<Order>>> = LazyLock::new(Parser::new);
 static MAP: LazyLock<Parser<BTreeMap<i8, (bool, String)>>> = LazyLock::new(Parser::new);
 
+static NAMED: LazyLock<Parser<Order>> = LazyLock::new(|| Parser::new().tool_name("f"));
+
 fn check<T: DeserializeOwned + PartialEq + Debug>(parser: &Parser<T>, reply: &str) {
     let parsed = parse_and_stream(parser, reply);
-    let report = parser.report(reply);
+    let report = parser.report(with_finish(reply));
     assert_eq!(report.as_ref().map(|report| report.value()), parsed.as_ref());
     let spans: Vec<_> = match &report {
         Ok(report) => {
@@ -72,6 +76,7 @@ fn check<T: DeserializeOwned + PartialEq + Debug>(parser: &Parser<T>, reply: &st
 fuzz_target!(|reply: &str| {
     SHAPES.iter().for_each(|parser| check(parser, reply));
     check(&ORDER, reply);
+    check(&NAMED, reply);
     check(&ORDERS, reply);
     check(&ASSESSED, reply);
     check(&MAP, reply);

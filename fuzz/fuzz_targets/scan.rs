@@ -37,5 +37,8 @@ fuzz_target!(|reply: &str| {
         return;
     }
     assert_eq!(strict.as_ref(), Ok(&oracle));
-    assert!(lenient == Ok(oracle) || has(RepairKind::Latex), "{lenient:?}");
+    // A path such as "C:\temp" is refused, since it would gain a tab.
+    let is_path = reply.contains(":\\")
+        && lenient.as_ref().is_err_and(|error| error.kind() == ErrorKind::Ambiguous);
+    assert!(lenient == Ok(oracle) || has(RepairKind::Latex) || is_path, "{lenient:?}");
 });

@@ -119,8 +119,8 @@ impl<'a> Chooser<'a> {
         !is_only_reasoning
             && members.iter().any(|(key, given)| {
                 self.field_named(key, json).is_some_and(|(field, stated)| {
-                    !same_json(given, stated)
-                        && !(is_presented && self.is_wording(field.node, given))
+                    !(same_json(given, stated)
+                        || (is_presented && self.is_wording(field.node, given)))
                 })
             })
     }

@@ -11,7 +11,8 @@ use crate::read::notation::tag::tag_at;
 const REACH: usize = 200;
 
 /// What may stand around a marked value without changing it.
-const WRAPPINGS: [(&str, &str); 14] = [
+const WRAPPINGS: [(&str, &str); 15] = [
+    ("[[", "]]"),
     ("**", "**"),
     ("*", "*"),
     ("$$", "$$"),
@@ -118,14 +119,11 @@ impl Scope<'_> {
                 let inner = WRAPPINGS
                     .iter()
                     .find_map(|(opener, closer)| bare.strip_prefix(opener)?.strip_suffix(closer));
-                // Brackets around a number may be a citation, or an accountant's minus.
-                let is_plain = |inner: &&str| {
-                    !(bare.starts_with(['(', '['])
-                        && !bare.starts_with("[[")
-                        && inner.starts_with(|c: char| c.is_ascii_digit())
-                        && !forms.iter().any(|form| form.starts_with("[[")))
+                // Round or square brackets around a number may be an accountant's minus, or a citation.
+                let is_numbered = |inner: &&str| {
+                    bare.starts_with(['(', '[']) && inner.starts_with(|c: char| c.is_ascii_digit())
                 };
-                match inner.filter(is_plain) {
+                match inner.filter(|inner| bare.starts_with("[[") || !is_numbered(inner)) {
                     Some(inner) => form = trim(inner),
                     None => break,
                 }
