@@ -36,6 +36,8 @@
 //! | Tell "said no" from "could not look" | [`Assessed`] |
 //! | Verify evidence; let items fail alone | [`Quote`]; [`Fallible`] |
 //! | Show it while it arrives | [`Parser::stream`] |
+//! | Let the model call tools | [`Tools`] |
+//! | Send images, history or examples; give labels at run time | [`Question`]; [`Parser::with_labels`] |
 //! | Use your own HTTP client | [`Dialect`], [`Envelope`] and [`Conversation`] |
 //! | Find JSON with no schema | [`extract`] |
 //! | Review a schema, or a change to one | [`Parser::lint`], [`Parser::diff`] |

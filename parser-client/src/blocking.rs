@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
-use replyform_core::{Answer, AskError, AskErrorKind, Event, Parser, Path, Question, Structured};
+use replyform_core::{
+    Answer, AskError, AskErrorKind, Event, Parser, Path, Question, ReplyEvent, Structured, Tools,
+    Turn,
+};
 use serde::de::DeserializeOwned;
 use tokio::runtime::{Builder, Runtime};
 
 use crate::client::Client;
 use crate::stream::AnswerStream;
+use crate::tools::TurnStream;
 
 /// A [`Client`] whose calls wait for their answer, from [`Client::into_blocking`]. It is cheap to
 /// clone, and several threads can ask through it at once.
@@ -21,6 +25,13 @@ pub struct BlockingClient {
 #[derive(Debug)]
 pub struct BlockingStream<T, I = ()> {
     stream: AnswerStream<T, I>,
+    driver: Arc<Driver>,
+}
+
+/// A [`TurnStream`] as an iterator of events.
+#[derive(Debug)]
+pub struct BlockingTurnStream<T> {
+    stream: TurnStream<T>,
     driver: Arc<Driver>,
 }
 
@@ -98,6 +109,49 @@ impl BlockingClient {
     ) -> Result<BlockingStream<T>, AskError> {
         let stream = self.client.stream(parser, question)?;
         Ok(BlockingStream { stream, driver: Arc::clone(&self.driver) })
+    }
+
+    /// Waits for [`Client::ask_tools`].
+    ///
+    /// # Errors
+    /// As for that method.
+    pub fn ask_tools<T: DeserializeOwned + 'static>(
+        &self,
+        tools: &Tools<T>,
+        question: impl Into<Question>,
+    ) -> Result<Answer<Turn<T>>, AskError> {
+        self.driver.wait(self.client.ask_tools(tools, question))
+    }
+
+    /// [`Client::stream_tools`] as an iterator.
+    ///
+    /// # Errors
+    /// As for that method.
+    pub fn stream_tools<T: DeserializeOwned + Send + 'static>(
+        &self,
+        tools: &Tools<T>,
+        question: impl Into<Question>,
+    ) -> Result<BlockingTurnStream<T>, AskError> {
+        let stream = self.client.stream_tools(tools, question)?;
+        Ok(BlockingTurnStream { stream, driver: Arc::clone(&self.driver) })
+    }
+}
+
+impl<T> BlockingTurnStream<T> {
+    /// Waits for [`TurnStream::finish`].
+    ///
+    /// # Errors
+    /// As for that method.
+    pub fn finish(self) -> Result<Answer<Turn<T>>, AskError> {
+        self.driver.wait(self.stream.finish())
+    }
+}
+
+impl<T> Iterator for BlockingTurnStream<T> {
+    type Item = ReplyEvent;
+
+    fn next(&mut self) -> Option<ReplyEvent> {
+        self.driver.wait(self.stream.next())
     }
 }
 

@@ -1,16 +1,18 @@
 //! Choosing a model, and how to reach it.
 
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use replyform_core::{AskError, AskErrorKind, Dialect};
 use serde_json::{Map, Value};
 
-use crate::client::Client;
 use crate::http::{Access, Http, Key, Limits, Secret};
-use crate::model::Model;
-use crate::provider::Provider;
-use crate::request::{Mode, Settings};
-use crate::scripted::ScriptedModel;
+use crate::recording::{Miss, Recording};
+use crate::request::Settings;
+use crate::sender::{Patience, Sender};
+use crate::throttle::Throttle;
+use crate::{Backend, Client, Mode, Provider, ScriptedModel};
 
 /// The settings of a [`Client`], from [`Client::builder`].
 ///
@@ -28,11 +30,28 @@ use crate::scripted::ScriptedModel;
 #[must_use]
 pub struct ClientBuilder {
     settings: Settings,
-    dialect: Option<Dialect>,
     access: Access,
     limits: Limits,
-    script: Option<ScriptedModel>,
-    trace_text: bool,
+    deadline: Duration,
+    max_retries: usize,
+    max_concurrent_requests: Option<usize>,
+    requests_per_minute: Option<u32>,
+    source: Source,
+    file: Option<File>,
+}
+
+/// Where replies come from.
+#[derive(Clone, Debug)]
+enum Source {
+    Http,
+    Script(ScriptedModel),
+    Backend(Arc<dyn Backend>),
+}
+
+#[derive(Clone, Debug)]
+enum File {
+    Record(PathBuf),
+    Replay(PathBuf),
 }
 
 impl Client {
@@ -43,19 +62,32 @@ impl Client {
             model: model.into(),
             mode: Mode::default(),
             dialect: provider.dialect(),
+            is_dialect_given: false,
             max_tokens: None,
             temperature: None,
             extra: Map::new(),
+            allow_missing_finish: false,
+            trace_text: false,
         };
-        let (access, limits) = Default::default();
-        ClientBuilder { settings, dialect: None, access, limits, script: None, trace_text: false }
+        ClientBuilder {
+            settings,
+            access: Access::default(),
+            limits: Limits::default(),
+            deadline: Duration::from_secs(15 * 60),
+            max_retries: 2,
+            max_concurrent_requests: None,
+            requests_per_minute: None,
+            source: Source::Http,
+            file: None,
+        }
     }
 
     /// A client that asks `model`, in [`Mode::Prompt`], so that the script's replies are in no
     /// provider's dialect. [`ClientBuilder::script`] keeps a real client's settings instead.
     pub fn scripted(model: &ScriptedModel) -> Self {
         let settings = Self::builder(Provider::OpenAiChat, "scripted").mode(Mode::Prompt).settings;
-        Self::assemble(settings, Model::Scripted(model.clone()), false)
+        let (backend, throttle) = (Arc::new(model.clone()), Throttle::NONE);
+        Self::assemble(settings, Sender { backend, patience: None, throttle, recording: None })
     }
 }
 
@@ -97,12 +129,12 @@ impl ClientBuilder {
     /// The form of schema that the server takes. The default is the provider's own, except that
     /// [`Provider::OpenAiChat`] on a loopback address gets [`Dialect::LlamaCpp`].
     pub fn dialect(mut self, dialect: Dialect) -> Self {
-        self.dialect = Some(dialect);
+        (self.settings.dialect, self.settings.is_dialect_given) = (dialect, true);
         self
     }
 
     /// The most tokens that the model may write in one turn. The default is the provider's, and
-    /// 8192 for Anthropic, which requires a figure.
+    /// 21,000 for Anthropic, which requires a figure. Thinking counts toward it.
     pub fn max_tokens(mut self, tokens: u32) -> Self {
         self.settings.max_tokens = Some(tokens);
         self
@@ -131,14 +163,63 @@ impl ClientBuilder {
     /// The time for one whole question, with all its turns, retries and waits. The default is
     /// 15 minutes.
     pub fn deadline(mut self, deadline: Duration) -> Self {
-        self.limits.deadline = deadline;
+        self.deadline = deadline;
         self
     }
 
     /// How often one request is sent again after a passing failure. These are not model turns.
     /// The default is 2.
     pub fn max_retries(mut self, retries: usize) -> Self {
-        self.limits.max_retries = retries;
+        self.max_retries = retries;
+        self
+    }
+
+    /// The most requests under way at once, over all clones of the client. The others wait in turn,
+    /// which does not count toward their deadline. There is no limit by default.
+    pub fn max_concurrent_requests(mut self, requests: usize) -> Self {
+        self.max_concurrent_requests = Some(requests);
+        self
+    }
+
+    /// The most requests a minute, retries included, over all clones of the client. They start
+    /// evenly spaced, and waiting does not count toward a deadline. There is no limit by default.
+    pub fn requests_per_minute(mut self, requests: u32) -> Self {
+        self.requests_per_minute = Some(requests);
+        self
+    }
+
+    /// Whether to read a reply that has no finish reason, for a server that gives none. It is off
+    /// by default, because [a cut may then go unseen](replyform_core::Reply::allow_missing_finish).
+    pub fn allow_missing_finish(mut self, allow: bool) -> Self {
+        self.settings.allow_missing_finish = allow;
+        self
+    }
+
+    /// Sends requests through your own client, with its proxy, certificates and pool. Its redirect
+    /// policy applies too: turn redirects off, or one could carry the prompt and a key elsewhere.
+    pub fn http_client(mut self, client: reqwest::Client) -> Self {
+        self.access.client = Some(Secret(client));
+        self
+    }
+
+    /// Lets `backend` answer in place of a server. No key is read. The provider only decides the
+    /// default dialect and the form of [`Request::body`](crate::Request::body).
+    pub fn backend(mut self, backend: impl Backend) -> Self {
+        self.source = Source::Backend(Arc::new(backend));
+        self
+    }
+
+    /// Gives the replies that the file at `path` holds, and asks the model for any other and adds
+    /// it. The file holds no key, header or attachment. Delete it to record anew.
+    pub fn record(mut self, path: impl Into<PathBuf>) -> Self {
+        self.file = Some(File::Record(path.into()));
+        self
+    }
+
+    /// Gives only the replies that were [recorded](Self::record) at `path` with the same settings.
+    /// No key is read and nothing is sent: any other request fails with [`AskErrorKind::Config`].
+    pub fn replay(mut self, path: impl Into<PathBuf>) -> Self {
+        self.file = Some(File::Replay(path.into()));
         self
     }
 
@@ -151,23 +232,24 @@ impl ClientBuilder {
 
     /// Whether `tracing` events hold the text of messages and replies. Off by default.
     pub fn trace_text(mut self, trace_text: bool) -> Self {
-        self.trace_text = trace_text;
+        self.settings.trace_text = trace_text;
         self
     }
 
     /// Lets `model` answer in place of the server. No key is read and nothing is sent, but the
     /// mode and dialect apply, so the script's replies must be in that dialect.
     pub fn script(mut self, model: &ScriptedModel) -> Self {
-        self.script = Some(model.clone());
+        self.source = Source::Script(model.clone());
         self
     }
 
     /// Makes the client. Nothing is sent yet.
     ///
     /// # Errors
-    /// [`AskErrorKind::Config`] if a key is needed and not found, or a setting cannot be used.
+    /// [`AskErrorKind::Config`] if a key is needed and not found, or a setting or a recording
+    /// cannot be used.
     pub fn build(self) -> Result<Client, AskError> {
-        let Self { mut settings, dialect, access, limits, script, trace_text } = self;
+        let Self { mut settings, access, limits, deadline, max_retries, .. } = self;
         let refuse = |message| Err(AskError::new(AskErrorKind::Config, message));
         if settings.model.trim().is_empty() {
             return refuse("the model's name is empty");
@@ -175,15 +257,29 @@ impl ClientBuilder {
         if settings.temperature.is_some_and(|it| !it.is_finite() || it < 0.0) {
             return refuse("the temperature must be a number from 0 up");
         }
+        if settings.mode == Mode::Json && settings.provider == Provider::Anthropic {
+            return refuse("anthropic has no JSON mode; use the native or the prompt mode");
+        }
+        let throttle = Throttle::new(self.max_concurrent_requests, self.requests_per_minute)?;
         let address = access.address(settings.provider)?;
-        if settings.provider == Provider::OpenAiChat && address.is_loopback() {
+        let is_local = settings.provider == Provider::OpenAiChat && address.is_loopback();
+        if is_local && !settings.is_dialect_given {
             settings.dialect = Dialect::LlamaCpp;
         }
-        settings.dialect = dialect.unwrap_or(settings.dialect);
-        let model = match script {
-            Some(script) => Model::Scripted(script),
-            None => Model::Http(Box::new(Http::new(address, &access, limits)?)),
+        let patience = |peer: String| Some(Patience { peer, deadline, max_retries });
+        let (patience, backend): (_, Arc<dyn Backend>) = match (&self.file, self.source) {
+            (Some(File::Replay(path)), _) => (None, Arc::new(Miss(path.clone()))),
+            (_, Source::Script(script)) => (None, Arc::new(script)),
+            (_, Source::Backend(backend)) => (patience("the backend".to_owned()), backend),
+            (_, Source::Http) => {
+                (patience(address.to_string()), Arc::new(Http::new(address, &access, limits)?))
+            }
         };
-        Ok(Client::assemble(settings, model, trace_text))
+        let recording = self.file.map(|file| match file {
+            File::Record(path) => Recording::for_recording(&path),
+            File::Replay(path) => Recording::for_replay(&path),
+        });
+        let recording = recording.transpose()?;
+        Ok(Client::assemble(settings, Sender { backend, patience, throttle, recording }))
     }
 }

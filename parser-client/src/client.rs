@@ -2,19 +2,20 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::Duration;
 
 use replyform_core::{Answer, AskError, Conversation, Parser, Question, Structured};
 use serde::de::DeserializeOwned;
 use tracing::{Instrument, debug, info_span};
 
-use crate::listener::Listener;
-use crate::model::Model;
-use crate::request::{Mode, Request, Settings};
+use crate::dialogue::Dialogue;
+use crate::request::{Format, Request, Settings};
+use crate::sender::Sender;
+use crate::sink::Sink;
 
 /// Asks one model for typed answers, and asks again with feedback when a reply does not fit.
-/// It is cheap to clone, and clones share their connections. Requests run on Tokio, with its I/O
-/// and time drivers on.
+/// It is cheap to clone, and clones share their connections and limits. Requests run on Tokio,
+/// with its I/O and time drivers on.
 ///
 /// ```
 /// # use replyform_client::{Client, ScriptedModel};
@@ -34,13 +35,16 @@ pub struct Client(Arc<Inner>);
 #[derive(Debug)]
 struct Inner {
     settings: Settings,
-    model: Model,
-    trace_text: bool,
+    sender: Sender,
 }
 
 impl Client {
-    pub(crate) fn assemble(settings: Settings, model: Model, trace_text: bool) -> Self {
-        Self(Arc::new(Inner { settings, model, trace_text }))
+    pub(crate) fn assemble(settings: Settings, sender: Sender) -> Self {
+        Self(Arc::new(Inner { settings, sender }))
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.0.settings
     }
 
     /// Asks for a `T`. The question is the input text, or a [`Question`] with a task and options.
@@ -65,8 +69,8 @@ impl Client {
         parser: &Parser<T>,
         question: impl Into<Question>,
     ) -> Result<Answer<T>, AskError> {
-        let conversation = Conversation::new(&self.adapt(parser)?, question)?;
-        self.converse(conversation, Listener::default()).await
+        let (parser, format) = Format::for_parser(self.settings(), parser)?;
+        self.converse(Conversation::new(&parser, question)?, &format, &Sink::CLOSED).await
     }
 
     /// Asks for plain text, with no schema.
@@ -77,27 +81,18 @@ impl Client {
         &self,
         question: impl Into<Question>,
     ) -> Result<Answer<String>, AskError> {
-        self.converse(Conversation::text(question), Listener::default()).await
+        self.converse(Conversation::text(question), &Format::none(), &Sink::CLOSED).await
     }
 
-    pub(crate) fn adapt<T: DeserializeOwned>(
+    pub(crate) async fn converse<D: Dialogue>(
         &self,
-        parser: &Parser<T>,
-    ) -> Result<Parser<T>, AskError> {
-        match self.0.settings.mode {
-            Mode::Prompt => Ok(parser.clone()),
-            Mode::Native | Mode::Tool => Ok(parser.dialect(self.0.settings.dialect)?),
-        }
-    }
-
-    pub(crate) async fn converse<T: DeserializeOwned>(
-        &self,
-        conversation: Conversation<T>,
-        listener: Listener,
-    ) -> Result<Answer<T>, AskError> {
+        conversation: D,
+        format: &Format,
+        sink: &Sink,
+    ) -> Result<Answer<D::Value>, AskError> {
         let Settings { provider, model, mode, .. } = &self.0.settings;
         let span = info_span!("ask", %provider, ?model, ?mode);
-        let result = self.take_turns(conversation, &listener).instrument(span.clone()).await;
+        let result = self.take_turns(conversation, format, sink).instrument(span.clone()).await;
         // Kinds only: an error's message can quote the reply.
         span.in_scope(|| match &result {
             Ok(answer) => debug!(turns = answer.attempts().len(), "answered"),
@@ -106,30 +101,35 @@ impl Client {
         result
     }
 
-    async fn take_turns<T: DeserializeOwned>(
+    async fn take_turns<D: Dialogue>(
         &self,
-        mut conversation: Conversation<T>,
-        listener: &Listener,
-    ) -> Result<Answer<T>, AskError> {
-        let Inner { settings, model, trace_text } = &*self.0;
-        let asked = Instant::now();
-        let mut number = 0;
+        mut conversation: D,
+        format: &Format,
+        sink: &Sink,
+    ) -> Result<Answer<D::Value>, AskError> {
+        let Inner { settings, sender } = &*self.0;
+        let (mut number, mut spent) = (0, Duration::ZERO);
         loop {
             number += 1;
             let span = info_span!("turn", number);
-            let request = Request::new(settings, &conversation, listener.is_listening());
-            if *trace_text {
+            let request = match Request::new(settings, &conversation, format, sink.is_open()) {
+                Ok(request) => request,
+                Err(error) => return Err(conversation.fail(error)),
+            };
+            if settings.trace_text {
                 debug!(parent: &span, messages = ?request.messages(), "request");
             }
-            let reply = match model.turn(request, asked, listener).instrument(span.clone()).await {
+            let reply = match sender.turn(&request, &mut spent, sink).instrument(span.clone()).await
+            {
+                Ok(reply) if settings.allow_missing_finish => reply.allow_missing_finish(),
                 Ok(reply) => reply,
                 Err(error) => return Err(conversation.fail(error)),
             };
             let (finish, usage) = (reply.finish_reason(), reply.tokens_used());
-            let text = trace_text.then(|| tracing::field::debug(reply.text()));
+            let text = settings.trace_text.then(|| tracing::field::debug(reply.text()));
             debug!(parent: &span, ?finish, ?usage, text, "reply");
             if reply.ensure_complete().is_ok() {
-                listener.end();
+                sink.end();
             }
             match conversation.reply(reply) {
                 ControlFlow::Continue(next) => conversation = next,

@@ -13,23 +13,33 @@
 //! ```
 //!
 //! [`Client`] runs on Tokio, [`BlockingClient`] needs no runtime, and [`ScriptedModel`] gives
-//! either kind for tests.
+//! either kind for tests. A [`Backend`] reaches any other model.
 
+mod backend;
 mod blocking;
 mod builder;
 mod client;
+mod dialogue;
+mod failure;
+mod feed;
 mod http;
-mod listener;
-mod model;
 mod provider;
+mod recording;
 mod request;
 mod scripted;
+mod sender;
+mod sink;
 mod stream;
+mod throttle;
+mod tools;
 
-pub use blocking::{BlockingClient, BlockingStream};
+pub use backend::{Backend, BackendFuture};
+pub use blocking::{BlockingClient, BlockingStream, BlockingTurnStream};
 pub use builder::ClientBuilder;
 pub use client::Client;
 pub use provider::Provider;
 pub use request::{Mode, Request};
 pub use scripted::ScriptedModel;
+pub use sink::Sink;
 pub use stream::AnswerStream;
+pub use tools::TurnStream;

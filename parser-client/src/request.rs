@@ -1,17 +1,20 @@
 //! One turn's request, and its body in each API.
 
-use replyform_core::{Conversation, Dialect, Message, Role};
+use std::fmt;
+
+use replyform_core::{AskError, AskErrorKind, Attachment, Dialect, Message, Parser, Tools};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::Provider;
+use crate::dialogue::Dialogue;
 
-/// Anthropic requires a cap, and every current model allows this one.
-const ANTHROPIC_MAX_TOKENS: u32 = 8192;
+/// Anthropic requires a cap, and thinking counts toward it. Above 21,333 it wants streaming.
+const ANTHROPIC_MAX_TOKENS: u32 = 21_000;
 
 /// How the schema reaches the model. The instructions describe it in every mode.
-/// It serializes as `native`, `tool` or `prompt`.
+/// It serializes as `native`, `tool`, `prompt` or `json`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -23,6 +26,9 @@ pub enum Mode {
     Tool,
     /// In the instructions only, which works with any model and any schema.
     Prompt,
+    /// In the instructions, with the provider's JSON mode (`json_object`) on, for a server that
+    /// takes no schema. Anthropic has no such mode.
+    Json,
 }
 
 /// What decides a request's body, apart from the conversation.
@@ -32,45 +38,111 @@ pub(crate) struct Settings {
     pub(crate) model: String,
     pub(crate) mode: Mode,
     pub(crate) dialect: Dialect,
+    /// Whether the user named the dialect, which then also tells what the server is.
+    pub(crate) is_dialect_given: bool,
     pub(crate) max_tokens: Option<u32>,
     pub(crate) temperature: Option<f64>,
     pub(crate) extra: Map<String, Value>,
+    pub(crate) allow_missing_finish: bool,
+    pub(crate) trace_text: bool,
 }
 
-/// One request, as a [`ScriptedModel`](crate::ScriptedModel) received it.
-#[derive(Clone, Debug, PartialEq)]
+/// How a question's schema or tools go into each of its requests.
+pub(crate) struct Format {
+    mode: Mode,
+    fields: Map<String, Value>,
+    schema: Option<Value>,
+    tools: Vec<Value>,
+}
+
+impl Format {
+    pub(crate) fn none() -> Self {
+        Self { mode: Mode::Prompt, fields: Map::new(), schema: None, tools: Vec::new() }
+    }
+
+    /// Also gives the parser that reads the replies.
+    pub(crate) fn for_parser<T: DeserializeOwned>(
+        settings: &Settings,
+        parser: &Parser<T>,
+    ) -> Result<(Parser<T>, Self), AskError> {
+        let (mode, envelope) = (settings.mode, settings.provider.envelope());
+        let parser = match mode {
+            Mode::Native | Mode::Tool => parser.dialect(settings.dialect)?,
+            // JSON mode gives an object. A dialect wraps any other root, and this one refuses least.
+            Mode::Json if parser.schema()["type"] != "object" => {
+                parser.dialect(Dialect::LlamaCpp)?
+            }
+            Mode::Json | Mode::Prompt => parser.clone(),
+        };
+        let fields = match mode {
+            Mode::Native => envelope.output_format(&parser),
+            Mode::Tool => envelope.tool_call(&parser),
+            Mode::Json => json_mode(settings.provider),
+            Mode::Prompt => Map::new(),
+        };
+        let schema = Some(parser.schema().clone());
+        Ok((parser, Self { mode, fields, schema, tools: Vec::new() }))
+    }
+
+    /// Also gives the set that reads the replies.
+    pub(crate) fn for_tools<T>(settings: &Settings, tools: &Tools<T>) -> (Tools<T>, Self) {
+        if settings.mode == Mode::Prompt {
+            return (tools.in_prompt(), Self::none());
+        }
+        let tools = tools.dialect(settings.dialect);
+        let fields = settings.provider.envelope().tools(&tools);
+        let format = Self { mode: Mode::Tool, fields, schema: None, tools: tools.definitions() };
+        (tools, format)
+    }
+}
+
+fn json_mode(provider: Provider) -> Map<String, Value> {
+    let (key, value) = match provider {
+        Provider::OpenAiResponses => ("text", json!({"format": {"type": "json_object"}})),
+        Provider::Gemini => ("generationConfig", json!({"responseMimeType": "application/json"})),
+        Provider::OpenAiChat | Provider::Anthropic => {
+            ("response_format", json!({"type": "json_object"}))
+        }
+    };
+    Map::from_iter([(key.to_owned(), value)])
+}
+
+/// One request, as a [`Backend`](crate::Backend) or a [`ScriptedModel`](crate::ScriptedModel)
+/// receives it. `Debug` leaves out the body, which holds the bytes of attachments.
+#[derive(Clone, PartialEq)]
 pub struct Request {
     model: String,
     mode: Mode,
     messages: Vec<Message>,
+    schema: Option<Value>,
+    tools: Vec<Value>,
     body: Value,
-    pub(crate) streamed: bool,
+    streamed: bool,
 }
 
 impl Request {
-    pub(crate) fn new<T: DeserializeOwned>(
+    pub(crate) fn new(
         settings: &Settings,
-        conversation: &Conversation<T>,
+        conversation: &impl Dialogue,
+        format: &Format,
         streamed: bool,
-    ) -> Self {
-        let envelope = settings.provider.envelope();
-        let (mode, format) = match (settings.mode, conversation.constraint()) {
-            (Mode::Native, Some(parser)) => (Mode::Native, envelope.output_format(parser)),
-            (Mode::Tool, Some(parser)) => (Mode::Tool, envelope.tool_call(parser)),
-            _ => (Mode::Prompt, Map::new()),
-        };
+    ) -> Result<Self, AskError> {
+        let none = Format::none();
+        let Format { mode, fields, schema, tools } =
+            if conversation.is_constrained() { format } else { &none };
         let messages = conversation.messages().to_vec();
         let mut body = Value::Null;
-        merge(&mut body, plain_body(settings, &messages, streamed));
-        // A schema can hold a null, so it is placed as it is and not merged.
-        for (key, value) in format {
+        merge(&mut body, plain_body(settings, streamed));
+        // A schema or a message can hold a null, so these are placed as they are and not merged.
+        for (key, value) in turns(settings, *mode, &messages)?.into_iter().chain(fields.clone()) {
             match (&mut body[key], value) {
                 (Value::Object(present), Value::Object(fields)) => present.extend(fields),
                 (slot, value) => *slot = value,
             }
         }
         merge(&mut body, settings.extra.clone().into());
-        Self { model: settings.model.clone(), mode, messages, body, streamed }
+        let (model, schema, tools) = (settings.model.clone(), schema.clone(), tools.clone());
+        Ok(Self { model, mode: *mode, messages, schema, tools, body, streamed })
     }
 
     /// The model's name.
@@ -88,19 +160,64 @@ impl Request {
         &self.messages
     }
 
+    /// The JSON Schema of the answer, in the dialect in use, if one type is asked for.
+    pub fn schema(&self) -> Option<&Value> {
+        self.schema.as_ref()
+    }
+
+    /// The [definitions](Tools::definitions) of the tools that the model is offered. In
+    /// [`Mode::Prompt`] there are none, since the instructions describe them.
+    pub fn tools(&self) -> &[Value] {
+        &self.tools
+    }
+
+    /// Whether the reply is shown as it arrives. The body then asks for a stream.
+    pub fn is_streamed(&self) -> bool {
+        self.streamed
+    }
+
     /// The JSON body, as it is sent to the provider.
     pub fn body(&self) -> &Value {
         &self.body
     }
 }
 
-/// The body without a schema. A field that is not set is null here.
-fn plain_body(settings: &Settings, messages: &[Message], streamed: bool) -> Value {
+impl fmt::Debug for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Request")
+            .field("model", &self.model)
+            .field("mode", &self.mode)
+            .field("messages", &self.messages)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The fields that carry the messages.
+fn turns(
+    settings: &Settings,
+    mode: Mode,
+    messages: &[Message],
+) -> Result<Map<String, Value>, AskError> {
+    let is_pdf = |file: &Attachment| file.media_type() == "application/pdf";
+    let is_llama_cpp = settings.is_dialect_given && settings.dialect == Dialect::LlamaCpp;
+    if is_llama_cpp && messages.iter().flat_map(Message::attachments).any(is_pdf) {
+        let message = "llama.cpp and Ollama cannot take a PDF; attach its pages as images";
+        return Err(AskError::new(AskErrorKind::Config, message));
+    }
+    let mut fields = settings.provider.envelope().messages(messages)?;
+    // Responses wants the word JSON in `input`, and does not look for it in `instructions`.
+    if mode == Mode::Json
+        && let Some(system) = fields.shift_remove("instructions")
+        && let Some(Value::Array(input)) = fields.get_mut("input")
+    {
+        input.insert(0, json!({"role": "system", "content": system}));
+    }
+    Ok(fields)
+}
+
+/// The body without messages or a schema. A field that is not set is null here.
+fn plain_body(settings: &Settings, streamed: bool) -> Value {
     let Settings { model, max_tokens, temperature, .. } = settings;
-    let (system, turns) = match messages {
-        [first, rest @ ..] if first.role() == Role::System => (Some(first.content()), rest),
-        _ => (None, messages),
-    };
     let stream = streamed.then_some(true);
     match settings.provider {
         Provider::OpenAiChat => {
@@ -108,30 +225,22 @@ fn plain_body(settings: &Settings, messages: &[Message], streamed: bool) -> Valu
             let is_local = settings.dialect == Dialect::LlamaCpp;
             let cap = if is_local { "max_tokens" } else { "max_completion_tokens" };
             json!({
-                "model": model, "messages": messages, cap: max_tokens, "temperature": temperature,
+                "model": model, cap: max_tokens, "temperature": temperature,
                 "stream": stream,
                 "stream_options": stream.map(|_| json!({"include_usage": true})),
             })
         }
         Provider::OpenAiResponses => json!({
-            "model": model, "instructions": system, "input": turns, "store": false,
+            "model": model, "store": false,
             "max_output_tokens": max_tokens, "temperature": temperature, "stream": stream,
         }),
         Provider::Anthropic => json!({
-            "model": model, "system": system, "messages": turns,
+            "model": model,
             "max_tokens": max_tokens.unwrap_or(ANTHROPIC_MAX_TOKENS),
             "temperature": temperature, "stream": stream,
         }),
         Provider::Gemini => {
-            let content = |message: &Message| {
-                let role = if message.role() == Role::Assistant { "model" } else { "user" };
-                json!({"role": role, "parts": [{"text": message.content()}]})
-            };
-            json!({
-                "systemInstruction": system.map(|text| json!({"parts": [{"text": text}]})),
-                "contents": turns.iter().map(content).collect::<Vec<_>>(),
-                "generationConfig": {"maxOutputTokens": max_tokens, "temperature": temperature},
-            })
+            json!({"generationConfig": {"maxOutputTokens": max_tokens, "temperature": temperature}})
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use replyform_core::{AskError, AskErrorKind, Reply};
 
-use crate::request::Request;
+use crate::{Backend, BackendFuture, Request, Sink};
 
 type Turn = Result<Reply<'static>, AskError>;
 type Script = dyn Fn(&Request) -> Turn + Send + Sync;
@@ -54,10 +54,12 @@ impl ScriptedModel {
     pub fn requests(&self) -> Vec<Request> {
         lock(&self.requests).clone()
     }
+}
 
-    pub(crate) fn answer(&self, request: Request) -> Turn {
+impl Backend for ScriptedModel {
+    fn turn<'a>(&'a self, request: &'a Request, _: &'a Sink) -> BackendFuture<'a> {
         lock(&self.requests).push(request.clone());
-        (self.script)(&request)
+        Box::pin(std::future::ready((self.script)(request)))
     }
 }
 

@@ -4,18 +4,19 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::future::poll_fn;
 use std::pin::Pin;
-use std::sync::mpsc::Receiver;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 
 use replyform_core::{
-    Answer, AskError, Conversation, Error, Event, Parser, Path, Question, Stream,
+    Answer, AskError, Conversation, Envelope, Error, Event, Parser, Path, Question, ReplyEvent,
+    Stream,
 };
 use serde::de::DeserializeOwned;
 
 use crate::client::Client;
-use crate::listener::{Listener, Piece};
+use crate::feed::Feed;
+use crate::request::Format;
+use crate::sink::Chunk;
 
-type Outcome<T> = Result<Answer<T>, AskError>;
 type Open<T, I> = Box<dyn Fn() -> Result<Stream<T, I>, AskError> + Send>;
 
 /// The events of an answer as the model writes it, and then the answer.
@@ -40,18 +41,16 @@ type Open<T, I> = Box<dyn Fn() -> Result<Stream<T, I>, AskError> + Send>;
 /// # }).unwrap();
 /// ```
 pub struct AnswerStream<T, I = ()> {
-    asking: Asking<T>,
-    pieces: Receiver<Piece>,
+    feed: Feed<T>,
+    /// The name of the tool whose call is the answer.
+    tool: String,
+    /// The position of that call in the current reply, once it has begun.
+    call: Option<usize>,
     /// Makes the reader for one reply.
     open: Open<T, I>,
     reader: Stream<T, I>,
     events: VecDeque<Event<I>>,
     has_shown: bool,
-}
-
-enum Asking<T> {
-    Running(Pin<Box<dyn Future<Output = Outcome<T>> + Send>>),
-    Done(Outcome<T>),
 }
 
 impl Client {
@@ -65,13 +64,13 @@ impl Client {
         parser: &Parser<T>,
         question: impl Into<Question>,
     ) -> Result<AnswerStream<T>, AskError> {
-        let parser = self.adapt(parser)?;
+        let (parser, format) = Format::for_parser(self.settings(), parser)?;
         let conversation = Conversation::new(&parser, question)?;
         let source = conversation.source().to_owned();
-        let (client, (listener, pieces)) = (self.clone(), Listener::channel());
-        let asking = Box::pin(async move { client.converse(conversation, listener).await });
+        let forced = Envelope::Anthropic.tool_call(&parser);
+        let tool = forced["tool_choice"]["name"].as_str().unwrap_or_default().to_owned();
         let open = Box::new(move || Ok(parser.stream().source(&source)));
-        AnswerStream::new(Asking::Running(asking), pieces, open)
+        AnswerStream::new(Feed::new(self, conversation, format), tool, open)
     }
 }
 
@@ -87,14 +86,14 @@ impl<T: DeserializeOwned + 'static> AnswerStream<T> {
     ) -> Result<AnswerStream<T, I>, AskError> {
         let (plain, path) = (self.open, path.into());
         let open: Open<T, I> = Box::new(move || Ok(plain()?.items(path.clone())?));
-        AnswerStream::new(self.asking, self.pieces, open)
+        AnswerStream::new(self.feed, self.tool, open)
     }
 }
 
 impl<T: DeserializeOwned, I: DeserializeOwned> AnswerStream<T, I> {
-    fn new(asking: Asking<T>, pieces: Receiver<Piece>, open: Open<T, I>) -> Result<Self, AskError> {
+    fn new(feed: Feed<T>, tool: String, open: Open<T, I>) -> Result<Self, AskError> {
         let reader = open()?;
-        Ok(Self { asking, pieces, open, reader, events: VecDeque::new(), has_shown: false })
+        Ok(Self { feed, tool, call: None, open, reader, events: VecDeque::new(), has_shown: false })
     }
 
     /// The next event, or `None` once the asking has ended, well or badly.
@@ -116,49 +115,46 @@ impl<T: DeserializeOwned, I: DeserializeOwned> AnswerStream<T, I> {
     /// # Errors
     /// As for [`Client::ask`].
     pub async fn finish(self) -> Result<Answer<T>, AskError> {
-        drop(self.pieces);
-        match self.asking {
-            Asking::Running(asking) => asking.await,
-            Asking::Done(outcome) => outcome,
-        }
-    }
-
-    fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<Option<Event<I>>> {
-        self.read_pieces();
-        if self.events.is_empty()
-            && let Asking::Running(asking) = &mut self.asking
-        {
-            if let Poll::Ready(outcome) = asking.as_mut().poll(context) {
-                self.asking = Asking::Done(outcome);
-            }
-            self.read_pieces();
-        }
-        match (self.events.pop_front(), &self.asking) {
-            (None, Asking::Running(_)) => Poll::Pending,
-            (event, _) => Poll::Ready(event),
-        }
+        self.feed.finish().await
     }
 
     /// Reads only as far as the next event, so that few are held at once.
-    fn read_pieces(&mut self) {
+    fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<Option<Event<I>>> {
         while self.events.is_empty()
-            && let Ok(piece) = self.pieces.try_recv()
+            && let Some(chunk) = ready!(self.feed.poll_chunk(context))
         {
-            let events = match piece {
-                Piece::Restart => {
-                    // It succeeded in `new`, and always does the same.
-                    if let Ok(reader) = (self.open)() {
-                        self.reader = reader;
-                    }
-                    self.events.extend(std::mem::take(&mut self.has_shown).then_some(Event::Reset));
-                    continue;
-                }
-                Piece::Text(text) => self.reader.push(text),
-                Piece::End => self.reader.end_input(),
-            };
-            self.has_shown |= !events.is_empty();
-            self.events.extend(events);
+            self.read(chunk);
         }
+        Poll::Ready(self.events.pop_front())
+    }
+
+    fn read(&mut self, chunk: Chunk) {
+        let events = match (chunk, self.call) {
+            (Chunk::Event(ReplyEvent::Reset), _) => return self.restart(None),
+            (Chunk::Event(ReplyEvent::Call { index, name, .. }), None)
+                if name == self.tool || name.is_empty() =>
+            {
+                return self.restart(Some(index));
+            }
+            (Chunk::Event(ReplyEvent::Text { text }), None) => self.reader.push(text),
+            (Chunk::Event(ReplyEvent::Arguments { index, text }), Some(call)) if index == call => {
+                self.reader.push(text)
+            }
+            (Chunk::Event(_), _) => return,
+            (Chunk::End, _) => self.reader.end_input(),
+        };
+        self.has_shown |= !events.is_empty();
+        self.events.extend(events);
+    }
+
+    /// Withdraws what was shown, and goes on with the text of a new reply or with the `call`.
+    fn restart(&mut self, call: Option<usize>) {
+        // It succeeded in `new`, and always does the same.
+        if let Ok(reader) = (self.open)() {
+            self.reader = reader;
+        }
+        self.call = call;
+        self.events.extend(std::mem::take(&mut self.has_shown).then_some(Event::Reset));
     }
 }
 
@@ -175,7 +171,7 @@ impl<T: DeserializeOwned, I: DeserializeOwned> futures_core::Stream for AnswerSt
 
 impl<T, I> fmt::Debug for AnswerStream<T, I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let has_ended = matches!(self.asking, Asking::Done(_));
+        let has_ended = self.feed.has_ended();
         f.debug_struct("AnswerStream").field("has_ended", &has_ended).finish_non_exhaustive()
     }
 }

@@ -15,7 +15,7 @@ pub use base::path::{Path, Segment};
 pub use outcome::error::{Error, ErrorKind, Issue, IssueCode, SchemaError};
 pub use outcome::findings::Findings;
 pub use outcome::repair::{Repair, RepairKind};
-pub use outcome::reply::{Finish, Reply, Usage};
+pub use outcome::reply::{Finish, Reply, ToolCall, Usage};
 pub use outcome::report::Report;
 pub use parser::Parser;
 pub use parser::extract::{Extracted, extract, extract_all};
@@ -25,9 +25,11 @@ pub use parser::stream::{Batch, Stream};
 pub use parser::structured::{Structured, instructions, parse, schema};
 pub use prompt::dialect::Dialect;
 pub use provider::ask::{
-    Answer, AskError, AskErrorKind, Attempt, Conversation, Message, Question, Role,
+    Answer, AskError, AskErrorKind, Attachment, Attempt, Conversation, Message, Question, Role,
+    ToolResult,
 };
-pub use provider::envelope::{Delta, Envelope, EnvelopeReader};
+pub use provider::envelope::{Delta, Envelope, EnvelopeReader, ReplyEvent};
+pub use provider::tools::{Call, ToolConversation, Tools, Turn};
 pub use read::{Event, Notation};
 #[cfg(feature = "load")]
 pub use review::diff::assert_schema;

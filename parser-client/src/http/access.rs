@@ -4,6 +4,7 @@ use std::fmt;
 
 use replyform_core::{AskError, AskErrorKind};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use serde_json::Value;
 
 use super::address::Address;
 use crate::provider::Provider;
@@ -13,11 +14,11 @@ const ANTHROPIC_VERSION: &str = "2026-10-21";
 /// A shorter value is a placeholder or a flag, and hiding it would garble ordinary words.
 const SHORTEST_SECRET: usize = 6;
 
-/// Text that `Debug` does not show.
+/// What `Debug` does not show.
 #[derive(Clone)]
-pub(crate) struct Secret(pub(crate) String);
+pub(crate) struct Secret<T = String>(pub(crate) T);
 
-impl fmt::Debug for Secret {
+impl<T> fmt::Debug for Secret<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("[hidden]")
     }
@@ -38,6 +39,8 @@ pub(crate) struct Access {
     pub(crate) base_url: Option<Secret>,
     pub(crate) key: Key,
     pub(crate) headers: Vec<(String, Secret)>,
+    /// The user's own, whose default headers can hold a key.
+    pub(crate) client: Option<Secret<reqwest::Client>>,
 }
 
 /// The headers of every request, and the secrets in them.
@@ -117,8 +120,41 @@ impl Credentials {
 
     /// Servers repeat a key that they reject, so all their words pass through here.
     pub(super) fn hide_in(&self, text: &str) -> String {
-        self.secrets
-            .iter()
-            .fold(text.to_owned(), |text, secret| text.replace(&secret.0, "[hidden]"))
+        let (mut shown, mut rest) = (String::new(), text);
+        while let Some(next) = rest.chars().next() {
+            let after = |Secret(secret): &Secret| secret.chars().try_fold(rest, after_spelling);
+            match self.secrets.iter().find_map(after) {
+                Some(after) => (shown, rest) = (shown + "[hidden]", after),
+                None => {
+                    shown.push(next);
+                    rest = &rest[next.len_utf8()..];
+                }
+            }
+        }
+        shown
     }
+
+    pub(super) fn hide_in_json(&self, json: &Value) -> Value {
+        match json {
+            Value::String(text) => self.hide_in(text).into(),
+            Value::Array(items) => items.iter().map(|item| self.hide_in_json(item)).collect(),
+            Value::Object(members) => {
+                members.iter().map(|(key, it)| (self.hide_in(key), self.hide_in_json(it))).collect()
+            }
+            other => other.clone(),
+        }
+    }
+}
+
+/// What follows `c` at the start of `text`, where JSON or a URL may have escaped it.
+fn after_spelling(text: &str, c: char) -> Option<&str> {
+    let after_code = |mark: &str, digits: usize| {
+        let (code, rest) = text.strip_prefix(mark)?.split_at_checked(digits)?;
+        (u32::from_str_radix(code, 16) == Ok(c.into())).then_some(rest)
+    };
+    let after_backslash = || text.strip_prefix('\\')?.strip_prefix(c);
+    after_code("%", 2)
+        .or_else(|| after_code("\\u", 4))
+        .or_else(after_backslash)
+        .or_else(|| text.strip_prefix(c))
 }

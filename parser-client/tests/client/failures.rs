@@ -147,6 +147,58 @@ fn an_error_inside_a_success_is_retried_only_if_it_may_pass() {
 }
 
 #[test]
+fn an_error_is_classed_alike_as_a_status_and_inside_a_success() {
+    let stopped =
+        json!({"choices": [{"message": {}, "finish_reason": "insufficient_system_resource"}]});
+    for body in [
+        error(json!({"code": 429, "status": "RESOURCE_EXHAUSTED"})),
+        error(json!({"code": 504, "status": "DEADLINE_EXCEEDED"})),
+        error(json!({"code": 503, "type": "unavailable_error"})),
+        error(json!({"code": "500", "type": "InternalServerError"})),
+        error(json!({"type": "timeout_error", "message": "Late: very"})),
+        stopped,
+        json!({"object": "chat.completion", "choices": null}),
+    ] {
+        let server = Server::start([Response::ok(&body)]);
+        assert!(fails(server.chat().max_retries(0), Provider).is_transient(), "{body}");
+    }
+    // Words that look like a code are only words.
+    let server = Server::start([Response::ok(error(json!({"message": "503: no such field"})))]);
+    assert!(!fails(server.chat(), Provider).is_transient());
+
+    let with =
+        |detail| Server::start([Response::ok(error(json!({"code": 429, "details": [detail]})))]);
+    fails(with(json!({"violations": [{"quotaId": "RequestsPerDay"}]})).chat(), Quota);
+    let late = fails(with(json!({"retryDelay": "300s"})).chat(), RetriesExhausted);
+    assert_eq!(late.retry_after(), Some(Duration::from_secs(300)));
+}
+
+#[test]
+fn a_generation_that_groq_refuses_is_fed_back_and_never_taken() {
+    let body =
+        error(json!({"code": "tool_use_failed", "message": "Failed", "failed_generation": GOOD}));
+    let server = Server::start([Response::new(400, &[], body)]);
+    assert_eq!(fails(server.chat(), InvalidOutput).attempts().len(), 4);
+    assert_eq!(server.received()[1].body["messages"][2]["content"], GOOD);
+}
+
+#[test]
+fn a_stream_needs_no_done_but_a_reply_needs_a_finish_reason_unless_allowed() {
+    let stop = json!({"choices": [{"delta": {"content": GOOD}, "finish_reason": "stop"}]});
+    let server = Server::start([Response::ok(events(&[stop]))]);
+    assert_eq!(
+        blocking(server.chat().max_retries(0)).ask::<Order>("x").unwrap().value(),
+        &three_pens()
+    );
+
+    let unfinished = json!({"choices": [{"message": {"content": GOOD}, "finish_reason": ""}]});
+    let server = Server::start([Response::ok(unfinished)]);
+    fails(server.chat(), Provider);
+    let client = blocking(server.chat().allow_missing_finish(true));
+    assert_eq!(client.ask::<Order>("x").unwrap().value(), &three_pens());
+}
+
+#[test]
 fn a_response_over_the_cap_is_given_up_before_it_ends() {
     let server = Server::start([Response::stalled_after(&chat_start(GOOD))]);
     assert!(fails(server.chat().max_response_bytes(100), TooLarge).message().contains("100"));

@@ -122,3 +122,20 @@ fn logs_hold_no_key_and_no_text_unless_asked() {
     }
     assert!(!logs.contains(KEY) && !logs.contains("private"), "{logs}");
 }
+
+#[test]
+fn a_key_is_hidden_however_the_server_escapes_it() {
+    for spelling in
+        [r"made\/up+key=12345", "made%2Fup%2bkey%3D12345", r"made/up\u002Bkey\u003d12345"]
+    {
+        let inside = format!(r#"{{"error": {{"message": "bad key {spelling}!", "code": "no"}}}}"#);
+        let detail = format!(r#"{{"detail": "bad key {spelling}!"}}"#);
+        for response in [Response::new(401, &[], detail), Response::ok(inside)] {
+            let server = Server::start([response]);
+            let client = blocking(server.chat().api_key("made/up+key=12345"));
+            let error = client.ask_text("x").unwrap_err();
+            assert!(error.message().contains("bad key [hidden]!"), "{error}");
+            assert!(!format!("{error:?}").contains("12345"), "{error:?}");
+        }
+    }
+}

@@ -7,7 +7,9 @@
 //! `REPLYFORM_LIVE_MODEL` names the model, for a server that has several.
 
 use replyform_client::{BlockingClient, Client, Mode, Provider};
-use replyform_core::{Answer, Event, Parser, Question};
+use replyform_core::{
+    Answer, Event, Parser, Question, Reply, ReplyEvent, ToolCall, ToolConversation, Tools,
+};
 
 use crate::Order;
 use crate::server::blocking;
@@ -57,4 +59,35 @@ fn streamed() {
     let answer = stream.finish().unwrap();
     assert_right(&answer);
     assert_eq!(product, answer.value().product);
+}
+
+#[test]
+#[ignore = "needs a model server at REPLYFORM_LIVE_URL"]
+fn a_tool_is_called_and_its_result_is_used() {
+    #[derive(Debug, PartialEq, serde::Deserialize, schemars::JsonSchema)]
+    #[serde(rename_all = "snake_case")]
+    enum Tool {
+        /// Tells the temperature in a city.
+        GetWeather { city: String },
+    }
+    let (client, tools) = (client(Mode::Native), Tools::<Tool>::new().unwrap());
+    // A small model needs to see one whole exchange first.
+    let scripted = |question: Question, reply: Reply<'static>| {
+        let ended = ToolConversation::new(&tools, question).unwrap().reply(reply).break_value();
+        ended.unwrap().unwrap().into_value()
+    };
+    let call = Reply::new("").tool_call(ToolCall::new("get_weather", r#"{"city": "Oslo"}"#));
+    let called = scripted("How warm is it in Oslo?".into(), call);
+    let results = called.with_results([Ok::<_, String>("4 degrees")]).unwrap();
+    let answered = scripted(results, "It is 4 degrees in Oslo.".into());
+
+    let question = answered.follow_up("How warm is it in Lima?").unwrap();
+    let mut stream = client.stream_tools(&tools, question).unwrap();
+    assert!(stream.any(|event| matches!(event, ReplyEvent::Call { .. })));
+    let turn = stream.finish().unwrap().into_value();
+    assert_eq!(Vec::from_iter(turn.values()), [&Tool::GetWeather { city: "Lima".into() }]);
+
+    let results = turn.with_results([Ok::<_, String>("23 degrees")]).unwrap();
+    let turn = client.ask_tools(&tools, results).unwrap().into_value();
+    assert!(turn.text().contains("23"), "{turn:?}");
 }

@@ -1,5 +1,6 @@
 //! The client against servers on loopback.
 
+mod backends;
 mod failures;
 mod keys;
 mod live;
@@ -7,6 +8,7 @@ mod providers;
 mod scripted;
 mod server;
 mod streaming;
+mod tools;
 
 use schemars::JsonSchema;
 use serde::Deserialize;

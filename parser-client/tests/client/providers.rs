@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use replyform_client::{Client, Mode, Provider, ScriptedModel};
-use replyform_core::{AskErrorKind, Dialect, Envelope, Parser, Question};
+use replyform_core::{AskErrorKind, Attachment, Dialect, Envelope, Parser, Question};
 use serde_json::{Value, json};
 
 use crate::server::{Response, Server, blocking, chat_stream, events};
@@ -186,4 +186,67 @@ fn a_restatement_is_sent_without_the_schema() {
     let [first, second] = &model.requests()[..] else { panic!("not two requests") };
     assert_eq!((first.mode(), second.mode()), (Mode::Native, Mode::Prompt));
     assert_eq!(second.body()["generationConfig"], json!({}));
+}
+
+/// The body of the first request, which the scripted model answers with `reply`.
+fn sent<T: replyform_core::Structured>(
+    builder: replyform_client::ClientBuilder,
+    reply: &'static str,
+) -> Value {
+    let model = ScriptedModel::new([reply]);
+    blocking(builder.script(&model)).ask::<T>("x").unwrap();
+    model.requests()[0].body().clone()
+}
+
+#[test]
+fn json_mode_sends_no_schema_and_wraps_a_root_that_is_no_object() {
+    let builder = |provider| Client::builder(provider, "m").mode(Mode::Json);
+    let chat = sent::<Vec<u8>>(builder(Provider::OpenAiChat), r#"{"value": [1]}"#);
+    assert_eq!(chat["response_format"], json!({"type": "json_object"}));
+    assert!(chat["messages"][0]["content"].as_str().unwrap().contains("\"value\""));
+
+    let responses = sent::<Order>(builder(Provider::OpenAiResponses), GOOD);
+    assert_eq!(responses["text"], json!({"format": {"type": "json_object"}}));
+    assert!(responses["input"].to_string().contains("JSON"));
+    let gemini = sent::<Order>(builder(Provider::Gemini), GOOD);
+    assert_eq!(gemini["generationConfig"], json!({"responseMimeType": "application/json"}));
+    assert!(
+        builder(Provider::Anthropic)
+            .api_key("k")
+            .build()
+            .unwrap_err()
+            .message()
+            .contains("no JSON mode")
+    );
+}
+
+#[test]
+fn llama_cpp_is_forced_by_a_string_and_anthropic_has_room_to_think() {
+    let local = Client::builder(Provider::OpenAiChat, "m").dialect(Dialect::LlamaCpp);
+    assert_eq!(sent::<Order>(local.mode(Mode::Tool), GOOD)["tool_choice"], "required");
+    assert_eq!(
+        sent::<Order>(Client::builder(Provider::Anthropic, "m"), GOOD)["max_tokens"],
+        21_000
+    );
+}
+
+#[test]
+fn an_attachment_that_the_server_cannot_take_is_never_sent() {
+    let server = Server::start([Response::chat(GOOD)]);
+    let pdf = Question::new("x").attach(Attachment::from_bytes("%PDF-1").unwrap());
+    let linked = Question::new("x")
+        .attach(Attachment::from_url(format!("{}/a.pdf", server.url), None).unwrap());
+    for (builder, question) in
+        [(server.chat().dialect(Dialect::LlamaCpp), &pdf), (server.chat(), &linked)]
+    {
+        let error = blocking(builder).ask::<Order>(question.clone()).unwrap_err();
+        assert!(error.kind() == AskErrorKind::Config && error.message().contains("PDF"), "{error}");
+    }
+    assert!(server.received().is_empty());
+
+    // A loopback server may well be a gateway, so a dialect that was only assumed refuses nothing.
+    let model = ScriptedModel::new([GOOD]);
+    blocking(server.chat().script(&model)).ask::<Order>(pdf).unwrap();
+    assert!(model.requests()[0].body().to_string().contains("JVBERi0x"));
+    assert!(!format!("{:?}", model.requests()).contains("JVBERi0x"));
 }

@@ -7,7 +7,6 @@ use crate::read::{Allowed, Chooser, Scope, WrittenCall};
 use crate::{Error, Parser, Reply};
 
 /// Each call, in order. Its span, parsed under [`Parser::tool_name`], gives its value or its own error.
-#[expect(dead_code, reason = "for tool sets")]
 pub(crate) fn written_calls(
     reply: &Reply<'_>,
     offered: &[(&str, &Parser<Value>)],

@@ -2,8 +2,11 @@
 
 pub(crate) mod calls;
 pub(crate) mod compiled;
+mod derived;
 pub(crate) mod extract;
 mod field_list;
+mod labels;
+mod native_calls;
 pub(crate) mod stream;
 pub(crate) mod structured;
 
@@ -293,6 +296,9 @@ impl<T: DeserializeOwned> Parser<T> {
     pub fn parse<'a>(&self, reply: impl Into<Reply<'a>>) -> Result<T, Error> {
         let reply = reply.into();
         reply.ensure_complete()?;
+        if !reply.tool_calls().is_empty() {
+            return self.parse(self.own_calls(&reply)?);
+        }
         let source = self.source(reply.source_text());
         let chooser = self.chooser(reply.text(), source.as_ref(), false)?;
         // A fault, and a check's finding, need spans, which only the tape has.
@@ -315,6 +321,9 @@ impl<T: DeserializeOwned> Parser<T> {
     pub fn report<'a>(&self, reply: impl Into<Reply<'a>>) -> Result<Report<T>, Error> {
         let reply = reply.into();
         reply.ensure_complete()?;
+        if !reply.tool_calls().is_empty() {
+            return self.report(self.own_calls(&reply)?);
+        }
         let source = self.source(reply.source_text());
         let chooser = self.chooser(reply.text(), source.as_ref(), true)?;
         let chooser =

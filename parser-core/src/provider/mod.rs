@@ -1,4 +1,5 @@
-//! Talking to a model, without I/O: the providers' bodies, and the loop that asks again.
+//! Talking to a model, without I/O: the providers' bodies, tools, and the loop that asks again.
 
 pub(crate) mod ask;
 pub(crate) mod envelope;
+pub(crate) mod tools;

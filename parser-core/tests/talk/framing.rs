@@ -27,6 +27,11 @@ fn a_body_cut_anywhere_is_interrupted() {
         assert_eq!(envelope.read(body).unwrap().finish_reason(), Some(Finish::Complete));
         for end in 1..body.len() {
             let reply = envelope.read(&body[..end]).unwrap();
+            // Some Chat servers end there, with no `[DONE]`.
+            if body[..end].trim_ascii_end().ends_with(br#""finish_reason":"stop"}]}"#) {
+                assert_eq!(reply.finish_reason(), Some(Finish::Complete));
+                continue;
+            }
             assert_eq!(reply.finish_reason(), Some(Finish::Truncated), "{envelope} at {end}");
             assert!(reply.is_interrupted());
         }

@@ -2,8 +2,12 @@
 
 mod asking;
 mod bodies;
+mod calls;
+mod context;
 mod envelopes;
 mod framing;
 mod recordings;
 mod request_fields;
+mod tools;
 mod trust;
+mod turns;

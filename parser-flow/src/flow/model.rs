@@ -65,7 +65,7 @@ impl Model {
 
     /// Checks that this model can be asked for what `parser` reads.
     pub(super) fn check_schema(&self, name: &str, parser: &Parser<Value>) -> Result<()> {
-        if !self.json_schema && self.mode != Mode::Prompt {
+        if !self.json_schema && !matches!(self.mode, Mode::Prompt | Mode::Json) {
             return Err(Error::new(format_args!(
                 "the model `{name}` declares no JSON Schema support; give it `json_schema: true`, or `mode: prompt` to describe the schema in the prompt only"
             )));

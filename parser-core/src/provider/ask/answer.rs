@@ -16,6 +16,10 @@ pub struct Answer<T> {
 }
 
 impl<T> Answer<T> {
+    pub(crate) fn new(value: T, json: Value, warnings: Vec<Issue>) -> Self {
+        Self { value, json, warnings, attempts: Vec::new() }
+    }
+
     /// The value.
     pub fn value(&self) -> &T {
         &self.value
@@ -26,7 +30,8 @@ impl<T> Answer<T> {
         self.value
     }
 
-    /// The value as [clean JSON](crate::Report::json). For a plain-text question it is a string.
+    /// The value as [clean JSON](crate::Report::json). For a plain-text question it is a string,
+    /// and for one with tools `{"text", "calls": [{"name", "arguments"}]}`.
     pub fn json(&self) -> &Value {
         &self.json
     }

@@ -4,22 +4,26 @@ use std::fmt;
 use std::ops::ControlFlow;
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::answer::{Answer, Attempt};
+use super::discarded::Discarded;
 use super::error::AskError;
+use super::example;
 use super::message::{Message, Role};
 use super::question::{Question, Restating};
+use super::reader::{self, Exchange, Fault, Reader, Reading};
 use super::restate::{self, Restatement};
 use crate::base::text::trim;
-use crate::read::after_reasoning;
-use crate::{Error, ErrorKind, Parser, Repair, Reply};
+use crate::{Error, ErrorKind, Parser, Reply};
 
 /// Asks a model until its reply gives a value, with any client, sync or async: send
 /// [`messages`](Self::messages), and give the result to [`reply`](Self::reply) or
 /// [`fail`](Self::fail).
 ///
 /// A reply with a retryable fault goes back with its feedback. A refusal, a truncation and a
-/// provider's error end the asking, and an `Unable` answer is a value like any other.
+/// provider's error end the asking, and an `Unable` answer is a value like any other. A reply that
+/// the provider discarded for missing the schema is asked for again.
 ///
 /// ```
 /// # use replyform_core::{Conversation, Message, Parser};
@@ -42,22 +46,24 @@ use crate::{Error, ErrorKind, Parser, Repair, Reply};
 pub struct Conversation<T> {
     reader: Reader<T>,
     question: Question,
-    messages: Vec<Message>,
+    pub(crate) messages: Vec<Message>,
+    /// How many of the messages are the instructions and the examples.
+    preamble: usize,
     attempts: Vec<Attempt>,
     restatement: Option<Restatement>,
-}
-
-enum Reader<T> {
-    Parser(Parser<T>),
-    /// `T` is `String`, which only the constructor knows.
-    Text(fn(String) -> T),
 }
 
 impl Conversation<String> {
     /// A question with no schema, whose answer is the reply's text as it stands. It takes one
     /// turn, and fails if the reply is not complete.
     pub fn text(question: impl Into<Question>) -> Self {
-        Self::open(Reader::Text(|text| text), question.into())
+        let question = question.into();
+        let example = |(input, answer): &(Message, Value)| {
+            let text = answer.as_str().map_or_else(|| answer.to_string(), str::to_owned);
+            [input.clone(), Message::assistant(text)]
+        };
+        let examples = question.examples.iter().flat_map(example).collect();
+        Self::open(Reader::Text(|text| text), question, examples)
     }
 }
 
@@ -66,12 +72,18 @@ impl<T: DeserializeOwned> Conversation<T> {
     ///
     /// # Errors
     /// [`AskErrorKind::Schema`](crate::AskErrorKind::Schema) if the parser's schema is unusable,
-    /// so that no model is asked in vain.
+    /// and [`Config`](crate::AskErrorKind::Config) if an example does not fit it, so that no model
+    /// is asked in vain.
     pub fn new(parser: &Parser<T>, question: impl Into<Question>) -> Result<Self, AskError> {
         parser.compiled.shape()?;
-        let mut conversation = Self::open(Reader::Parser(parser.clone()), question.into());
+        let question = question.into();
+        let examples = question.examples_as(|input, answer| {
+            Ok(vec![Message::assistant(example::written(parser, answer, input)?)])
+        })?;
+        let reader = Reader::Parser(parser.clone(), reader::parse);
+        let mut conversation = Self::open(reader, question, examples);
         if conversation.question.restating == Restating::Input {
-            let text = conversation.question.input.clone();
+            let text = conversation.question.input.content().to_owned();
             let parsed = parser.parse(Reply::new(&text).source(conversation.source()));
             let original = parsed.err().unwrap_or_else(|| {
                 Error::whole(ErrorKind::NoJson, "the model finds no answer in the text")
@@ -79,11 +91,6 @@ impl<T: DeserializeOwned> Conversation<T> {
             conversation.start_restating(&text, original);
         }
         Ok(conversation)
-    }
-
-    fn open(reader: Reader<T>, question: Question) -> Self {
-        let messages = opening(&[&question.instructions, reader.format()], &question.input);
-        Self { reader, question, messages, attempts: Vec::new(), restatement: None }
     }
 
     /// What to send for the next turn.
@@ -95,49 +102,96 @@ impl<T: DeserializeOwned> Conversation<T> {
     /// text, nor for a restatement, where the model must be free to say that there is no answer.
     pub fn constraint(&self) -> Option<&Parser<T>> {
         match &self.reader {
-            Reader::Parser(parser) if self.restatement.is_none() => Some(parser),
+            Reader::Parser(parser, _) if self.restatement.is_none() => Some(parser),
             _ => None,
         }
     }
 
     /// The document that quotes are checked against.
     pub fn source(&self) -> &str {
-        self.question.source.as_ref().unwrap_or(&self.question.input)
+        self.question.quoted_text()
     }
 
     /// Takes the model's reply, and either ends or continues with new messages.
     pub fn reply<'a>(
-        mut self,
+        self,
         reply: impl Into<Reply<'a>>,
     ) -> ControlFlow<Result<Answer<T>, AskError>, Self> {
-        let reply = reply.into().into_record();
+        self.advance(reply.into())
+    }
+
+    /// Ends with a failure to get a reply, and adds the attempts so far to it.
+    pub fn fail(self, error: AskError) -> AskError {
+        self.end_with(error)
+    }
+}
+
+impl<T> Conversation<T> {
+    /// A question with tools, whose replies `read` makes into turns.
+    pub(crate) fn of_turns(
+        instructions: String,
+        question: Question,
+        examples: Vec<Message>,
+        read: impl Fn(Exchange<'_>) -> Reading<T> + Send + Sync + 'static,
+    ) -> Self {
+        let question = Question { restating: Restating::Never, ..question };
+        Self::open(Reader::Tools { instructions, read: Box::new(read) }, question, examples)
+    }
+
+    fn open(reader: Reader<T>, question: Question, examples: Vec<Message>) -> Self {
+        let system = system(&[&question.instructions, reader.format()]);
+        let mut messages: Vec<Message> = system.into_iter().chain(examples).collect();
+        let preamble = messages.len();
+        messages.extend(question.turns());
+        Self { reader, question, messages, preamble, attempts: Vec::new(), restatement: None }
+    }
+
+    pub(crate) fn advance(
+        mut self,
+        reply: Reply<'_>,
+    ) -> ControlFlow<Result<Answer<T>, AskError>, Self> {
+        let reply = reply.into_record();
         let declined = self.restatement.as_ref().filter(|restatement| {
             reply.ensure_complete().is_ok() && restatement.is_declined_by(reply.text())
         });
-        let (error, is_final) = match declined {
-            Some(restatement) => (restatement.original.clone(), true),
-            None => match self.reader.read(Reply::from(&reply).source(self.source())) {
-                Ok((answer, repairs)) => {
-                    self.attempts.push(Attempt { reply, outcome: Ok(repairs) });
-                    return ControlFlow::Break(Ok(Answer { attempts: self.attempts, ..answer }));
-                }
-                Err(error) => (error, self.attempts.len() + 1 >= self.question.max_iterations),
-            },
+        let is_last_turn =
+            declined.is_some() || self.attempts.len() + 1 >= self.question.max_iterations;
+        let discarded = Discarded::of(&reply);
+        let reading = match (declined, &discarded) {
+            (Some(restatement), _) => Err(restatement.original.clone().into()),
+            (_, Some(discarded)) => Err(discarded.error.clone().into()),
+            _ => self.reader.read(Exchange {
+                reply: Reply::from(&reply).source(self.question.quoted_text()),
+                question: &self.question,
+                history: self.messages.get(self.preamble..).unwrap_or_default(),
+                is_last_turn,
+            }),
         };
-        let goes_on = error.is_retryable() && !is_final;
-        if goes_on {
-            self.ask_again(reply.text(), &error);
+        let Fault { error, messages } = match reading {
+            Ok((answer, repairs)) => {
+                self.attempts.push(Attempt { reply, outcome: Ok(repairs) });
+                return ControlFlow::Break(Ok(Answer { attempts: self.attempts, ..answer }));
+            }
+            Err(fault) => fault,
+        };
+        let goes_on = error.is_retryable() && !is_last_turn;
+        match discarded.map(|discarded| discarded.text) {
+            // The same request is sent again.
+            Some(None) => {}
+            _ if !goes_on => {}
+            Some(Some(text)) => self.give_feedback(text, &error),
+            None if messages.is_empty() => self.ask_again(reply.text(), &error),
+            None => self.messages.extend(messages),
         }
         self.attempts.push(Attempt { reply, outcome: Err(error.clone()) });
         if goes_on {
             ControlFlow::Continue(self)
         } else {
-            ControlFlow::Break(Err(self.fail(error.into())))
+            ControlFlow::Break(Err(self.end_with(error.into())))
         }
     }
 
-    /// Ends with a failure to get a reply, and adds the attempts so far to it.
-    pub fn fail(self, error: AskError) -> AskError {
+    pub(crate) fn end_with(self, error: AskError) -> AskError {
         error.after(self.attempts)
     }
 
@@ -149,58 +203,33 @@ impl<T: DeserializeOwned> Conversation<T> {
         if may_restate && is_unreadable && !is_blank {
             return self.start_restating(text, error.clone());
         }
+        self.give_feedback(text, error);
+    }
+
+    fn give_feedback(&mut self, text: &str, error: &Error) {
         let mut feedback = error.feedback();
         if self.restatement.is_some() {
             feedback = format!("{feedback}\n{}", Restatement::way_out());
         }
-        // Providers reject a message with no text.
-        self.messages
-            .push(Message::new(Role::Assistant, if is_blank { "(no reply)" } else { text }));
-        self.messages.push(Message::new(Role::User, feedback));
+        self.messages.extend([Message::from(&Reply::new(text)), Message::user(feedback)]);
     }
 
     /// The first question and its task are left out, so that the model restates and does not
-    /// answer anew. Instructions given for a restatement itself are kept.
+    /// answer anew. What was given for a restatement itself is kept.
     fn start_restating(&mut self, text: &str, original: Error) {
         let is_alone = self.question.restating == Restating::Input;
         let own = if is_alone { self.question.instructions.as_str() } else { "" };
-        let system = [restate::TASK, own, self.reader.format(), &Restatement::way_out()];
-        self.messages = opening(&system, text);
+        let system = system(&[restate::TASK, own, self.reader.format(), &Restatement::way_out()]);
+        self.messages.retain(|message| is_alone && message.role() != Role::System);
+        self.messages.extend((!is_alone).then(|| Message::user(text)));
+        self.messages.splice(..0, system);
         self.restatement = Some(Restatement::new(text, original));
     }
 }
 
-fn opening(system: &[&str], input: &str) -> Vec<Message> {
-    let parts: Vec<&str> = system.iter().map(|it| trim(it)).filter(|it| !it.is_empty()).collect();
-    let system = (!parts.is_empty()).then(|| Message::new(Role::System, parts.join("\n\n")));
-    system.into_iter().chain([Message::new(Role::User, input)]).collect()
-}
-
-impl<T: DeserializeOwned> Reader<T> {
-    fn format(&self) -> &str {
-        match self {
-            Self::Parser(parser) => parser.instructions(),
-            Self::Text(_) => "",
-        }
-    }
-
-    fn read(&self, reply: Reply<'_>) -> Result<(Answer<T>, Vec<Repair>), Error> {
-        let (json, warnings, repairs, value) = match self {
-            Self::Parser(parser) => {
-                let report = parser.report(reply)?;
-                let (warnings, repairs) = (report.warnings().to_vec(), report.repairs().to_vec());
-                (report.json().clone(), warnings, repairs, report.into_value())
-            }
-            Self::Text(identity) => {
-                reply.ensure_complete()?;
-                let text = after_reasoning(reply.text()).ok_or_else(|| {
-                    Error::whole(ErrorKind::Truncated, "the reply is cut off inside its reasoning")
-                })?;
-                (text.into(), Vec::new(), Vec::new(), identity(text.to_owned()))
-            }
-        };
-        Ok((Answer { value, json, warnings, attempts: Vec::new() }, repairs))
-    }
+fn system(parts: &[&str]) -> Option<Message> {
+    let parts: Vec<&str> = parts.iter().map(|it| trim(it)).filter(|it| !it.is_empty()).collect();
+    (!parts.is_empty()).then(|| Message::new(Role::System, parts.join("\n\n")))
 }
 
 impl<T> fmt::Debug for Conversation<T> {

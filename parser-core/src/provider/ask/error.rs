@@ -1,6 +1,7 @@
 //! Why asking gave no value.
 
 use std::fmt;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,8 @@ struct Inner {
     kind: AskErrorKind,
     message: String,
     status: Option<u16>,
+    is_transient: Option<bool>,
+    retry_after: Option<Duration>,
     parse_error: Option<Error>,
     attempts: Vec<Attempt>,
 }
@@ -67,13 +70,36 @@ impl AskError {
     /// [`Conversation::fail`](crate::Conversation::fail). The message is cut to one bounded line.
     pub fn new(kind: AskErrorKind, message: impl AsRef<str>) -> Self {
         let message = printable(message.as_ref(), LONGEST);
-        Self(Box::new(Inner { kind, message, status: None, parse_error: None, attempts: vec![] }))
+        let (status, is_transient, retry_after, parse_error, attempts) = Default::default();
+        Self(Box::new(Inner {
+            kind,
+            message,
+            status,
+            is_transient,
+            retry_after,
+            parse_error,
+            attempts,
+        }))
     }
 
     /// Records the HTTP status of the response.
     #[must_use]
     pub fn with_status(mut self, status: u16) -> Self {
         self.0.status = Some(status);
+        self
+    }
+
+    /// Says whether the same request may succeed, where the [default](Self::is_transient) is wrong.
+    #[must_use]
+    pub fn with_transient(mut self, is_transient: bool) -> Self {
+        self.0.is_transient = Some(is_transient);
+        self
+    }
+
+    /// Records how long the server asked to be left alone.
+    #[must_use]
+    pub fn with_retry_after(mut self, wait: Duration) -> Self {
+        self.0.retry_after = Some(wait);
         self
     }
 
@@ -95,6 +121,21 @@ impl AskError {
     /// The HTTP status of the last response, if that was the failure.
     pub fn status(&self) -> Option<u16> {
         self.0.status
+    }
+
+    /// Whether the same request may succeed later. Unless it was said, that is so for a lost
+    /// connection, a timeout, and a status of 408, 409, 429 or 5xx that is not for a quota.
+    pub fn is_transient(&self) -> bool {
+        self.0.is_transient.unwrap_or(match self.kind() {
+            AskErrorKind::Connection | AskErrorKind::Timeout => true,
+            AskErrorKind::Quota => false,
+            _ => matches!(self.status(), Some(408 | 409 | 429 | 500..=599)),
+        })
+    }
+
+    /// How long the server asked to be left alone, if it did.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.0.retry_after
     }
 
     /// The parser's error, with its issues, if that is what ended the asking.

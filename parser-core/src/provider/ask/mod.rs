@@ -1,14 +1,20 @@
 //! Asking a model until its reply gives a value. There is no I/O here: the caller sends the messages.
 
 mod answer;
+mod attachment;
 mod conversation;
+mod discarded;
 mod error;
+pub(crate) mod example;
 mod message;
 mod question;
+mod reader;
 mod restate;
 
 pub use answer::{Answer, Attempt};
+pub use attachment::Attachment;
 pub use conversation::Conversation;
 pub use error::{AskError, AskErrorKind};
-pub use message::{Message, Role};
+pub use message::{Message, Role, ToolResult};
 pub use question::Question;
+pub(crate) use reader::{Exchange, Fault, Reading, plain_text};

@@ -1,6 +1,9 @@
 //! What to ask, and how hard to try.
 
-use crate::{Error, ErrorKind};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{AskError, AskErrorKind, Attachment, Error, ErrorKind, Message, Role};
 
 const MOST_ITERATIONS: usize = 1024;
 
@@ -16,15 +19,19 @@ const MOST_ITERATIONS: usize = 1024;
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Question {
-    pub(super) input: String,
-    pub(super) instructions: String,
-    pub(super) source: Option<String>,
-    pub(super) max_iterations: usize,
-    pub(super) restating: Restating,
+    pub(crate) input: Message,
+    pub(crate) instructions: String,
+    pub(crate) examples: Vec<(Message, Value)>,
+    pub(crate) history: Vec<Message>,
+    pub(crate) source: Option<String>,
+    /// What quotes come from while the input is only the results of tools.
+    pub(crate) earlier_input: Option<String>,
+    pub(crate) max_iterations: usize,
+    pub(crate) restating: Restating,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Restating {
+pub(crate) enum Restating {
     Never,
     UnreadableReply,
     Input,
@@ -34,9 +41,12 @@ impl Question {
     /// A question about `input`, which is sent as the user's message.
     pub fn new(input: impl Into<String>) -> Self {
         Self {
-            input: input.into(),
+            input: Message::user(input),
             instructions: String::new(),
+            examples: Vec::new(),
+            history: Vec::new(),
             source: None,
+            earlier_input: None,
             max_iterations: 4,
             restating: Restating::Never,
         }
@@ -54,6 +64,72 @@ impl Question {
     pub fn instructions(mut self, instructions: impl Into<String>) -> Self {
         self.instructions = instructions.into();
         self
+    }
+
+    /// Sends an image or a PDF with the input. Quotes are still checked against text alone.
+    #[must_use]
+    pub fn attach(self, attachment: Attachment) -> Self {
+        Self { input: self.input.attach(attachment), ..self }
+    }
+
+    /// Adds earlier turns, which go before the input. A system message among them is left out,
+    /// since the question has its own instructions.
+    #[must_use]
+    pub fn history(mut self, messages: impl IntoIterator<Item = Message>) -> Self {
+        self.history.extend(messages.into_iter().filter(|it| it.role() != Role::System));
+        self
+    }
+
+    /// Adds a worked example: an input, and the answer to it as a value of the type that is asked
+    /// for. It is written in the dialect in use, before the history. One that the parser would
+    /// refuse stops the asking before anything is sent.
+    ///
+    /// With tools the answer is a call or a list of calls: a variant, or `{"name", "arguments"}`.
+    ///
+    /// # Errors
+    /// [`ErrorKind::Input`] if `answer` cannot be written as JSON, or has an integer beyond 64 bits.
+    pub fn example(
+        mut self,
+        input: impl Into<Message>,
+        answer: &impl Serialize,
+    ) -> Result<Self, Error> {
+        // `to_value` refuses what a `Value` would round; by way of text, an `f32` stays short.
+        let json = serde_json::to_value(answer)
+            .and_then(|_| serde_json::from_str(&serde_json::to_string(answer)?))
+            .map_err(|error| {
+                let number = self.examples.len() + 1;
+                Error::whole(ErrorKind::Input, format!("example {number} is not JSON: {error}"))
+            })?;
+        self.examples.push((input.into(), json));
+        Ok(self)
+    }
+
+    /// The messages of all examples. `answer` gives those that follow one example's input.
+    pub(crate) fn examples_as(
+        &self,
+        answer: impl Fn(&str, &Value) -> Result<Vec<Message>, Error>,
+    ) -> Result<Vec<Message>, AskError> {
+        let mut messages = Vec::new();
+        for (at, (input, json)) in self.examples.iter().enumerate() {
+            messages.push(input.clone());
+            messages.extend(answer(input.content(), json).map_err(|error| {
+                let message = format!("example {} does not fit: {error}", at + 1);
+                AskError::new(AskErrorKind::Config, message)
+            })?);
+        }
+        Ok(messages)
+    }
+
+    /// The document that quotes are checked against.
+    pub(super) fn quoted_text(&self) -> &str {
+        self.source.as_deref().or(self.earlier_input.as_deref()).unwrap_or(self.input.content())
+    }
+
+    /// The history and the input, unless the history already ends with all that the user says.
+    pub(super) fn turns(&self) -> impl Iterator<Item = Message> {
+        let is_said = self.history.last().is_some_and(|last| last.role() == Role::User);
+        let is_empty = self.input.content().is_empty() && self.input.is_only_text();
+        self.history.iter().chain((!(is_said && is_empty)).then_some(&self.input)).cloned()
     }
 
     /// The document that every quote must come from. The default is the input, and never the

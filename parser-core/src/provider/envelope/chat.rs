@@ -1,11 +1,12 @@
 //! OpenAI Chat Completions, and the servers that copy it.
 
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
-use super::draft::{Draft, Stop, arguments, cut_short, total};
-use crate::{Finish, Usage};
+use super::builder::{ReplyBuilder, Stop, append, call, cut_short, total};
+use super::calls::Place;
+use crate::{Finish, ToolCall, Usage};
 
 const COMPLETE: &[&str] = &["stop", "tool_calls", "function_call"];
 
@@ -33,6 +34,8 @@ struct Choice<'a> {
 struct Message<'a> {
     content: Option<Content>,
     refusal: Option<String>,
+    reasoning_content: Option<Value>,
+    reasoning_details: Option<Value>,
     #[serde(borrow)]
     tool_calls: Option<Vec<Call<'a>>>,
     #[serde(borrow)]
@@ -57,8 +60,11 @@ struct Part {
 #[derive(Deserialize)]
 pub(super) struct Call<'a> {
     index: Option<u64>,
+    id: Option<Value>,
     #[serde(borrow)]
     function: Option<Function<'a>>,
+    /// Where Gemini's compatible endpoint signs a call.
+    extra_content: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -72,79 +78,146 @@ struct Function<'a> {
 struct Tokens {
     prompt_tokens: Option<u64>,
     completion_tokens: Option<u64>,
+    #[serde(default)]
+    prompt_tokens_details: Value,
+    #[serde(default)]
+    completion_tokens_details: Value,
 }
 
-impl<'a> Call<'a> {
-    pub(super) fn arguments(&self) -> Option<&'a RawValue> {
-        self.function.as_ref()?.arguments
+impl Call<'_> {
+    /// An entry with neither name nor arguments is no call.
+    pub(super) fn read(&self) -> serde_json::Result<Option<ToolCall>> {
+        let Some(Function { name, arguments }) = &self.function else { return Ok(None) };
+        let number = self.id.as_ref().and_then(Value::as_number).map(ToString::to_string);
+        let id = self.id.as_ref().and_then(Value::as_str).or(number.as_deref());
+        let call = call(name.as_deref(), id.filter(|id| !id.is_empty()), *arguments)?;
+        Ok(Some(call).filter(|call| !call.name.is_empty() || !call.arguments.is_empty()))
     }
 }
 
-pub(super) fn add(document: &str, draft: &mut Draft) -> serde_json::Result<()> {
+pub(super) fn add(document: &str, reply: &mut ReplyBuilder) -> serde_json::Result<()> {
     let body: Body<'_> = serde_json::from_str(document)?;
     let is_whole = body.object.as_deref() == Some("chat.completion");
-    draft.recognised |= is_whole || body.choices.is_some();
-    if let Some(Tokens { prompt_tokens, completion_tokens }) = body.usage {
-        draft.usage = Some(Usage::new(total(&[prompt_tokens]), total(&[completion_tokens])));
+    reply.recognised |= is_whole || body.choices.is_some();
+    if let Some(tokens) = body.usage {
+        let usage = Usage::new(total(&[tokens.prompt_tokens]), total(&[tokens.completion_tokens]))
+            .with_cached_tokens(tokens.prompt_tokens_details["cached_tokens"].as_u64())
+            .with_reasoning_tokens(tokens.completion_tokens_details["reasoning_tokens"].as_u64());
+        reply.usage = Some(usage);
     }
     let mut choices = body.choices.into_iter().flatten();
     let Some(choice) = choices.find(|choice| choice.index.unwrap_or(0) == 0) else {
-        draft.ended |= is_whole;
+        if is_whole {
+            reply.ended = true;
+            let none = || Stop::failed("the body has no choices", json!({"choices": null}));
+            reply.stop.get_or_insert_with(none);
+        }
         return Ok(());
     };
     if let Some(error) = &choice.error {
-        draft.fail(error);
+        reply.fail(error);
     }
-    note_stop(&choice, draft);
+    let has_stopped = note_stop(&choice, reply);
     match (choice.delta, choice.message) {
         // Some servers put an empty `delta` beside a whole message, and others the reverse.
         (delta, Some(message)) if delta.is_none() || is_whole => {
-            let mut whole = Draft::default();
+            let mut whole = ReplyBuilder::default();
             add_message(message, false, &mut whole)?;
-            draft.replace_answer(whole);
-            draft.ended = true;
+            reply.replace_answer(whole);
+            reply.ended = true;
             Ok(())
         }
-        (Some(delta), _) => add_message(delta, true, draft),
-        (None, _) => Ok(()),
+        (delta, _) => {
+            let before = reply.events.len();
+            delta.map_or(Ok(()), |delta| add_message(delta, true, reply))?;
+            // Some servers send no `[DONE]`, so a finish reason that nothing follows is the end.
+            reply.ended = has_stopped || reply.ended && reply.events.len() == before;
+            Ok(())
+        }
     }
 }
 
-fn note_stop(choice: &Choice<'_>, draft: &mut Draft) {
-    if draft.stop.as_ref().is_some_and(|stop| stop.finish != Finish::Complete) {
-        return;
+/// Says whether the choice gives a reason.
+fn note_stop(choice: &Choice<'_>, reply: &mut ReplyBuilder) -> bool {
+    if reply.stop.as_ref().is_some_and(|stop| stop.finish != Finish::Complete) {
+        return true;
     }
     // OpenRouter labels a cut-off tool call `tool_calls`; only the native reason shows the cut.
     let native = choice.native_finish_reason.as_deref().filter(|it| cut_short(it).is_some());
-    if let Some(reason) = native.or(choice.finish_reason.as_deref()).filter(|it| !it.is_empty()) {
-        draft.stop = Some(Stop::new(reason, COMPLETE));
-    }
+    let reason = native.or(choice.finish_reason.as_deref()).filter(|it| !it.is_empty());
+    reason.map(|reason| reply.stop = Some(Stop::new(reason, COMPLETE))).is_some()
 }
 
-fn add_message(message: Message<'_>, is_delta: bool, draft: &mut Draft) -> serde_json::Result<()> {
-    draft.refusal.extend(message.refusal);
+fn add_message(
+    message: Message<'_>,
+    is_delta: bool,
+    reply: &mut ReplyBuilder,
+) -> serde_json::Result<()> {
+    reply.refusal.extend(message.refusal);
     match message.content {
-        Some(Content::Text(text)) => draft.add_text(&text),
+        Some(Content::Text(text)) => reply.add_text(&text),
         Some(Content::Parts(parts)) => {
             for part in parts {
-                draft.refusal.extend(part.refusal);
+                reply.refusal.extend(part.refusal);
                 if part.r#type == "text" {
-                    draft.add_text(&part.text.unwrap_or_default());
+                    reply.add_text(&part.text.unwrap_or_default());
                 }
             }
         }
         None => {}
     }
-    let legacy = message.function_call.map(|it| Call { index: Some(0), function: Some(it) });
-    for call in message.tool_calls.into_iter().flatten().chain(legacy) {
-        let text = arguments(call.arguments())?;
-        // Where a server leaves out the index, a name opens a call and the rest continue it.
-        let name = call.function.as_ref().and_then(|function| function.name.as_deref());
-        let continued = draft.last_call().filter(|_| name.is_none_or(str::is_empty));
-        match call.index.or(continued).filter(|_| is_delta) {
-            Some(index) => draft.add_arguments(index, &text),
-            None => draft.add_call(&text),
+    if let Some(Value::String(reasoning)) = message.reasoning_content {
+        append(reply.kept_fields(), "reasoning_content", &reasoning);
+    }
+    if let Some(Value::Array(details)) = message.reasoning_details {
+        keep_details(details, is_delta, &mut reply.kept_fields()["reasoning_details"]);
+    }
+    // Some servers repeat their first call in the older field.
+    let calls = message.tool_calls.unwrap_or_default();
+    let legacy = message.function_call.filter(|_| calls.is_empty());
+    let legacy =
+        legacy.map(|it| Call { index: Some(0), id: None, function: Some(it), extra_content: None });
+    for entry in calls.into_iter().chain(legacy) {
+        let Some(call) = entry.read()? else { continue };
+        let place = if is_delta { reply.calls.place(entry.index, &call) } else { Place::New };
+        let at = match place {
+            Place::New => reply.open_call(entry.index, call),
+            Place::Within(at) => {
+                reply.add_arguments(at, &call.arguments);
+                at
+            }
+            Place::Unknown => {
+                reply.fail(&"a streamed piece of a tool call belongs to no one call".into());
+                continue;
+            }
+        };
+        if let Some(signature) = entry.extra_content {
+            reply.kept_fields()["extra_content"][at.to_string()] = signature;
         }
     }
     Ok(())
+}
+
+/// OpenRouter streams one block of reasoning as many details, of which the last is signed.
+fn keep_details(details: Vec<Value>, is_delta: bool, kept: &mut Value) {
+    let mut all = if let Value::Array(all) = kept.take() { all } else { Vec::new() };
+    for detail in details {
+        let continues = |last: &&mut Value| {
+            let is_prose =
+                matches!(last["type"].as_str(), Some("reasoning.text" | "reasoning.summary"));
+            is_delta && is_prose && ["type", "index"].iter().all(|key| last[key] == detail[key])
+        };
+        let Some(last) = all.last_mut().filter(continues) else {
+            all.push(detail);
+            continue;
+        };
+        for (key, value) in detail.as_object().into_iter().flatten() {
+            match (key.as_str(), value) {
+                ("text" | "summary" | "signature", Value::String(more)) => append(last, key, more),
+                (_, Value::Null) => {}
+                _ => last[key] = value.clone(),
+            }
+        }
+    }
+    *kept = all.into();
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::draft::{Draft, Stop, arguments, total};
+use super::builder::{ReplyBuilder, Stop, call, original, total};
 use crate::{Finish, Usage};
 
 #[derive(Deserialize)]
@@ -28,7 +28,7 @@ struct Candidate<'a> {
 #[derive(Deserialize)]
 struct Content<'a> {
     #[serde(borrow)]
-    parts: Option<Vec<Part<'a>>>,
+    parts: Option<Vec<&'a RawValue>>,
 }
 
 #[derive(Deserialize)]
@@ -42,6 +42,8 @@ struct Part<'a> {
 
 #[derive(Deserialize)]
 struct Call<'a> {
+    name: Option<String>,
+    id: Option<String>,
     #[serde(borrow)]
     args: Option<&'a RawValue>,
 }
@@ -60,51 +62,56 @@ struct Tokens {
     tool_use_prompt_token_count: Option<u64>,
     candidates_token_count: Option<u64>,
     thoughts_token_count: Option<u64>,
+    cached_content_token_count: Option<u64>,
 }
 
-pub(super) fn add(document: &str, draft: &mut Draft) -> serde_json::Result<()> {
+pub(super) fn add(document: &str, reply: &mut ReplyBuilder) -> serde_json::Result<()> {
     let body: Body<'_> = serde_json::from_str(document)?;
-    draft.recognised |= body.candidates.is_some()
+    reply.recognised |= body.candidates.is_some()
         || body.prompt_feedback.is_some()
         || body.usage_metadata.is_some();
     if let Some(tokens) = body.usage_metadata {
-        draft.usage = Some(Usage::new(
+        let usage = Usage::new(
             total(&[tokens.prompt_token_count, tokens.tool_use_prompt_token_count]),
             total(&[tokens.candidates_token_count, tokens.thoughts_token_count]),
-        ));
+        );
+        let usage = usage.with_cached_tokens(tokens.cached_content_token_count);
+        reply.usage = Some(usage.with_reasoning_tokens(tokens.thoughts_token_count));
     }
     let mut candidates = body.candidates.into_iter().flatten();
     if let Some(candidate) = candidates.find(|candidate| candidate.index.unwrap_or(0) == 0) {
-        add_candidate(candidate, draft)?;
+        add_candidate(candidate, reply)?;
     }
     if let Some(Feedback { block_reason: Some(reason), block_reason_message }) =
         body.prompt_feedback
     {
         let stop = Stop::of(Finish::Filtered, &reason);
-        draft.stop = Some(stop.explained(block_reason_message.as_deref()));
+        reply.stop = Some(stop.explained(block_reason_message.as_deref()));
     }
     // There is no end marker but the last finish reason.
-    draft.ended = draft.stop.is_some();
+    reply.ended = reply.stop.is_some();
     Ok(())
 }
 
-fn add_candidate(candidate: Candidate<'_>, draft: &mut Draft) -> serde_json::Result<()> {
-    for part in candidate.content.and_then(|content| content.parts).into_iter().flatten() {
+fn add_candidate(candidate: Candidate<'_>, reply: &mut ReplyBuilder) -> serde_json::Result<()> {
+    for raw in candidate.content.and_then(|content| content.parts).into_iter().flatten() {
+        let part: Part<'_> = serde_json::from_str(raw.get())?;
+        reply.keep(original(raw, 2));
         // A stream can say `STOP` and go on, and then it needs another reason to be complete.
         if part.text.as_deref() != Some("") {
-            draft.stop.take_if(|stop| stop.finish == Finish::Complete);
+            reply.stop.take_if(|stop| stop.finish == Finish::Complete);
         }
         if part.thought == Some(true) {
             continue;
         }
-        draft.add_text(&part.text.unwrap_or_default());
-        if let Some(call) = part.function_call {
-            draft.add_call(&arguments(call.args)?);
+        reply.add_text(&part.text.unwrap_or_default());
+        if let Some(Call { name, id, args }) = part.function_call {
+            reply.open_call(None, call(name.as_deref(), id.as_deref(), args)?);
         }
     }
     if let Some(reason) = candidate.finish_reason {
         let stop = Stop::new(&reason, &["STOP"]);
-        draft.stop = Some(stop.explained(candidate.finish_message.as_deref()));
+        reply.stop = Some(stop.explained(candidate.finish_message.as_deref()));
     }
     Ok(())
 }

@@ -1,13 +1,16 @@
 //! Providers' response bodies, whole or streamed, read into a [`Reply`].
 //!
 //! `frames` cuts bytes into JSON documents, one module for each API adds a document to the
-//! `draft`, and the draft decides how the reply ended.
+//! `builder`, which decides how the reply ended.
 
 mod anthropic;
+mod builder;
+mod calls;
 mod chat;
-mod draft;
+mod event;
 mod frames;
 mod gemini;
+mod messages;
 mod ollama;
 mod request;
 mod responses;
@@ -20,9 +23,11 @@ use serde_json::Value;
 
 use crate::base::text::{EXCERPT, printable};
 use crate::{Error, ErrorKind, Reply};
-use draft::Draft;
-pub use draft::cut_short;
+use builder::ReplyBuilder;
+pub use builder::cut_short;
+pub use event::ReplyEvent;
 use frames::{Fault, Frames};
+pub(crate) use request::wire_name;
 
 /// The wire format of a provider's API. It displays and parses as `openai-chat`,
 /// `openai-responses`, `anthropic`, `gemini` or `ollama`.
@@ -57,7 +62,7 @@ impl Envelope {
     /// Reads a response body, whole or streamed, into its answer, finish state and usage.
     ///
     /// The answer is the tool arguments if the model called a tool (several calls give one line
-    /// each), and otherwise its text, without what the provider marks as reasoning. A provider's
+    /// each, and [`Reply::tool_calls`] has them apart), and otherwise its text, without what the provider marks as reasoning. A provider's
     /// error gives a reply with [`Finish::Error`](crate::Finish::Error), which parses to
     /// [`ErrorKind::Provider`].
     ///
@@ -71,8 +76,8 @@ impl Envelope {
 
     /// A reader for a body that arrives in pieces.
     pub fn reader(self) -> EnvelopeReader {
-        let (frames, draft) = (Frames::default(), Draft::default());
-        EnvelopeReader { envelope: self, frames, draft, fault: None, shown: 0 }
+        let (frames, reply) = (Frames::default(), ReplyBuilder::default());
+        EnvelopeReader { envelope: self, frames, reply, fault: None, shown: 0 }
     }
 
     fn name(self) -> &'static str {
@@ -85,25 +90,25 @@ impl Envelope {
         }
     }
 
-    fn add(self, document: &str, draft: &mut Draft) -> serde_json::Result<()> {
+    fn add(self, document: &str, reply: &mut ReplyBuilder) -> serde_json::Result<()> {
         #[derive(Deserialize)]
         struct Failure {
             error: Option<Value>,
         }
 
         if document.trim() == "[DONE]" {
-            draft.ended |= self == Self::OpenAiChat;
+            reply.ended |= self == Self::OpenAiChat;
             return Ok(());
         }
         if let Some(error) = serde_json::from_str::<Failure>(document)?.error {
-            draft.fail(&error);
+            reply.fail(&error);
         }
         match self {
-            Self::OpenAiChat => chat::add(document, draft),
-            Self::OpenAiResponses => responses::add(document, draft),
-            Self::Anthropic => anthropic::add(document, draft),
-            Self::Gemini => gemini::add(document, draft),
-            Self::Ollama => ollama::add(document, draft),
+            Self::OpenAiChat => chat::add(document, reply),
+            Self::OpenAiResponses => responses::add(document, reply),
+            Self::Anthropic => anthropic::add(document, reply),
+            Self::Gemini => gemini::add(document, reply),
+            Self::Ollama => ollama::add(document, reply),
         }
     }
 }
@@ -140,9 +145,9 @@ impl FromStr for Envelope {
 pub struct EnvelopeReader {
     envelope: Envelope,
     frames: Frames,
-    draft: Draft,
+    reply: ReplyBuilder,
     fault: Option<Fault>,
-    /// Bytes of the draft's answer that a [`Delta`] has already carried.
+    /// Bytes of the reply's answer that a [`Delta`] has already carried.
     shown: usize,
 }
 
@@ -151,6 +156,7 @@ pub struct EnvelopeReader {
 pub struct Delta<'a> {
     text: &'a str,
     restarts: bool,
+    events: &'a [ReplyEvent],
 }
 
 impl<'a> Delta<'a> {
@@ -163,21 +169,27 @@ impl<'a> Delta<'a> {
     pub fn restarts(&self) -> bool {
         self.restarts
     }
+
+    /// All that the piece added, with the prose and each tool call apart.
+    pub fn events(&self) -> &'a [ReplyEvent] {
+        self.events
+    }
 }
 
 impl EnvelopeReader {
     /// Takes the next bytes, which may be cut anywhere. Since a part of the answer may show only
     /// at the end, use deltas for display and [`finish`](Self::finish) for the result.
     pub fn push(&mut self, bytes: impl AsRef<[u8]>) -> Delta<'_> {
+        self.reply.events.clear();
         if self.fault.is_none() {
-            let mut add = |document: &str| self.envelope.add(document, &mut self.draft);
+            let mut add = |document: &str| self.envelope.add(document, &mut self.reply);
             self.fault = self.frames.push(bytes.as_ref(), &mut add).err();
         }
-        let restarts = self.draft.take_restart() && self.shown > 0;
-        let answer = self.draft.answer_so_far();
+        let restarts = self.reply.take_restart() && self.shown > 0;
+        let answer = self.reply.answer_so_far();
         let from = if restarts { 0 } else { self.shown };
         self.shown = answer.len();
-        Delta { text: answer.get(from..).unwrap_or_default(), restarts }
+        Delta { text: answer.get(from..).unwrap_or_default(), restarts, events: &self.reply.events }
     }
 
     /// Ends the body and gives what [`Envelope::read`] would.
@@ -185,17 +197,17 @@ impl EnvelopeReader {
     /// # Errors
     /// [`ErrorKind::Input`] if the body is not in this format.
     pub fn finish(self) -> Result<Reply<'static>, Error> {
-        let Self { envelope, frames, mut draft, fault, .. } = self;
+        let Self { envelope, frames, mut reply, fault, .. } = self;
         let fault =
-            fault.or_else(|| frames.end(&mut |document| envelope.add(document, &mut draft)).err());
+            fault.or_else(|| frames.end(&mut |document| envelope.add(document, &mut reply)).err());
         let cause = match fault {
             // The provider's own account of a failure says more than a fault that follows it.
-            _ if draft.has_failed() => return Ok(draft.into_reply()),
+            _ if reply.has_failed() => return Ok(reply.into_reply(envelope)),
             Some(Fault::Cut) => {
-                draft.ended = false;
-                return Ok(draft.into_reply());
+                reply.ended = false;
+                return Ok(reply.into_reply(envelope));
             }
-            None if draft.recognised => return Ok(draft.into_reply()),
+            None if reply.recognised => return Ok(reply.into_reply(envelope)),
             None => "it has none of that format's fields".to_owned(),
             Some(Fault::Unreadable(cause)) => cause,
         };

@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
+use super::builder::{ReplyBuilder, Stop, append, total};
 use super::chat::Call;
-use super::draft::{Draft, Stop, arguments, total};
 use crate::Usage;
 
 #[derive(Deserialize)]
@@ -21,24 +21,30 @@ struct Body<'a> {
 #[derive(Deserialize)]
 struct Message<'a> {
     content: Option<String>,
+    thinking: Option<String>,
     #[serde(borrow)]
     tool_calls: Option<Vec<Call<'a>>>,
 }
 
-pub(super) fn add(document: &str, draft: &mut Draft) -> serde_json::Result<()> {
+pub(super) fn add(document: &str, reply: &mut ReplyBuilder) -> serde_json::Result<()> {
     let body: Body<'_> = serde_json::from_str(document)?;
-    draft.recognised |= body.done.is_some();
-    draft.add_text(&body.response.unwrap_or_default());
+    reply.recognised |= body.done.is_some();
+    reply.add_text(&body.response.unwrap_or_default());
     if let Some(message) = body.message {
-        draft.add_text(&message.content.unwrap_or_default());
-        for call in message.tool_calls.into_iter().flatten() {
-            draft.add_call(&arguments(call.arguments())?);
+        reply.add_text(&message.content.unwrap_or_default());
+        if let Some(thinking) = message.thinking {
+            append(reply.kept_fields(), "thinking", &thinking);
+        }
+        for entry in message.tool_calls.into_iter().flatten() {
+            if let Some(call) = entry.read()? {
+                reply.open_call(None, call);
+            }
         }
     }
-    draft.ended = body.done == Some(true);
-    draft.stop = body.done_reason.map(|reason| Stop::new(&reason, &["stop"]));
+    reply.ended = body.done == Some(true);
+    reply.stop = body.done_reason.map(|reason| Stop::new(&reason, &["stop"]));
     if body.prompt_eval_count.or(body.eval_count).is_some() {
-        draft.usage = Some(Usage::new(total(&[body.prompt_eval_count]), total(&[body.eval_count])));
+        reply.usage = Some(Usage::new(total(&[body.prompt_eval_count]), total(&[body.eval_count])));
     }
     Ok(())
 }

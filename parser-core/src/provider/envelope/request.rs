@@ -1,9 +1,10 @@
-//! The request fields that hand a parser's schema to each API.
+//! The request fields that hand a parser's schema, or a set of tools, to each API.
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::{Envelope, Parser};
+use crate::provider::tools::Offer;
+use crate::{Dialect, Envelope, Parser, Tools};
 
 const LONGEST_NAME: usize = 64;
 
@@ -42,47 +43,71 @@ impl Envelope {
     }
 
     /// The request fields that define one tool, whose input is the parser's schema, and make the
-    /// model call it (Ollama cannot force a call). The tool is named after the schema's title.
+    /// model call it (Ollama cannot force a call). The tool is named after the schema's title,
+    /// unless the parser has a [`tool_name`](Parser::tool_name).
     ///
     /// As with [`output_format`](Self::output_format), pass a parser in the provider's dialect.
     pub fn tool_call<T: DeserializeOwned>(self, parser: &Parser<T>) -> Map<String, Value> {
-        let (name, schema) = (wire_name(parser.name()), parser.schema());
-        let description = schema["description"].as_str().unwrap_or("Give the answer.");
-        let tool = |schema_key: &str, strict: bool| {
-            let mut tool = json!({"name": name, "description": description, schema_key: schema});
-            if strict {
-                tool["strict"] = true.into();
+        let (name, schema) = (wire_name(parser.tool()), parser.schema());
+        let description = schema["description"].as_str().or(Some("Give the answer."));
+        let schema = schema.clone();
+        let mut all = self.offer([Offer { name: &name, description, schema, is_strict: true }]);
+        all.extend(fields(match self {
+            // llama.cpp reads any object as `auto`. With one tool, `required` means the same.
+            Self::OpenAiChat if parser.dialect == Some(Dialect::LlamaCpp) => {
+                json!({"tool_choice": "required"})
+            }
+            Self::OpenAiChat => {
+                json!({"tool_choice": {"type": "function", "function": {"name": name}}})
+            }
+            Self::OpenAiResponses => json!({"tool_choice": {"type": "function", "name": name}}),
+            Self::Anthropic => json!({"tool_choice": {"type": "tool", "name": name}}),
+            Self::Gemini => json!({"toolConfig": {
+                "functionCallingConfig": {"mode": "ANY", "allowedFunctionNames": [name]},
+            }}),
+            Self::Ollama => Value::Null,
+        }));
+        all
+    }
+
+    /// The request fields that offer `tools`, and leave the model free to call any or none.
+    ///
+    /// Pass a set from [`Tools::dialect`], and read the reply with that same set.
+    pub fn tools<T>(self, tools: &Tools<T>) -> Map<String, Value> {
+        self.offer(tools.offers())
+    }
+
+    fn offer<'a>(self, offers: impl IntoIterator<Item = Offer<'a>>) -> Map<String, Value> {
+        let entry = |offer: Offer<'_>| {
+            let mut tool = offer.definition(match self {
+                Self::Anthropic => "input_schema",
+                Self::Gemini => "parametersJsonSchema",
+                _ => "parameters",
+            });
+            match self {
+                Self::Gemini | Self::Ollama => {}
+                // Responses alone is strict unless told otherwise.
+                _ if !offer.is_strict && self != Self::OpenAiResponses => {}
+                _ => tool["strict"] = offer.is_strict.into(),
+            }
+            match self {
+                Self::OpenAiChat | Self::Ollama => {
+                    tool = json!({"type": "function", "function": tool})
+                }
+                Self::OpenAiResponses => tool["type"] = "function".into(),
+                Self::Anthropic | Self::Gemini => {}
             }
             tool
         };
+        let entries: Value = offers.into_iter().map(entry).collect();
         fields(match self {
-            Self::OpenAiChat => json!({
-                "tools": [{"type": "function", "function": tool("parameters", true)}],
-                "tool_choice": {"type": "function", "function": {"name": name}},
-            }),
-            Self::OpenAiResponses => {
-                let mut tool = tool("parameters", true);
-                tool["type"] = "function".into();
-                json!({"tools": [tool], "tool_choice": {"type": "function", "name": name}})
-            }
-            Self::Anthropic => json!({
-                "tools": [tool("input_schema", true)],
-                "tool_choice": {"type": "tool", "name": name},
-            }),
-            Self::Gemini => json!({
-                "tools": [{"functionDeclarations": [tool("parametersJsonSchema", false)]}],
-                "toolConfig": {
-                    "functionCallingConfig": {"mode": "ANY", "allowedFunctionNames": [name]},
-                },
-            }),
-            Self::Ollama => {
-                json!({"tools": [{"type": "function", "function": tool("parameters", false)}]})
-            }
+            Self::Gemini => json!({"tools": [{"functionDeclarations": entries}]}),
+            _ => json!({"tools": entries}),
         })
     }
 }
 
-fn fields(object: Value) -> Map<String, Value> {
+pub(super) fn fields(object: Value) -> Map<String, Value> {
     match object {
         Value::Object(fields) => fields,
         _ => Map::new(),
@@ -90,7 +115,7 @@ fn fields(object: Value) -> Map<String, Value> {
 }
 
 /// A name that every provider takes: `[A-Za-z_][A-Za-z0-9_-]{0,63}`.
-fn wire_name(title: Option<&str>) -> String {
+pub(crate) fn wire_name(title: Option<&str>) -> String {
     let words = title.unwrap_or_default().split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
     let mut name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
     match name.chars().next() {

@@ -4,8 +4,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::draft::{Draft, Stop, arguments, cut_short, total};
-use crate::{Finish, Usage};
+use super::builder::{ReplyBuilder, Stop, call, cut_short, original, total};
+use crate::{Finish, ToolCall, Usage};
 
 /// Events differ in the types of their fields, so each is read only once its type is known.
 #[derive(Deserialize)]
@@ -15,7 +15,7 @@ struct Event<'a> {
     #[serde(borrow)]
     delta: Option<&'a RawValue>,
     #[serde(borrow)]
-    item: Option<Item<'a>>,
+    item: Option<&'a RawValue>,
     #[serde(borrow)]
     response: Option<Response<'a>>,
 }
@@ -26,7 +26,7 @@ struct Response<'a> {
     incomplete_details: Option<Incomplete>,
     error: Option<Value>,
     #[serde(borrow)]
-    output: Option<Vec<Item<'a>>>,
+    output: Option<Vec<&'a RawValue>>,
     usage: Option<Tokens>,
 }
 
@@ -38,6 +38,8 @@ struct Incomplete {
 #[derive(Deserialize)]
 struct Item<'a> {
     r#type: String,
+    name: Option<String>,
+    call_id: Option<String>,
     phase: Option<String>,
     status: Option<String>,
     #[serde(borrow)]
@@ -57,6 +59,10 @@ struct Part {
 struct Tokens {
     input_tokens: Option<u64>,
     output_tokens: Option<u64>,
+    #[serde(default)]
+    input_tokens_details: Value,
+    #[serde(default)]
+    output_tokens_details: Value,
 }
 
 impl Item<'_> {
@@ -67,52 +73,82 @@ impl Item<'_> {
     fn is_call(&self) -> bool {
         self.r#type == "function_call"
     }
+
+    fn call(&self) -> serde_json::Result<ToolCall> {
+        call(self.name.as_deref(), self.call_id.as_deref(), self.arguments)
+    }
 }
 
-pub(super) fn add(document: &str, draft: &mut Draft) -> serde_json::Result<()> {
+pub(super) fn add(document: &str, reply: &mut ReplyBuilder) -> serde_json::Result<()> {
     let event: Event<'_> = serde_json::from_str(document)?;
     let Some(kind) = event.r#type else {
-        return add_response(serde_json::from_str(document)?, draft);
+        return add_response(serde_json::from_str(document)?, reply);
     };
-    draft.recognised |= kind.starts_with("response.");
+    reply.recognised |= kind.starts_with("response.");
     let index = event.output_index.unwrap_or(0);
     let delta = || serde_json::from_str::<String>(event.delta.map_or("null", RawValue::get));
-    match (kind.as_str(), event.item, event.response) {
-        ("error", ..) => draft.fail(&serde_json::from_str(document)?),
+    let item = event.item.map(|raw| serde_json::from_str::<Item<'_>>(raw.get())).transpose()?;
+    match (kind.as_str(), item, event.response) {
+        ("error", ..) => reply.fail(&serde_json::from_str(document)?),
         ("response.output_item.added", Some(item), _) if item.is_call() => {
-            draft.add_arguments(index, "");
+            reply.open_call(Some(index), ToolCall { arguments: String::new(), ..item.call()? });
+        }
+        ("response.output_item.done", Some(item), _) => {
+            reply.originals.extend(event.item.map(|raw| (index, original(raw, 1))));
+            if item.is_call() {
+                finish_call(index, item.call()?, reply);
+            }
         }
         ("response.output_item.added", Some(item), _) if !item.is_answer_text() => {
-            draft.asides.insert(index);
+            reply.asides.insert(index);
         }
-        ("response.output_text.delta", ..) if !draft.asides.contains(&index) => {
-            draft.add_text(&delta()?);
+        ("response.output_text.delta", ..) if !reply.asides.contains(&index) => {
+            reply.add_text(&delta()?);
         }
-        ("response.function_call_arguments.delta", ..) => draft.add_arguments(index, &delta()?),
-        ("response.refusal.delta", ..) => draft.refusal += &delta()?,
+        ("response.function_call_arguments.delta", ..) => match reply.calls.at_index(index) {
+            Some(at) => reply.add_arguments(at, &delta()?),
+            None => drop(reply.open_call(Some(index), ToolCall::new("", delta()?))),
+        },
+        ("response.refusal.delta", ..) => reply.refusal += &delta()?,
         ("response.completed" | "response.incomplete" | "response.failed", _, Some(response)) => {
-            add_response(response, draft)?;
+            add_response(response, reply)?;
         }
         _ => {}
     }
     Ok(())
 }
 
-fn add_response(response: Response<'_>, draft: &mut Draft) -> serde_json::Result<()> {
-    draft.recognised |= response.status.is_some() || response.output.is_some();
-    draft.ended = true;
+/// Some servers give a call's arguments only with the finished item.
+fn finish_call(index: u64, whole: ToolCall, reply: &mut ReplyBuilder) {
+    let Some(at) = reply.calls.at_index(index) else {
+        reply.open_call(Some(index), whole);
+        return;
+    };
+    if let Some(rest) = whole.arguments.strip_prefix(&reply.calls.all()[at].arguments) {
+        reply.add_arguments(at, rest);
+    }
+}
+
+fn add_response(response: Response<'_>, reply: &mut ReplyBuilder) -> serde_json::Result<()> {
+    reply.recognised |= response.status.is_some() || response.output.is_some();
+    reply.ended = true;
     if let Some(error) = &response.error {
-        draft.fail(error);
+        reply.fail(error);
     }
-    if let Some(Tokens { input_tokens, output_tokens }) = response.usage {
-        draft.usage = Some(Usage::new(total(&[input_tokens]), total(&[output_tokens])));
+    if let Some(tokens) = response.usage {
+        let usage = Usage::new(total(&[tokens.input_tokens]), total(&[tokens.output_tokens]))
+            .with_cached_tokens(tokens.input_tokens_details["cached_tokens"].as_u64())
+            .with_reasoning_tokens(tokens.output_tokens_details["reasoning_tokens"].as_u64());
+        reply.usage = Some(usage);
     }
-    let output = response.output.unwrap_or_default();
+    let raw = response.output.unwrap_or_default();
+    let output = raw.iter().map(|item| serde_json::from_str(item.get()));
+    let output: Vec<Item<'_>> = output.collect::<Result<_, _>>()?;
     let answer_is_cut = output.iter().any(|item| {
         (item.is_call() || item.is_answer_text()) && item.status.as_deref() == Some("incomplete")
     });
     let reason = response.incomplete_details.and_then(|details| details.reason);
-    draft.stop = match (response.status.as_deref(), reason) {
+    reply.stop = match (response.status.as_deref(), reason) {
         (Some("incomplete"), Some(reason)) => {
             Some(Stop::of(cut_short(&reason).unwrap_or(Finish::Truncated), &reason))
         }
@@ -121,16 +157,17 @@ fn add_response(response: Response<'_>, draft: &mut Draft) -> serde_json::Result
     };
     // A last event without output leaves what was streamed.
     if !output.is_empty() {
-        draft.replace_answer(answer_of(&output)?);
+        reply.replace_answer(answer_of(&output)?);
+        raw.iter().for_each(|item| reply.keep(original(item, 1)));
     }
     Ok(())
 }
 
-fn answer_of(output: &[Item<'_>]) -> serde_json::Result<Draft> {
-    let mut whole = Draft::default();
+fn answer_of(output: &[Item<'_>]) -> serde_json::Result<ReplyBuilder> {
+    let mut whole = ReplyBuilder::default();
     for item in output {
         if item.is_call() {
-            whole.add_call(&arguments(item.arguments)?);
+            whole.open_call(None, item.call()?);
         }
         let Some(content) = item.content.filter(|_| item.r#type == "message") else { continue };
         for part in serde_json::from_str::<Vec<Part>>(content.get())? {

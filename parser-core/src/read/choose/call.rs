@@ -23,7 +23,6 @@ pub(super) struct Call<'a> {
 }
 
 /// A call that a reply's text holds.
-#[expect(dead_code, reason = "for tool sets")]
 pub(crate) struct WrittenCall {
     pub name: String,
     pub id: Option<String>,

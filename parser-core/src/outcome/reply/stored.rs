@@ -1,0 +1,51 @@
+//! A reply as JSON. Recordings hold this form, so its keys never change.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
+
+use super::{Finish, Original, Reply, ToolCall, Usage};
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    /// Without the arguments of the calls.
+    text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    tool_calls: Vec<ToolCall>,
+    finish: Option<Finish>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    interrupted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failure: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    usage: Option<Usage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    original: Option<Original>,
+}
+
+impl Serialize for Reply<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let stored = Stored {
+            text: self.prose().to_owned(),
+            tool_calls: self.tool_calls().to_vec(),
+            finish: self.finish,
+            detail: self.detail.clone(),
+            interrupted: self.interrupted,
+            failure: self.provider_failure().cloned(),
+            usage: self.usage,
+            original: self.original().cloned(),
+        };
+        stored.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Reply<'_> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Stored { text, tool_calls, finish, detail, interrupted, failure, usage, original } =
+            Stored::deserialize(deserializer)?;
+        let mut reply = tool_calls.into_iter().fold(Reply::new(text), Reply::tool_call);
+        (reply.extras().failure, reply.extras().original) = (failure, original);
+        Ok(Reply { finish, detail, interrupted, usage, ..reply })
+    }
+}

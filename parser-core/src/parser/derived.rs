@@ -1,0 +1,34 @@
+//! Parsers that are made from another.
+
+use std::sync::Arc;
+
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use super::compiled::Compiled;
+use crate::{Parser, SchemaError};
+
+impl<T> Parser<T> {
+    /// A parser for `schema` with this one's options. `typed` says whether a Rust type will read
+    /// the result.
+    pub(crate) fn for_schema<U>(
+        &self,
+        schema: Value,
+        typed: bool,
+    ) -> Result<Parser<U>, SchemaError> {
+        let mut parser = Parser::compiled(Compiled::from_schema(schema, typed));
+        parser.options.clone_from(&self.options);
+        parser.allowed.clone_from(&self.allowed);
+        parser.usable()
+    }
+
+    /// This parser for its clean JSON alone.
+    pub(crate) fn without_value(&self) -> Parser<IgnoredAny> {
+        let Self { compiled, plain, dialect, options, allowed, checks: _ } = self.clone();
+        Parser { compiled, plain, dialect, options, allowed, checks: Vec::new() }
+    }
+
+    pub(crate) fn without_dialect(&self) -> Self {
+        Self { compiled: Arc::clone(&self.plain), dialect: None, ..self.clone() }
+    }
+}

@@ -1,0 +1,92 @@
+//! One call, once it has been read.
+
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+use crate::{Error, Issue, Repair, ToolCall};
+
+/// The faults that the answer to one call names.
+const FED_BACK: usize = 20;
+
+/// One call of a tool, with its value or its own error. See [`Tools::parse`](crate::Tools::parse).
+///
+/// It serializes as `{"name", "id", "value"}` or `{"name", "id", "error"}`.
+#[derive(Clone, Debug)]
+pub struct Call<T> {
+    name: String,
+    pub(super) written: ToolCall,
+    pub(super) checked: Result<Checked<T>, Error>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Checked<T> {
+    pub value: T,
+    /// The clean JSON of the arguments.
+    pub json: Value,
+    pub repairs: Vec<Repair>,
+    pub warnings: Vec<Issue>,
+}
+
+impl<T> Call<T> {
+    pub(super) fn new(name: &str, written: ToolCall, checked: Result<Checked<T>, Error>) -> Self {
+        Self { name: name.to_owned(), written, checked }
+    }
+
+    /// The tool's name. For one that was not offered, it is the name that the model wrote.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The provider's id for the call, if it gave one.
+    pub fn id(&self) -> Option<&str> {
+        self.written.id()
+    }
+
+    /// The arguments as written, or the whole call where it was read from text. Spans in this
+    /// call's error and repairs point into that.
+    pub fn arguments(&self) -> &str {
+        self.written.arguments()
+    }
+
+    /// The value.
+    ///
+    /// # Errors
+    /// If the tool was not offered, or the arguments do not fit or were cut off.
+    pub fn value(&self) -> Result<&T, &Error> {
+        self.checked.as_ref().map(|checked| &checked.value)
+    }
+
+    /// The value, without the rest.
+    ///
+    /// # Errors
+    /// As for [`value`](Self::value).
+    pub fn into_value(self) -> Result<T, Error> {
+        self.checked.map(|checked| checked.value)
+    }
+
+    /// The repairs made to read the arguments.
+    pub fn repairs(&self) -> &[Repair] {
+        self.checked.as_ref().map_or(&[], |checked| &checked.repairs)
+    }
+
+    /// What the model is told in place of a faulty call's result.
+    pub(super) fn feedback(&self) -> Option<String> {
+        let issues = self.value().err()?.issues().iter().take(FED_BACK);
+        let faults: String = issues.map(|issue| format!("- {issue}\n")).collect();
+        Some(format!("This call was not run:\n{faults}Make it again, corrected."))
+    }
+}
+
+impl<T: Serialize> Serialize for Call<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut call = serializer.serialize_struct("Call", 3)?;
+        call.serialize_field("name", self.name())?;
+        call.serialize_field("id", &self.id())?;
+        match self.value() {
+            Ok(value) => call.serialize_field("value", value)?,
+            Err(error) => call.serialize_field("error", error)?,
+        }
+        call.end()
+    }
+}
