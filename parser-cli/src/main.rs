@@ -4,6 +4,7 @@
 
 mod commands;
 mod diagnostic;
+mod examples;
 mod excerpt;
 mod exit;
 mod flow;

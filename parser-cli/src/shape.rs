@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use replyform::{Dialect, Parser, SchemaError};
+use replyform::__internal::files::read_document;
+use replyform::{Dialect, ErrorKind, Parser, SchemaError, Tools};
 use serde_json::Value;
+
+use crate::exit::{Exit, Failure};
 
 /// `--schema`, and the form in which it is asked for.
 #[derive(clap::Args)]
@@ -19,10 +22,6 @@ impl Shape {
     pub(crate) fn parser(&self) -> Result<Parser<Value>, SchemaError> {
         self.form.load(&self.schema)
     }
-
-    pub(crate) fn dialect(&self) -> Option<Dialect> {
-        self.form.dialect
-    }
 }
 
 #[derive(Clone, Copy, clap::Args)]
@@ -36,6 +35,10 @@ pub(crate) struct Form {
 }
 
 impl Form {
+    pub(crate) fn dialect(self) -> Option<Dialect> {
+        self.dialect
+    }
+
     pub(crate) fn load(self, schema: &Path) -> Result<Parser<Value>, SchemaError> {
         self.apply(Parser::from_file(schema)?)
     }
@@ -50,4 +53,11 @@ impl Form {
             None => Ok(parser),
         }
     }
+}
+
+/// The tools that the JSON or YAML file at `path` defines.
+pub(crate) fn load_tools(path: &Path) -> Result<Tools<Value>, Failure> {
+    Tools::from_definitions(&read_document(path)?).map_err(|error| {
+        Failure::new(Exit::Unusable, ErrorKind::Schema, format_args!("{}: {error}", path.display()))
+    })
 }

@@ -1,32 +1,47 @@
 //! `replyform ask`.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use replyform::client::{BlockingClient, Client, Mode, Provider};
-use replyform::{AskError, Attempt, Error, Question, Usage};
+use replyform::{Answer, AskError, Attachment, Attempt, Error, Question, Usage};
 use serde::Deserialize;
 use serde::de::value::{self, StrDeserializer};
+use serde_json::json;
 
 use crate::exit::{Exit, Failure, Outcome};
 use crate::input::{INPUT_BYTES, Input};
-use crate::shape::Shape;
-use crate::{diagnostic, output};
+use crate::shape::{Form, load_tools};
+use crate::{diagnostic, examples, output};
 
 const EXAMPLES: &str = "\
 Example:
   replyform ask --schema invoice.yaml --model anthropic/claude-sonnet-5-5 email.txt
+  replyform ask --schema invoice.yaml --model gemini/gemini-3-flash --attach scan.pdf
   replyform ask --schema invoice.yaml --model openai-chat/qwen3:4b --base-url http://127.0.0.1:11434/v1 email.txt";
 
 /// Ask a model about a text, and ask again with feedback until its answer fits
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
+    /// A JSON Schema or a field list, as JSON or YAML
+    #[arg(long, value_name = "FILE", required_unless_present = "tools")]
+    schema: Option<PathBuf>,
+    /// Offer these tools in place of a schema, and print the calls; none is run
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["schema", "assessed", "restate"])]
+    tools: Option<PathBuf>,
     #[command(flatten)]
-    shape: Shape,
+    form: Form,
     /// The task, which goes before the description of the answer
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     instructions: String,
+    /// Send an image or a PDF with the input; may be repeated. A URL is passed on, not fetched
+    #[arg(long, value_name = "FILE")]
+    attach: Vec<PathBuf>,
+    /// Worked examples, each {"input", "output"}: JSON Lines, or a list in JSON or YAML
+    #[arg(long, value_name = "FILE")]
+    examples: Option<PathBuf>,
     /// The document that quotes in the answer must come from, if not the input
     #[arg(long, value_name = "FILE")]
     source: Option<PathBuf>,
@@ -58,7 +73,7 @@ struct Model {
     /// Send the key in this environment variable, to --base-url too
     #[arg(long, value_name = "VARIABLE")]
     api_key_env: Option<String>,
-    /// How the schema reaches the model: native, tool or prompt
+    /// How the schema reaches the model: native, tool, prompt or json
     #[arg(long, default_value = "native", value_parser = mode)]
     mode: Mode,
     /// The most tokens that the model may write in one turn
@@ -76,23 +91,40 @@ struct Model {
     /// How often one request is sent again after a passing failure [default: 2]
     #[arg(long, value_name = "N")]
     max_retries: Option<usize>,
+    /// Read a reply that has no finish reason, though a cut may then go unseen
+    #[arg(long)]
+    allow_missing_finish: bool,
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
-    if args.model.mode == Mode::Prompt && args.shape.dialect().is_some() {
+    if args.model.mode == Mode::Prompt && args.form.dialect().is_some() {
         let why = "--dialect cannot be used with --mode prompt, which sends no schema";
         return Err(Failure::new(Exit::Unusable, "usage", why));
     }
-    let parser = args.shape.parser()?;
-    let client = client(&args)?;
-    let asked = client.ask_with(&parser, question(&args)?);
+    if let Some(schema) = &args.schema {
+        let parser = args.form.load(schema)?;
+        let answer = explained(&args, client(&args)?.ask_with(&parser, question(&args)?))?;
+        output::print_json(&answer)?;
+        return Ok(Exit::Done);
+    }
+    // clap lets only `--tools` go without a schema.
+    let tools = load_tools(&args.tools.clone().unwrap_or_default())?;
+    let turn = explained(&args, client(&args)?.ask_tools(&tools, question(&args)?))?;
+    let mut printed = json!({"calls": turn.calls()});
+    if !turn.text().trim().is_empty() {
+        printed["text"] = turn.text().into();
+    }
+    output::print_json(&printed)?;
+    Ok(Exit::failed_if(turn.values().count() < turn.calls().len()))
+}
+
+fn explained<T>(args: &Args, asked: Result<Answer<T>, AskError>) -> Result<T, AskError> {
     match &asked {
         Ok(answer) if args.explain => explain(answer.attempts(), answer.usage()),
         Err(error) if args.explain => explain(error.attempts(), error.usage()),
         _ => {}
     }
-    output::print_json(asked?.value())?;
-    Ok(Exit::Done)
+    asked.map(Answer::into_value)
 }
 
 fn client(args: &Args) -> Result<BlockingClient, AskError> {
@@ -100,21 +132,34 @@ fn client(args: &Args) -> Result<BlockingClient, AskError> {
     let mut builder = Client::builder(*provider, name).mode(options.mode);
     builder = set(builder, options.base_url.as_ref(), |it, url| it.base_url(url));
     builder = set(builder, options.api_key_env.as_ref(), |it, name| it.api_key_env(name));
-    builder = set(builder, args.shape.dialect(), |it, dialect| it.dialect(dialect));
+    builder = set(builder, args.form.dialect(), |it, dialect| it.dialect(dialect));
     builder = set(builder, options.max_tokens, |it, tokens| it.max_tokens(tokens));
     builder = set(builder, options.temperature, |it, degree| it.temperature(degree));
     builder = set(builder, options.timeout, |it, time| it.timeout(time));
     builder = set(builder, options.deadline, |it, time| it.deadline(time));
     builder = set(builder, options.max_retries, |it, retries| it.max_retries(retries));
-    builder.build()?.into_blocking()
+    builder.allow_missing_finish(options.allow_missing_finish).build()?.into_blocking()
 }
 
 fn question(args: &Args) -> Result<Question, Error> {
     let source = args.source.as_deref().map(|path| Input::file(path).read(INPUT_BYTES));
-    let question = Question::new(args.input.read(INPUT_BYTES)?);
+    let attachments: Vec<_> = args.attach.iter().map(attachment).collect::<Result<_, _>>()?;
+    // Attachments can be the whole input, and then nobody is about to type one.
+    let is_typed = args.input.name() == "<stdin>" && std::io::stdin().is_terminal();
+    let is_wanted = attachments.is_empty() || !is_typed;
+    let input = if is_wanted { args.input.read(INPUT_BYTES)? } else { String::new() };
+    let question = attachments.into_iter().fold(Question::new(input), Question::attach);
+    let question = args.examples.as_deref().into_iter().try_fold(question, examples::add)?;
     let question = set(question, source.transpose()?, Question::source);
     let question = question.instructions(&args.instructions).restate(args.restate);
     args.max_iterations.into_iter().try_fold(question, Question::max_iterations)
+}
+
+fn attachment(path: impl AsRef<std::path::Path>) -> Result<Attachment, Error> {
+    match path.as_ref().to_str().filter(|it| it.contains("://")) {
+        Some(url) => Attachment::from_url(url, None),
+        None => Attachment::from_path(path),
+    }
 }
 
 /// Leaves the library's default where a flag is absent.
@@ -131,8 +176,14 @@ fn explain(attempts: &[Attempt], usage: Usage) {
         };
         output::tell(&format!("{shown}\n"));
     }
+    let share =
+        |count: Option<u64>, what| count.filter(|n| *n > 0).map(|n| format!(" ({n} {what})"));
+    let cached = share(usage.cached_tokens(), "cached").unwrap_or_default();
+    let reasoning = share(usage.reasoning_tokens(), "reasoning").unwrap_or_default();
     let (read, written) = (usage.input_tokens(), usage.output_tokens());
-    output::tell(&diagnostic::note(&format!("tokens used: {read} in, {written} out")));
+    output::tell(&diagnostic::note(&format!(
+        "tokens used: {read} in{cached}, {written} out{reasoning}"
+    )));
 }
 
 fn provider_and_name(model: &str) -> Result<(Provider, String), String> {

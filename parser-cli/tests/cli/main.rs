@@ -15,4 +15,5 @@ mod server;
 mod shapes;
 mod stream;
 mod support;
+mod tools;
 mod usage;

@@ -14,6 +14,7 @@ const EXAMPLES: &str = "\
 Example:
   replyform parse --schema invoice.yaml --explain reply.txt
   replyform parse --schema invoice.yaml --envelope anthropic response.json
+  replyform parse --tools tools.json --envelope openai-chat response.json
   replyform parse --schema invoice.yaml --jsonl replies.jsonl > results.jsonl";
 
 /// Read a model's reply into a value, or say why there is none
@@ -21,8 +22,11 @@ Example:
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// A JSON Schema or a field list, as JSON or YAML
-    #[arg(long, value_name = "FILE", required_unless_present = "jsonl")]
+    #[arg(long, value_name = "FILE", required_unless_present_any = ["jsonl", "tools"])]
     pub(super) schema: Option<PathBuf>,
+    /// Read the reply as calls of these tools: a list of definitions, or an object of name to schema
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["schema", "tool", "assessed", "stream", "jsonl"])]
+    pub(super) tools: Option<PathBuf>,
     #[command(flatten)]
     pub(super) form: Form,
     /// Show every repair, on standard error
@@ -34,6 +38,9 @@ pub(crate) struct Args {
     /// The input is a response body, whole or streamed: openai-chat, openai-responses, anthropic, gemini or ollama
     #[arg(long, value_name = "API")]
     pub(super) envelope: Option<Envelope>,
+    /// Read a body that gives no finish reason, though a cut may then go unseen
+    #[arg(long, requires = "envelope", conflicts_with = "stream")]
+    pub(super) allow_missing_finish: bool,
     /// Print events as JSON lines while the reply arrives; the last line holds the result
     #[arg(long)]
     pub(super) stream: bool,

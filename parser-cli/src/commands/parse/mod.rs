@@ -5,21 +5,26 @@ mod jsonl;
 mod record;
 mod single;
 mod stream;
+mod tools;
 
 pub(crate) use args::Args;
 
 use crate::exit::Outcome;
 use crate::input::Input;
+use crate::shape::load_tools;
 
 pub(crate) fn run(args: Args) -> Outcome {
     let parser = args.schema.as_deref().map(|schema| args.form.load(schema)).transpose()?;
     let parser = parser.map(|parser| args.rules.apply(parser));
     let source = args.source.as_deref().map(|path| Input::file(path).read(args.max_input_bytes));
     let source = source.transpose()?;
+    if let Some(path) = &args.tools {
+        return tools::run(&args, load_tools(path)?, source.as_deref());
+    }
     match parser {
         Some(parser) if args.stream => stream::run(&args, &parser, source.as_deref()),
         Some(parser) if !args.jsonl => single::run(&args, &parser, source.as_deref()),
-        // clap lets only `--jsonl` go without a schema.
+        // clap lets nothing else go without a schema.
         _ => jsonl::run(args, parser, source),
     }
 }

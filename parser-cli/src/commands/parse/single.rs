@@ -8,13 +8,18 @@ use crate::exit::{Exit, Failure, Outcome};
 use crate::{diagnostic, output};
 
 pub(super) fn run(args: &Args, parser: &Parser<Value>, source: Option<&str>) -> Outcome {
+    let reply = read(args)?;
+    let report = explained(args, reply.text(), report(parser, &reply, source))?;
+    output::print_json(report.value())?;
+    Ok(Exit::Done)
+}
+
+pub(super) fn read(args: &Args) -> Result<Reply<'static>, Error> {
     let reply = match args.envelope {
         Some(envelope) => envelope.read(args.input.read(args.max_input_bytes)?)?,
         None => Reply::new(args.input.read(args.rules.max_bytes)?),
     };
-    let report = explained(args, reply.text(), report(parser, &reply, source))?;
-    output::print_json(report.value())?;
-    Ok(Exit::Done)
+    Ok(if args.allow_missing_finish { reply.allow_missing_finish() } else { reply })
 }
 
 pub(super) fn report(
