@@ -20,9 +20,9 @@ pub(super) fn client(address: &Address) -> Result<reqwest::Client, Box<dyn Error
 
 /// The provider is named here, so the process-wide default stays the application's to choose.
 fn tls(address: &Address) -> Result<ClientConfig, rustls::Error> {
-    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds fast anywhere")]
-    let ring = Arc::new(rustls::crypto::ring::default_provider());
-    let config = ClientConfig::builder_with_provider(ring).with_safe_default_protocol_versions()?;
+    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+    let config =
+        ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
     // Plain HTTP must work on a machine that has no certificates.
     let config = if !address.uses_tls() {
         config.with_root_certificates(RootCertStore::empty())

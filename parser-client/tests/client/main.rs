@@ -8,6 +8,7 @@ mod providers;
 mod scripted;
 mod server;
 mod streaming;
+mod tls;
 mod tools;
 
 use schemars::JsonSchema;

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 #[derive(Clone)]
 pub(crate) struct Response {
-    bytes: String,
+    pub(crate) bytes: String,
     /// Whether the connection stays open, in silence, until the client gives up.
     stalls: bool,
 }
