@@ -79,6 +79,8 @@ fn only_a_name_opens_a_call_and_no_byte_is_inserted() {
         let reply = streamed(&[(zero, "1", "f", r#"{"a":"}"#), (tail.0, tail.1, tail.2, r#"b"}"#)]);
         assert_eq!(reply.tool_calls(), whole, "{tail:?}");
     }
+    let halves = [(None, "", "f", ""), (None, "", "", "{}")];
+    assert_eq!(streamed(&[halves, halves].concat()).tool_calls().len(), 2);
     for index in [zero, None] {
         for (first, second) in [("1", "2"), ("", "")] {
             assert_eq!(

@@ -80,7 +80,7 @@ impl Calls {
         let current = index.map_or(self.all.len().checked_sub(1), |index| self.at_index(index));
         let is_named = !fragment.name.is_empty();
         match current {
-            Some(at) if !is_named || self.is_repeated(at, fragment) => Place::Within(at),
+            Some(at) if !is_named || self.is_repeated(at, index, fragment) => Place::Within(at),
             _ if is_named => Place::New,
             // Where no call has a name, the index is all that tells them apart.
             _ if self.all.first().is_none_or(|first| first.name.is_empty()) => Place::New,
@@ -92,9 +92,10 @@ impl Calls {
     }
 
     /// Whether `fragment` names the call at `at` once more.
-    fn is_repeated(&self, at: usize, fragment: &ToolCall) -> bool {
+    fn is_repeated(&self, at: usize, index: Option<u64>, fragment: &ToolCall) -> bool {
         let call = &self.all[at];
-        let is_more = self.unfinished.contains(&at) || fragment.arguments.trim().is_empty();
+        let is_more = self.unfinished.contains(&at)
+            || index.is_some() && fragment.arguments.trim().is_empty();
         call.name == fragment.name
             && fragment.id.as_ref().map_or(is_more, |_| fragment.id == call.id)
     }
