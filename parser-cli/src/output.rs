@@ -18,7 +18,11 @@ pub(crate) fn print(text: &str) -> Result<(), Error> {
 /// Writes and flushes whole `lines`, and says whether anyone is still reading.
 pub(crate) fn send(lines: &str) -> Result<bool, Error> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(lines.as_bytes()).and_then(|()| stdout.flush()) {
+    delivered(stdout.write_all(lines.as_bytes()).and_then(|()| stdout.flush()))
+}
+
+fn delivered(written: io::Result<()>) -> Result<bool, Error> {
+    match written {
         Ok(()) => Ok(true),
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
         Err(error) => Err(unwritable(error)),
@@ -33,7 +37,27 @@ pub(crate) fn tell(text: &str) {
 
 /// Prints `value` as indented JSON.
 pub(crate) fn print_json(value: &impl Serialize) -> Result<(), Error> {
-    print(&escaped(serde_json::to_string_pretty(value).map_err(unwritable)?))
+    // Written as it is made, since indenting can make a deep value a hundred times as long.
+    let mut out = Escaping(io::BufWriter::new(io::stdout().lock()));
+    let written = serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from);
+    delivered(written.and_then(|()| writeln!(out)).and_then(|()| out.flush())).map(drop)
+}
+
+/// Applies [`escaped`] to what serde_json writes, which is always whole characters.
+struct Escaping<W>(W);
+
+impl<W: Write> Write for Escaping<W> {
+    fn write(&mut self, json: &[u8]) -> io::Result<usize> {
+        if json.iter().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
+            return self.0.write(json);
+        }
+        let text = String::from_utf8(json.to_vec()).map_err(io::Error::other)?;
+        self.0.write_all(escaped(text).as_bytes()).map(|()| json.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 /// Prints one line for each item: its JSON, or else its `Display`, which must be printable.

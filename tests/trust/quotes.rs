@@ -134,3 +134,19 @@ fn a_model_cannot_supply_the_range_itself() {
     let reply = Reply::new(r#"[{"text": "Free rent", "start": 0, "end": 4}]"#).source(LEASE);
     assert_eq!(parse::<Vec<Quote>>(reply).unwrap_err().kind(), ErrorKind::Invalid);
 }
+
+#[test]
+fn a_shared_source_finds_the_same_places_however_often_it_is_searched() {
+    let source = format!("{LEASE} 租金每月支付。 It is legal, and it is legal.");
+    let places = Vec::from_iter(source.char_indices().map(|(at, _)| at));
+    let shared = Parser::<Vec<Quote>>::new().with_source(&source);
+    let mut found = 0;
+    for span in [1, 2, 6, 17].into_iter().flat_map(|length| places.windows(length + 1)) {
+        let reply = json!([&source[span[0]..span[span.len() - 1]]]).to_string();
+        let alone = parse::<Vec<Quote>>(Reply::new(&reply).source(&source));
+        assert_eq!(shared.parse(&reply), alone, "{reply}");
+        found += usize::from(alone.is_ok());
+    }
+    assert!(found > 50, "{found}");
+    assert!(shared.parse(Reply::new(r#"["Rent"]"#).source("Another text")).is_err());
+}

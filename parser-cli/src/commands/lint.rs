@@ -18,7 +18,7 @@ pub(crate) struct Args {
     /// A JSON Schema or a field list, as JSON or YAML
     #[arg(long, value_name = "FILE")]
     schema: PathBuf,
-    /// Also warn of what openai, anthropic, gemini or llamacpp cannot take; may be repeated
+    /// Also warn of what openai, anthropic, gemini or llamacpp cannot take or enforce; may be repeated
     #[arg(long, value_delimiter = ',')]
     dialect: Vec<Dialect>,
     /// Turn off a rule, named as in its warnings; may be repeated

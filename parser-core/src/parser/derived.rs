@@ -24,8 +24,9 @@ impl<T> Parser<T> {
 
     /// This parser for its clean JSON alone.
     pub(crate) fn without_value(&self) -> Parser<IgnoredAny> {
-        let Self { compiled, plain, dialect, options, allowed, checks: _ } = self.clone();
-        Parser { compiled, plain, dialect, options, allowed, checks: Vec::new() }
+        let Self { compiled, plain, dialect, options, allowed, shared_source, checks: _ } =
+            self.clone();
+        Parser { compiled, plain, dialect, options, allowed, shared_source, checks: Vec::new() }
     }
 
     pub(crate) fn without_dialect(&self) -> Self {

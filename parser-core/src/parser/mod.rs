@@ -49,6 +49,8 @@ pub struct Parser<T> {
     pub(crate) options: Options,
     allowed: Allowed,
     checks: Vec<Check<T>>,
+    /// For replies that bring no source of their own.
+    shared_source: Option<Arc<Source>>,
 }
 
 impl<T: DeserializeOwned + schemars::JsonSchema> Parser<T> {
@@ -74,7 +76,8 @@ impl<T: DeserializeOwned + schemars::JsonSchema> Default for Parser<T> {
 }
 
 impl Parser<Value> {
-    /// The parser for a JSON Schema (2020-12 or draft-07) that is known only at run time.
+    /// The parser for a JSON Schema (draft 4 to 2020-12) that is known only at run time. A tool
+    /// definition or a response format is read as the schema inside it.
     ///
     /// # Errors
     /// If the schema is not valid, or refers to anything outside itself.
@@ -105,6 +108,7 @@ impl Parser<Value> {
             options: self.options,
             allowed: self.allowed,
             checks: self.checks.into_iter().map(lift).collect(),
+            shared_source: self.shared_source,
         }
     }
 }
@@ -121,6 +125,7 @@ impl<T> Parser<T> {
             options,
             allowed: Allowed::default(),
             checks: Vec::new(),
+            shared_source: None,
         }
     }
 
@@ -193,6 +198,14 @@ impl<T> Parser<T> {
         self
     }
 
+    /// The document that quotes must come from, for every reply without a [source](Reply::source)
+    /// of its own. It is made ready once, which saves time over many replies.
+    #[must_use]
+    pub fn with_source(mut self, source: &str) -> Self {
+        self.shared_source = self.source(Some(source)).map(Arc::new);
+        self
+    }
+
     /// Adds a check of your own, which sees each value that fits the schema.
     ///
     /// ```
@@ -228,7 +241,7 @@ impl<T> Parser<T> {
     /// ```
     ///
     /// # Errors
-    /// If the dialect cannot express a part of the type, such as recursion or a value of any type, or
+    /// If the dialect cannot express the type even with JSON text for its inner parts, or
     /// if the schema is beyond the provider's limits. The message names the field and the way out.
     pub fn dialect(&self, dialect: Dialect) -> Result<Self, SchemaError> {
         Self { compiled: self.plain.in_dialect(dialect), dialect: Some(dialect), ..self.clone() }
@@ -259,6 +272,7 @@ impl<T> Parser<T> {
         record_repairs: bool,
     ) -> Result<Chooser<'a>, Error> {
         let (shape, target) = self.compiled.usable.as_ref().map_err(Clone::clone)?;
+        let source = source.or(self.shared_source.as_deref());
         if target.has_quotes && source.is_none() {
             return Err(Error::whole(
                 ErrorKind::Input,
@@ -363,6 +377,7 @@ impl<T> Clone for Parser<T> {
             options: self.options,
             allowed: self.allowed.clone(),
             checks: self.checks.clone(),
+            shared_source: self.shared_source.clone(),
         }
     }
 }

@@ -9,8 +9,16 @@ use crate::{diagnostic, output};
 
 pub(super) fn run(args: &Args, parser: &Parser<Value>, source: Option<&str>) -> Outcome {
     let reply = read(args)?;
-    let report = explained(args, reply.text(), report(parser, &reply, source))?;
-    output::print_json(report.value())?;
+    if args.explain {
+        let report = explained(args, reply.text(), report(parser, &reply, source))?;
+        output::print_json(report.value())?;
+    } else {
+        // A report holds the value twice.
+        let value = parser.parse(sourced(&reply, source));
+        output::print_json(
+            &value.map_err(|it| Failure::in_reply(&it, &origin(args), reply.text()))?,
+        )?;
+    }
     Ok(Exit::Done)
 }
 
@@ -27,10 +35,17 @@ pub(super) fn report(
     reply: &Reply<'_>,
     source: Option<&str>,
 ) -> Result<Report<Value>, Error> {
-    match source {
-        Some(source) => parser.report(Reply::from(reply).source(source)),
-        None => parser.report(reply),
-    }
+    parser.report(sourced(reply, source))
+}
+
+fn sourced<'a>(reply: &'a Reply<'_>, source: Option<&'a str>) -> Reply<'a> {
+    source.into_iter().fold(Reply::from(reply), Reply::source)
+}
+
+/// Lines and columns count from the start of the answer, which in a body is not the file's.
+fn origin(args: &Args) -> String {
+    let part = if args.envelope.is_some() { "the answer in " } else { "" };
+    format!("{part}{}", args.input.name())
 }
 
 /// Points into `reply` at what went wrong or, under `--explain`, at what was repaired.
@@ -39,9 +54,7 @@ pub(super) fn explained(
     reply: &str,
     result: Result<Report<Value>, Error>,
 ) -> Result<Report<Value>, Failure> {
-    // Lines and columns count from the start of the answer, which in a body is not the file's.
-    let part = if args.envelope.is_some() { "the answer in " } else { "" };
-    let origin = format!("{part}{}", args.input.name());
+    let origin = origin(args);
     let report = result.map_err(|error| Failure::in_reply(&error, &origin, reply))?;
     if args.explain {
         output::tell(&diagnostic::repairs(report.repairs(), &origin, reply));

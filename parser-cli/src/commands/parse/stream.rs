@@ -10,6 +10,9 @@ use super::single::{explained, report};
 use crate::exit::{Exit, Outcome};
 use crate::output;
 
+/// Bytes of a reply, or of lines not yet printed, beyond which memory matters.
+const LONG: usize = 16 << 10;
+
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 enum Line<'a> {
@@ -25,6 +28,7 @@ pub(super) fn run(args: &Args, parser: &Parser<Value>, source: Option<&str>) -> 
     // The stream's own ending gives the same value or error, but not the repairs.
     let (reply, result) = match reply {
         Ok(reply) => {
+            drop(live);
             let result = report(parser, &reply, source);
             (reply, result)
         }
@@ -80,7 +84,17 @@ impl<'a> Live<'a> {
 
     fn push(&mut self, chunk: &[u8]) -> Result<bool, Error> {
         self.pushed.extend_from_slice(chunk);
-        print(&self.stream.push(chunk))
+        // The event for a container holds all that is in it, so in a long reply, those for nested
+        // containers are not all made at once.
+        let is_long = self.pushed.len() > LONG;
+        let mut lines = String::new();
+        for piece in chunk.split_inclusive(|byte| is_long && matches!(byte, b']' | b'}')) {
+            lines += &written(&self.stream.push(piece))?;
+            if lines.len() > LONG && !output::send(&std::mem::take(&mut lines))? {
+                return Ok(false);
+            }
+        }
+        output::send(&lines)
     }
 
     fn restart(&mut self) -> Result<bool, Error> {
@@ -98,11 +112,15 @@ impl<'a> Live<'a> {
 }
 
 fn print(events: &[Event]) -> Result<bool, Error> {
+    output::send(&written(events)?)
+}
+
+fn written(events: &[Event]) -> Result<String, Error> {
     let lines = events.iter().filter_map(|event| match event {
         Event::Text { path, text } => Some(Line::Text { path, text }),
         Event::Value { path, value } => Some(Line::Value { path, value }),
         Event::Reset => Some(Line::Reset),
         _ => None,
     });
-    output::send(&lines.map(|line| output::json_line(&line)).collect::<Result<String, _>>()?)
+    lines.map(|line| output::json_line(&line)).collect()
 }

@@ -12,6 +12,7 @@ mod label;
 mod markup;
 mod number;
 mod object;
+mod passages;
 mod queries;
 mod repeats;
 mod serde_order;

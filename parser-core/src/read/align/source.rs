@@ -2,12 +2,18 @@
 //! normalisation.
 
 use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use memchr::memmem;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use super::passages::Passages;
 use crate::base::text::{is_space, trim};
+
+/// After this many searches, an index costs less than reading through the source for each.
+const UNINDEXED: usize = 256;
 
 #[derive(Debug)]
 pub(crate) struct Source {
@@ -16,6 +22,8 @@ pub(crate) struct Source {
     starts: Vec<(usize, usize)>,
     /// The places in `normal` of the narrow and no-break spaces, which can group digits.
     narrow_spaces: Vec<usize>,
+    searches: AtomicUsize,
+    index: OnceLock<Passages>,
 }
 
 impl Source {
@@ -43,7 +51,13 @@ impl Source {
             }));
         }
         starts.push((normal.len(), text.len()));
-        Self { normal, starts, narrow_spaces }
+        Self {
+            normal,
+            starts,
+            narrow_spaces,
+            searches: AtomicUsize::new(0),
+            index: OnceLock::new(),
+        }
     }
 
     /// The byte range of the first place where `passage` stands as whole words.
@@ -53,17 +67,20 @@ impl Source {
         {
             return None;
         }
-        let finder = memmem::Finder::new(&passage);
-        let mut from = 0;
-        loop {
-            let start = from + finder.find(&self.normal.as_bytes()[from..])?;
-            if let (Some(start), Some(end)) =
-                (self.boundary(start), self.boundary(start + passage.len()))
-            {
-                return Some(start..end);
-            }
-            from = start + 1;
+        let whole =
+            |start: usize| Some(self.boundary(start)?..self.boundary(start + passage.len())?);
+        let from = |start: usize| &self.normal.as_bytes()[start..];
+        if self.searches.fetch_add(1, Ordering::Relaxed) >= UNINDEXED
+            && !passage.starts_with(is_combining_mark)
+        {
+            let starts = self.index.get_or_init(|| Passages::of(&self.normal)).starts(&passage);
+            return starts
+                .filter(|start| from(*start).starts_with(passage.as_bytes()))
+                .find_map(whole);
         }
+        let finder = memmem::Finder::new(&passage);
+        let next = |start: usize| Some(start + finder.find(from(start))?);
+        std::iter::successors(next(0), |start| next(start + 1)).find_map(whole)
     }
 
     /// The place in the source for `at`, unless a cut there would change a word or a number,
@@ -95,7 +112,7 @@ impl Source {
 }
 
 /// A digit, or a letter of a script that puts spaces between its words.
-fn is_in_word(c: char) -> bool {
+pub(super) fn is_in_word(c: char) -> bool {
     let is_unspaced = matches!(c, '\u{e00}'..='\u{11ff}' | '\u{1780}'..='\u{17ff}' | '\u{2e80}'..);
     c.is_numeric() || (c.is_alphabetic() && !is_unspaced)
 }

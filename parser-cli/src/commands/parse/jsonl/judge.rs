@@ -16,9 +16,8 @@ use crate::commands::parse::single::report;
 use crate::output;
 
 pub(super) struct Judge {
-    /// For lines without a schema or a source of their own.
+    /// For lines without a schema of their own.
     pub(super) parser: Option<Parser<Value>>,
-    pub(super) source: Option<String>,
     pub(super) schemas: Schemas,
     pub(super) max_line: usize,
 }
@@ -69,6 +68,6 @@ impl Judge {
             Some(finish) => reply.finish(finish),
             None => reply,
         };
-        report(parser, &reply, line.source.as_deref().or(self.source.as_deref()))
+        report(parser, &reply, line.source.as_deref())
     }
 }

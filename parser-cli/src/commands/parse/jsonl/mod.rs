@@ -25,8 +25,10 @@ use schemas::Schemas;
 use summary::Summary;
 
 pub(super) fn run(args: Args, parser: Option<Parser<Value>>, source: Option<String>) -> Outcome {
-    let schemas = Schemas::new(args.form, args.rules);
-    let judge = Arc::new(Judge { parser, source, schemas, max_line: args.max_input_bytes });
+    let parser =
+        parser.map(|parser| source.as_deref().into_iter().fold(parser, Parser::with_source));
+    let schemas = Schemas::new(args.form, args.rules, source);
+    let judge = Arc::new(Judge { parser, schemas, max_line: args.max_input_bytes });
     let (queue, pending) = mpsc::sync_channel(2 * rayon::current_num_threads());
     // Not joined on an early end: it may be waiting for input that never comes.
     let reader = thread::spawn(move || {

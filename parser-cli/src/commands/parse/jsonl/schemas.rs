@@ -20,12 +20,15 @@ type Slot = Arc<OnceLock<Result<Parser<Value>, SchemaError>>>;
 pub(super) struct Schemas {
     form: Form,
     rules: Rules,
+    source: Option<String>,
     recent: Mutex<Recent>,
 }
 
 impl Schemas {
-    pub(super) fn new(form: Form, rules: Rules) -> Self {
-        Self { form, rules, recent: Mutex::new(Recent::new()) }
+    pub(super) fn new(form: Form, rules: Rules, source: Option<String>) -> Self {
+        let recent =
+            Recent { source_bytes: source.as_ref().map_or(0, String::len), ..Recent::new() };
+        Self { form, rules, source, recent: Mutex::new(recent) }
     }
 
     pub(super) fn parser(&self, schema: &str) -> Result<Parser<Value>, SchemaError> {
@@ -36,29 +39,36 @@ impl Schemas {
     fn compile(&self, schema: &str) -> Result<Parser<Value>, SchemaError> {
         // With no folder: a line of data must not make us read files.
         let parser = parser_from_document(&parse_document(schema)?, None)?;
-        Ok(self.rules.apply(self.form.apply(parser)?))
+        let parser = self.rules.apply(self.form.apply(parser)?);
+        Ok(self.source.as_deref().into_iter().fold(parser, Parser::with_source))
     }
 }
 
 struct Recent {
     slots: LruCache<String, Slot>,
     bytes: usize,
+    source_bytes: usize,
 }
 
 impl Recent {
     fn new() -> Self {
-        Self { slots: LruCache::unbounded(), bytes: 0 }
+        Self { slots: LruCache::unbounded(), bytes: 0, source_bytes: 0 }
+    }
+
+    /// A parser whose answer has quotes also holds the source.
+    fn weight(&self, schema: &str) -> usize {
+        schema.len() + if schema.contains("quote") { self.source_bytes } else { 0 }
     }
 
     fn slot(&mut self, schema: &str) -> Slot {
         if let Some(slot) = self.slots.get(schema) {
             return Arc::clone(slot);
         }
-        self.bytes += schema.len();
+        self.bytes += self.weight(schema);
         while (self.slots.len() >= MOST_SCHEMAS || self.bytes > MOST_BYTES)
             && let Some((oldest, _)) = self.slots.pop_lru()
         {
-            self.bytes -= oldest.len();
+            self.bytes -= self.weight(&oldest);
         }
         Arc::clone(self.slots.get_or_insert(schema.to_owned(), Slot::default))
     }
