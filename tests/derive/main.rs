@@ -8,6 +8,7 @@ mod markers;
 mod mistakes;
 mod round_trip;
 mod serde_alone;
+mod sources;
 mod support;
 mod traps;
 mod variants;

@@ -129,9 +129,9 @@ fn assessed_values_survive() {
 }
 
 #[test]
-fn a_recursive_type_survives_where_the_provider_has_recursion() {
+fn a_recursive_type_survives() {
     let tree = json!({"name": "a", "children": [{"name": "b", "links": {"name": "c"}}]});
-    survives_in::<Tree>(&[Dialect::OpenAi, Dialect::Gemini, Dialect::LlamaCpp], tree);
+    survives::<Tree>(tree);
 }
 
 #[test]

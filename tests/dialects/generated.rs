@@ -38,6 +38,11 @@ fn leaf() -> impl Strategy<Value = Type> {
             json!({"type": "number", "minimum": 0, "exclusiveMaximum": 1}),
             one_of(json!([0.25, 0.5])),
         ),
+        of(
+            json!({}),
+            one_of(json!([null, "", "null", "a \"b\"\n", 1.5, [[]], {"a": {"b": null}}])),
+        ),
+        of(json!({"type": "object"}), one_of(json!([{}, {"a": [1, "\\"]}]))),
         of(json!({"enum": ["a", 2, true, null]}), one_of(json!(["a", 2, true, null]))),
         of(
             json!({"oneOf": [{"const": "on", "description": "Lit"}, {"const": "off"}]}),
@@ -130,6 +135,10 @@ fn a_value_written_in_each_dialect_parses_back_equal() {
         let plain = Parser::from_schema(&schema).unwrap();
         prop_assert_eq!(plain.diff(&plain).unwrap(), []);
         for dialect in DIALECTS {
+            let is_untyped = |schema: &Value| *schema == json!({});
+            if std::iter::successors(Some(&schema), |it| it["anyOf"].get(0)).any(is_untyped) {
+                continue;
+            }
             if let (Dialect::Anthropic, Err(error)) = (dialect, plain.dialect(dialect)) {
                 prop_assert!(error.to_string().contains("allows at most"), "{}", error);
                 too_wide.set(too_wide.get() + 1);

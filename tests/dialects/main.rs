@@ -1,10 +1,12 @@
 //! Each provider's schema keeps that provider's rules, and replies to it parse back.
 
+mod collection;
 mod decoding;
 mod derived;
 mod generated;
 mod refusals;
 mod rules;
+mod text;
 mod writer;
 
 use replyform::Dialect;

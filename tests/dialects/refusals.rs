@@ -25,12 +25,12 @@ fn refused_by(schema: &Value, refusing: &[Dialect], words: &[&str]) {
     }
 }
 
-fn record(fields: Value) -> Value {
+pub(crate) fn record(fields: Value) -> Value {
     let required: Vec<&String> = fields.as_object().unwrap().keys().collect();
     json!({"type": "object", "properties": fields, "required": required})
 }
 
-fn repeated(count: usize, schema: &Value) -> Value {
+pub(crate) fn repeated(count: usize, schema: &Value) -> Value {
     (0..count).map(|n| (format!("f{n}"), schema.clone())).collect()
 }
 
@@ -46,20 +46,10 @@ fn chain(count: usize, keys: &[&str]) -> Value {
 }
 
 #[test]
-fn a_value_of_any_type() {
-    let schema =
-        record(json!({"rows": {"type": "array", "items": record(json!({"extra": true}))}}));
-    refused_by(&schema, &[OpenAi, Anthropic, Gemini], &["rows[].extra: ", "give it a type"]);
-    let schema = record(json!({"meta": {"type": "object"}}));
-    refused_by(&schema, &[OpenAi, Anthropic], &["meta: ", "give it a type"]);
-}
-
-#[test]
-fn recursion() {
-    let mut schema = record(json!({"children": {"type": "array", "items": {"$ref": "#"}}}));
-    refused_by(&schema, &[Anthropic, Gemini], &["children[]: ", "contains itself"]);
-    schema["required"] = json!([]);
-    refused_by(&schema, &[Anthropic], &["children[]: ", "flat list"]);
+fn the_whole_answer_is_never_one_string() {
+    refused_by(&json!({}), &[OpenAi, Anthropic, Gemini], &["any type", "give it a type"]);
+    let wide = json!({"type": "object", "properties": repeated(39, &json!({"type": "integer"}))});
+    refused_by(&record(json!({"data": wide})), &[Anthropic], &["data.f", "at most 23 optional"]);
 }
 
 #[test]
@@ -73,15 +63,15 @@ fn a_map_beside_fields() {
 
 #[test]
 fn a_tuple_whose_length_varies() {
-    let schema = record(json!({"at": {"type": "array", "prefixItems": [{"type": "number"}]}}));
-    refused_by(&schema, &[OpenAi, Anthropic, LlamaCpp], &["at: ", "minItems"]);
+    let schema = json!({"type": "array", "prefixItems": [{"type": "number"}]});
+    refused_by(&schema, &[OpenAi, Anthropic, LlamaCpp], &["minItems"]);
 }
 
 #[test]
 fn a_union_in_which_an_empty_list_could_be_a_map() {
     let text = json!({"type": "string"});
     let either = json!({"type": ["array", "object"], "items": text, "additionalProperties": text});
-    refused_by(&record(json!({"x": either})), &[OpenAi, Anthropic], &["x: ", "a tag"]);
+    refused_by(&either, &[OpenAi, Anthropic], &["a tag"]);
 }
 
 #[test]

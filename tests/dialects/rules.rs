@@ -91,7 +91,11 @@ pub(crate) fn broken(root: &Value, dialect: Dialect) -> Vec<String> {
         }
         rule(["type", "anyOf", "$ref"].into_iter().filter(|k| has(k)).count() == 1, "one form");
         rule(schema["format"].as_str().is_none_or(|it| among(formats(dialect), it)), "format");
-        rule(schema["type"] != "array" || has("items") || has("prefixItems"), "typed items");
+        let is_listed = dialect == LlamaCpp && has("enum");
+        rule(
+            schema["type"] != "array" || has("items") || has("prefixItems") || is_listed,
+            "typed items",
+        );
         if let Some(pattern) = schema["pattern"].as_str() {
             let exotic = ["(?=", "(?!", "(?<", r"\b", r"\1"];
             rule(!exotic.iter().any(|mark| pattern.contains(mark)), "a plain pattern");
@@ -110,11 +114,23 @@ pub(crate) fn broken(root: &Value, dialect: Dialect) -> Vec<String> {
         // Elsewhere than on Gemini, required fields are written first.
         rule(dialect == Gemini || fields.ends_with(&optional), "optional fields last");
         match dialect {
-            OpenAi => rule(optional.is_empty() && depth <= 10, "all required, within 10 levels"),
+            OpenAi => {
+                rule(optional.is_empty() && depth <= 10, "all required, within 10 levels");
+                let mut texts = values(&schema["enum"]).into_iter().filter_map(Value::as_str);
+                rule(
+                    !texts.any(|it| it.contains(['"', '\n'])),
+                    "no quote or line break in a label",
+                );
+            }
             Anthropic => rule(schema["minItems"].as_u64() <= Some(1), "minItems 0 or 1"),
             Gemini => {
                 let labels = values(&schema["enum"]);
                 rule(labels.iter().all(|it| it.is_string() || it.is_number()), "plain labels");
+                let positions = values(&schema["prefixItems"]).len();
+                rule(
+                    !has("maxItems") || schema["maxItems"].as_u64() <= Some(positions as u64),
+                    "maxItems only to end a tuple",
+                );
             }
             _ => rule(schema["type"] == "integer" || !(has("minimum") || has("maximum")), "bounds"),
         }

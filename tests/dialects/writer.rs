@@ -15,9 +15,7 @@ pub(crate) fn round_trip<T: DeserializeOwned>(
     let parser = plain.dialect(dialect).unwrap();
     let schema = parser.schema();
     assert_eq!(rules::broken(schema, dialect), [""; 0], "{dialect}: {schema}");
-    let is_wrapped = schema["required"] == json!(["value"]);
-    let whole = if is_wrapped { json!({"value": value}) } else { value.clone() };
-    let reply = written(&whole, schema, schema)
+    let reply = reply(value, schema)
         .unwrap_or_else(|| panic!("{dialect}: {value} has no form under {schema}"));
     assert!(jsonschema::is_valid(schema, &reply), "{dialect}: {reply} under {schema}");
     let text = reply.to_string();
@@ -29,12 +27,41 @@ pub(crate) fn round_trip<T: DeserializeOwned>(
     parser.report(&text).map(replyform::Report::into_value).unwrap_or_else(fail)
 }
 
+/// `value` in the form that `schema` asks for, if it has one.
+pub(crate) fn reply(value: &Value, schema: &Value) -> Option<Value> {
+    let wrapped = || written(&json!({"value": value}), schema, schema);
+    let may_be_wrapped = schema["required"] == json!(["value"]);
+    let is_own = value.as_object().is_some_and(|members| members.keys().eq(["value"]));
+    if may_be_wrapped && !is_own { wrapped() } else { written(value, schema, schema) }
+}
+
+fn asks_for_text(schema: &Value, of: &str) -> bool {
+    let phrase = format!("a string that holds the JSON text of {of}");
+    schema["description"].as_str().is_some_and(|description| description.contains(&phrase))
+}
+
 fn written(value: &Value, schema: &Value, root: &Value) -> Option<Value> {
     if let Some(target) = schema["$ref"].as_str() {
         return written(value, root.pointer(&target[1..])?, root);
     }
+    let is_plain_null =
+        value.is_null() && schema["anyOf"].is_array() && !asks_for_text(schema, "any");
+    if asks_for_text(schema, "") && !is_plain_null {
+        return Some(value.to_string().into());
+    }
     if let Some(branches) = schema["anyOf"].as_array() {
-        return branches.iter().find_map(|branch| written(value, branch, root));
+        // Any value can be written as text, so that is the last resort.
+        let mut branches = Vec::from_iter(branches);
+        branches.sort_by_key(|branch| asks_for_text(branch, ""));
+        let forms = branches.into_iter().filter_map(|it| Some((written(value, it, root)?, it)));
+        let mut forms = Vec::from_iter(forms);
+        if forms.len() > 1 {
+            let definitions = root.get("$defs").cloned().unwrap_or(json!({}));
+            forms.retain(|(form, it)| {
+                jsonschema::is_valid(&json!({"allOf": [it], "$defs": definitions}), form)
+            });
+        }
+        return forms.into_iter().next().map(|(form, _)| form);
     }
     let fits = match (schema["type"].as_str(), value) {
         (Some("object"), Value::Object(members)) => return object(members, schema, root),
@@ -67,8 +94,13 @@ fn object(members: &Map<String, Value>, schema: &Value, root: &Value) -> Option<
     let mut all = Map::new();
     for (name, field) in schema["properties"].as_object().into_iter().flatten() {
         let is_required = schema["required"].as_array()?.contains(&json!(name));
-        let given = members.get(name).or(is_required.then_some(&Value::Null));
-        match given.and_then(|value| written(value, field, root)) {
+        let given = members.get(name);
+        let takes_null = |branch: &Value| branch["type"] == "null";
+        let is_nullable = takes_null(field)
+            || field["type"].is_array()
+            || field["anyOf"].as_array().is_some_and(|it| it.iter().any(takes_null));
+        let absent = (given.is_none() && is_required && is_nullable).then_some(Value::Null);
+        match absent.or_else(|| written(given?, field, root)) {
             Some(value) => drop(all.insert(name.clone(), value)),
             None if !is_required && given.is_none_or(Value::is_null) => {}
             None => return None,

@@ -138,12 +138,20 @@ fn labels_differ_by_case() {
 
 #[test]
 fn unsupported_by_dialect() {
+    let schema = json!({"required": ["a", "b"], "properties": {"a": false, "b": false}});
+    let parser = Parser::from_schema(&schema).unwrap();
+    assert_eq!(paths(&parser.lint().dialect(Dialect::OpenAi), UnsupportedByDialect), ["a", "b"]);
+    assert_eq!(paths(&parser.lint(), UnsupportedByDialect), [""; 0]);
+}
+
+#[test]
+fn unenforced_by_dialect() {
     let parser = with_fields(json!({"a": true, "b": true, "next": {"$ref": "#"}}));
-    let under = |dialect| paths(&parser.lint().dialect(dialect), UnsupportedByDialect);
+    let under = |dialect| paths(&parser.lint().dialect(dialect), UnenforcedByDialect);
     assert_eq!(under(Dialect::Anthropic), ["a", "b", "next"]);
     assert_eq!(under(Dialect::OpenAi), ["a", "b"]);
     assert_eq!(under(Dialect::LlamaCpp), [""; 0]);
-    assert_eq!(paths(&parser.lint(), UnsupportedByDialect), [""; 0]);
+    assert_eq!(paths(&parser.lint(), UnenforcedByDialect), [""; 0]);
 }
 
 #[derive(Deserialize, Structured)]

@@ -162,9 +162,12 @@ fn a_local_chat_server_gets_the_llama_cpp_dialect_by_default() {
 fn a_schema_that_the_provider_cannot_take_is_never_sent() {
     let server = Server::start([Response::ok(body(Provider::Anthropic, Mode::Prompt, "[1]"))]);
     let builder = server.builder(Provider::Anthropic);
-    let error = blocking(builder.clone()).ask::<Vec<Value>>("x").unwrap_err();
+    let error = blocking(builder.clone()).ask::<Value>("x").unwrap_err();
     assert_eq!((error.kind(), server.received().len()), (AskErrorKind::Schema, 0));
-    assert_eq!(blocking(builder.mode(Mode::Prompt)).ask::<Vec<Value>>("x").unwrap().value(), &[1]);
+    assert_eq!(
+        blocking(builder.mode(Mode::Prompt)).ask::<Value>("x").unwrap().value(),
+        &json!([1])
+    );
 }
 
 #[test]

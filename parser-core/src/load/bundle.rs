@@ -8,23 +8,30 @@ use serde_json::{Value, json};
 use super::document::read_document;
 use crate::SchemaError;
 use crate::schema::shape::{
-    is_legacy, localised, localised_in_part, percent_decoded, subschemas_mut,
+    definitions_keyword, is_legacy, localised, localised_in_part, percent_decoded, subschemas_mut,
 };
 
 /// `root` with every file that it reaches among its definitions, and only `#/...` references.
-/// `file` is where `root` came from, so that a reference back to it is recognised.
+/// `file` is where `root` came from, so that a reference back to it is recognised. What the
+/// pointer `start` leads to is followed as well as the root.
 pub(super) fn bundled(
     root: &Value,
+    start: &str,
     folder: &Path,
     file: Option<&Path>,
 ) -> Result<Value, SchemaError> {
-    let definitions = if is_legacy(root) { "definitions" } else { "$defs" };
+    // A schema that stands alone keeps its `$id`s and anchors, as it would in `from_schema`.
+    if start.is_empty() && localised(root).is_ok() {
+        return Ok(root.clone());
+    }
+    // The parent of a bare file name is the empty path, which cannot be opened.
+    let (definitions, folder) = (definitions_keyword(root), &Path::new(".").join(folder));
     let taken = root[definitions].as_object().into_iter().flat_map(|all| all.keys().cloned());
     let mut bundle = Bundle {
         folder,
         definitions,
         names: taken.collect(),
-        parts: vec![Part::new(root, None, folder)?],
+        parts: vec![Part::new(root, start, None, folder)?],
         by_path: file
             .and_then(|file| file.canonicalize().ok())
             .map(|file| (file, 0))
@@ -32,15 +39,13 @@ pub(super) fn bundled(
             .collect(),
     };
     // A pointer can lead to where no keyword does, as in OpenAPI, so each target is walked too.
-    let (mut todo, mut seen) = (vec![(0, String::new())], HashSet::new());
+    let (mut todo, mut seen) = (vec![(0, start.to_owned()), (0, String::new())], HashSet::new());
     while let Some(place) = todo.pop() {
         if seen.insert(place.clone()) {
             todo.extend(bundle.visit(place.0, &place.1)?);
         }
     }
-    // A schema that stands alone keeps its `$id`s and anchors, as it would in `from_schema`.
-    let stands_alone = bundle.parts.len() == 1 && localised(root).is_ok();
-    if stands_alone { Ok(root.clone()) } else { bundle.join() }
+    bundle.join()
 }
 
 struct Bundle<'a> {
@@ -67,8 +72,13 @@ struct Part {
 type Place = (usize, String);
 
 impl Part {
-    fn new(schema: &Value, name: Option<String>, directory: &Path) -> Result<Self, SchemaError> {
-        let (schema, anchors) = localised_in_part(schema)?;
+    fn new(
+        schema: &Value,
+        start: &str,
+        name: Option<String>,
+        directory: &Path,
+    ) -> Result<Self, SchemaError> {
+        let (schema, anchors) = localised_in_part(schema, start)?;
         Ok(Self { name, directory: directory.to_owned(), schema, anchors })
     }
 }
@@ -124,7 +134,7 @@ impl Bundle<'_> {
         }
         schema.as_object_mut().and_then(|schema| schema.shift_remove("$schema"));
         let name = self.free_name(&path);
-        self.parts.push(Part::new(&schema, Some(name), path.parent().unwrap_or(self.folder))?);
+        self.parts.push(Part::new(&schema, "", Some(name), path.parent().unwrap_or(self.folder))?);
         self.by_path.insert(path, self.parts.len() - 1);
         Ok(self.parts.len() - 1)
     }

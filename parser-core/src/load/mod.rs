@@ -13,16 +13,21 @@ pub use bundle::confined;
 pub use document::{parse_document, parse_json, read_document};
 pub use encoding::{checked_text, decode_stream, decode_text, read_text};
 
+use crate::base::path::pointer_token;
 use crate::base::text::nearest;
-use crate::schema::shape::constrains;
+use crate::schema::shape::{constrains, percent_decoded, picked};
+use crate::schema::tool::schema_within;
 use crate::{Parser, SchemaError};
+
+/// The keys by which a field list is known.
+const ROOTS: [&str; 3] = ["fields", "parser", "agent"];
 
 impl Parser<Value> {
     /// A parser for the JSON Schema or the field list in a JSON or YAML file. Needs the feature `load`.
     ///
     /// A root with `fields`, `parser` or `agent` is a field list. In a schema, `$ref` may name other
     /// files within the schema's own folder, which become part of [`schema`](Self::schema). Nothing
-    /// is ever fetched.
+    /// is ever fetched. A path such as `api.yaml#/$defs/Order` picks one part of a file.
     ///
     /// ```no_run
     /// # use replyform_core::Parser;
@@ -36,7 +41,10 @@ impl Parser<Value> {
     /// reference is remote or leaves the folder, even by a symbolic link; or if the shape is unusable.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, SchemaError> {
         let path = path.as_ref();
-        let parser = build(&read_document(path)?, path.parent(), Some(path));
+        let parser = match with_fragment(path) {
+            Some((file, fragment)) => part_of(&read_document(file)?, file, fragment),
+            None => build(&read_document(path)?, path.parent(), Some(path)),
+        };
         parser.map_err(|error| SchemaError::at(path.display(), error))
     }
 }
@@ -57,6 +65,11 @@ fn build(
     folder: Option<&Path>,
     file: Option<&Path>,
 ) -> Result<Parser<Value>, SchemaError> {
+    // Keys beside a field list are its user's own.
+    let is_listed = ROOTS.iter().any(|key| document.get(key).is_some());
+    let within = schema_within(document).filter(|_| !is_listed);
+    let document = within.as_ref().unwrap_or(document);
+    ensure_a_root(document)?;
     match folder {
         _ if document.is_null() => {
             Err(SchemaError::new("it is empty; expected a JSON Schema or a field list"))
@@ -65,12 +78,63 @@ fn build(
         _ if document.as_object().is_some_and(has_no_keyword) => Err(SchemaError::new(
             "none of its keys belongs to a JSON Schema or a field list, so it would accept any reply",
         )),
-        // The parent of a bare file name is the empty path, which cannot be opened.
-        Some(folder) => {
-            Parser::from_schema(&bundle::bundled(document, &Path::new(".").join(folder), file)?)
-        }
+        Some(folder) => Parser::from_schema(&bundle::bundled(document, "", folder, file)?),
         None => Parser::from_schema(document),
     }
+}
+
+/// The file and what follows its `#`, unless a file has that whole name.
+fn with_fragment(path: &Path) -> Option<(&Path, &str)> {
+    let (file, fragment) = path.to_str()?.rsplit_once('#')?;
+    (!path.exists() && Path::new(file).exists()).then_some((Path::new(file), fragment))
+}
+
+fn part_of(document: &Value, file: &Path, fragment: &str) -> Result<Parser<Value>, SchemaError> {
+    let (reference, start) = (format!("#{fragment}"), percent_decoded(fragment));
+    if start.starts_with('/') && document.pointer(&start).is_none() {
+        let choices = choices(document).map(|choices| format!("; it has {choices}"));
+        return Err(SchemaError::new(format!(
+            "it points to nothing{}",
+            choices.unwrap_or_default()
+        )));
+    }
+    // Other files are opened only if this part needs them.
+    let part = picked(document, &reference).or_else(|_| {
+        let folder = file.parent().unwrap_or(file);
+        picked(&bundle::bundled(document, &start, folder, Some(file))?, &reference)
+    })?;
+    build(&part, None, None)
+}
+
+/// Refuses definitions of which none is said to be the answer.
+fn ensure_a_root(document: &Value) -> Result<(), SchemaError> {
+    let applies = |key: &String| matches!(key.as_str(), "$ref" | "$dynamicRef" | "allOf");
+    let is_bare = |root: &Map<String, Value>| !constrains(root) && !root.keys().any(applies);
+    match choices(document) {
+        Some(choices) if document.as_object().is_some_and(is_bare) && !is_field_list(document) => {
+            Err(SchemaError::new(format!(
+                "it holds only definitions, so it would accept any reply; after the file's name, put one of {choices}"
+            )))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The pointers to the definitions in `document`, for a message.
+fn choices(document: &Value) -> Option<String> {
+    const LISTED: usize = 20;
+    let pointers =
+        ["/$defs", "/definitions", "/components/schemas"].into_iter().flat_map(|place| {
+            let names =
+                document.pointer(place).and_then(Value::as_object).into_iter().flat_map(Map::keys);
+            names.map(move |name| format!("#{place}/{}", pointer_token(name)))
+        });
+    let mut all = Vec::from_iter(pointers);
+    if all.len() > LISTED {
+        let more = format!("and {} more", all.len() - LISTED);
+        all.splice(LISTED.., [more]);
+    }
+    (!all.is_empty()).then(|| all.join(", "))
 }
 
 /// Reads JSON text that is data for a model, where a rounded id would be a wrong one.
@@ -99,7 +163,6 @@ fn has_no_keyword(root: &Map<String, Value>) -> bool {
 }
 
 fn is_field_list(document: &Value) -> bool {
-    const ROOTS: [&str; 3] = ["fields", "parser", "agent"];
     let Some(root) = document.as_object() else { return false };
     let has_any = |keys: &[&str]| keys.iter().any(|key| root.contains_key(*key));
     // Read as a schema, a list whose `fields` is misspelt would accept every reply.

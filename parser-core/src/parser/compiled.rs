@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::prompt::sketch;
 use crate::read::Target;
 use crate::schema::shape::{Shape, localised};
+use crate::schema::tool;
 use crate::{Dialect, SchemaError};
 
 #[derive(Debug)]
@@ -20,6 +21,7 @@ pub(crate) struct Compiled {
 impl Compiled {
     /// `typed` says whether a Rust type, rather than a `Value`, reads the result.
     pub(crate) fn from_schema(schema: Value, typed: bool) -> Self {
+        let schema = if typed { schema } else { tool::schema_within(&schema).unwrap_or(schema) };
         let shape = localised(&schema).and_then(|local| Shape::compile(&local, typed));
         Self::new(schema, shape)
     }

@@ -13,29 +13,39 @@ use crate::schema::shape::{
 const DEEPEST: usize = 24;
 
 pub(crate) fn instructions(shape: &Shape) -> String {
-    let mut sketch = Sketch {
-        shape,
-        shared: shared(shape),
-        names: HashMap::new(),
-        taken: HashSet::new(),
-        pending: Vec::new(),
-    };
+    let mut sketch = Sketch::new(shape, "");
     let mut text: String =
         shape[shape.root].notes.description.iter().map(|about| one_line(about) + "\n").collect();
     text += "Answer shape:\n";
     text += &sketch.body(shape.root, 0, true).render();
-    let mut next = 0;
-    while let Some(id) = sketch.pending.get(next).copied() {
-        let definition = if id == shape.root {
-            "this whole shape.".to_owned()
-        } else {
-            sketch.body(id, 0, false).render()
-        };
-        text += &format!("\n{} is {definition}", sketch.names[&id]);
-        next += 1;
-    }
+    text += &sketch.definitions(Some(shape.root));
+    text += &shape.legend;
     // With the request last, a small model fills the sketch in more often than it copies it.
     text + "\nReply with only the JSON."
+}
+
+/// Sketches of the parts that a dialect sends as JSON text, each under a name.
+pub(crate) struct Legend<'a> {
+    shape: &'a Shape,
+    sketch: Option<Sketch<'a>>,
+}
+
+impl<'a> Legend<'a> {
+    pub(crate) fn of(shape: &'a Shape) -> Self {
+        Self { shape, sketch: None }
+    }
+
+    pub(crate) fn name(&mut self, id: NodeId) -> &str {
+        // The same type may also stand outside a text, in the dialect's form.
+        let sketch = self.sketch.get_or_insert_with(|| Sketch::new(self.shape, "Json"));
+        sketch.shared.insert(id);
+        sketch.name(id)
+    }
+
+    /// What each name stands for, after a line break.
+    pub(crate) fn finish(self) -> String {
+        self.sketch.map(|mut sketch| sketch.definitions(None)).unwrap_or_default()
+    }
 }
 
 /// The model sees no difference between a `Fallible<T>` and a `T`.
@@ -79,6 +89,8 @@ struct Sketch<'a> {
     taken: HashSet<String>,
     /// The named nodes, in the order first mentioned.
     pending: Vec<NodeId>,
+    /// Ends each name.
+    suffix: &'static str,
 }
 
 /// Lines of notation, each with the remarks for its comment.
@@ -149,7 +161,27 @@ pub(crate) fn remarks(notes: &Notes) -> Vec<String> {
     [notes.description.clone(), examples, missing].into_iter().flatten().collect()
 }
 
-impl Sketch<'_> {
+impl<'a> Sketch<'a> {
+    fn new(shape: &'a Shape, suffix: &'static str) -> Self {
+        let (names, taken, pending) = Default::default();
+        Self { shape, shared: shared(shape), names, taken, pending, suffix }
+    }
+
+    /// A line for each name given, and for those that these lines give. `whole` is shown already.
+    fn definitions(&mut self, whole: Option<NodeId>) -> String {
+        let (mut text, mut next) = (String::new(), 0);
+        while let Some(id) = self.pending.get(next).copied() {
+            let definition = if Some(id) == whole {
+                "this whole shape.".to_owned()
+            } else {
+                self.body(id, 0, false).render()
+            };
+            text += &format!("\n{} is {definition}", self.names[&id]);
+            next += 1;
+        }
+        text
+    }
+
     fn node(&mut self, id: NodeId, depth: usize) -> Lines {
         let id = shown(self.shape, id);
         let is_deep = depth > DEEPEST && !self.shape.children(id).is_empty();
@@ -172,7 +204,7 @@ impl Sketch<'_> {
             if stem.is_empty() {
                 stem += "Part";
             }
-            let mut name = format!("{NAMED}{stem}");
+            let mut name = format!("{NAMED}{stem}{}", self.suffix);
             while !self.taken.insert(name.clone()) {
                 name += &format!("_{}", self.pending.len() + 1);
             }

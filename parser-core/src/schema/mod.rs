@@ -7,3 +7,4 @@ pub(crate) mod fields;
 pub(crate) mod marker;
 pub(crate) mod quote;
 pub(crate) mod shape;
+pub(crate) mod tool;

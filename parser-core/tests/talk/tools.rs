@@ -178,8 +178,7 @@ fn a_dialect_encodes_each_tool_and_leaves_plain_what_it_cannot() {
     let labels = [("a".to_owned(), Colour::Red)].into();
     assert_eq!(value, Ok(Action::Label(Labelling { labels, limit: None })));
 
-    let free =
-        json!({"run": {"properties": {"anything": {}}}, "stop": {"additionalProperties": false}});
+    let free = json!({"run": {"properties": {"anything": {}}, "additionalProperties": {"type": "string"}}, "stop": {"additionalProperties": false}});
     let tools = Tools::from_definitions(&free).unwrap().dialect(Dialect::OpenAi);
     let sent = &Envelope::OpenAiResponses.tools(&tools)["tools"];
     assert_eq!((&sent[0]["strict"], &sent[1]["strict"]), (&json!(false), &json!(true)));

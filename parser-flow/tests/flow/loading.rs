@@ -191,10 +191,11 @@ fn a_schema_step_needs_schema_support_or_prompt_mode() {
 
 #[test]
 fn a_schema_that_the_dialect_cannot_express_fails_at_load() {
-    let recursive = || with_schema("{type: object, properties: {next: {$ref: '#'}}}");
-    let native = recursive().model("json_schema: true, dialect: anthropic");
+    let open =
+        || with_schema("{properties: {a: {type: string}}, additionalProperties: {type: string}}");
+    let native = open().model("json_schema: true, dialect: anthropic");
     assert_fails(native.load(), &["output.schema", "cannot take this schema"]);
-    recursive().load().unwrap();
+    open().load().unwrap();
 }
 
 #[test]

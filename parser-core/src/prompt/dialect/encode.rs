@@ -5,6 +5,8 @@
 use std::collections::HashSet;
 
 use super::Dialect;
+use super::obstacles::is_free_form;
+use crate::prompt::sketch::Legend;
 use crate::schema::shape::{
     Bound, Encoding, Field, Kind, List, NodeId, Number, Object, Repr, Rest, Shape, Signs, Text,
     Types,
@@ -32,15 +34,19 @@ pub(super) fn position_name(index: usize) -> String {
 }
 
 /// Of the optional fields that no required one follows, the first `nullable_tail` are asked for.
-pub(super) fn encode(plain: &Shape, dialect: Dialect, mut nullable_tail: usize) -> Wire {
-    let mut wire = Wire { shape: plain.clone(), asked: HashSet::new() };
+pub(super) fn encode(
+    carried: &Shape,
+    plain: &Shape,
+    dialect: Dialect,
+    mut nullable_tail: usize,
+) -> Wire {
+    let mut wire = Wire { shape: carried.clone(), asked: HashSet::new() };
     // An assessed value is read by a node of its own, which the root may not lead to.
-    let shown: Vec<NodeId> = plain.places().into_iter().map(|(id, _)| id).collect();
     let mut seen = HashSet::new();
-    for id in shown.into_iter().chain(plain.ids()).filter(|id| seen.insert(*id)) {
+    for id in carried.reachable().into_iter().chain(carried.ids()).filter(|id| seen.insert(*id)) {
         // The rendered schema names a type, and a stand-in must not pass as a value of another.
         wire.shape[id].unconstrained = Types::NONE;
-        wire.shape[id].kind = match plain.kind(id) {
+        wire.shape[id].kind = match carried.kind(id) {
             Kind::Object(map) if is_map(map) && !dialect.has_maps() => wire.pairs(map),
             Kind::List(list) if is_tuple(list) && !dialect.has_tuples() => {
                 let positions = list.prefix.iter().enumerate();
@@ -55,12 +61,50 @@ pub(super) fn encode(plain: &Shape, dialect: Dialect, mut nullable_tail: usize) 
         };
     }
     // A tuple has become an object without the tag of the objects beside it.
-    plain.ids().for_each(|id| wire.shape.find_tag(id));
+    carried.ids().for_each(|id| wire.shape.find_tag(id));
+    wire.encode_examples(plain);
+    wire.explain_texts(plain);
     wire.wrap_root();
     wire
 }
 
 impl Wire {
+    /// The shape that reads replies. Inside a JSON text, values have their `plain` form.
+    pub(super) fn readable(mut self, plain: &Shape) -> Shape {
+        let is_text = |id: &NodeId| {
+            matches!(self.shape.kind(*id), Kind::Encoded { form: Encoding::Text(_), .. })
+        };
+        let texts = Vec::from_iter(self.shape.ids().filter(is_text));
+        let Some(moved) = (!texts.is_empty()).then(|| self.shape.append(plain)) else {
+            return self.shape;
+        };
+        for id in texts {
+            if let Kind::Encoded { form: Encoding::Text(inner), .. } = &mut self.shape[id].kind {
+                *inner = moved(*inner);
+            }
+        }
+        self.shape
+    }
+
+    /// Says at each JSON text what it holds.
+    fn explain_texts(&mut self, plain: &Shape) {
+        let mut legend = Legend::of(plain);
+        for id in self.shape.reachable() {
+            let Kind::Encoded { form: Encoding::Text(inner), wire } = *self.shape.kind(id) else {
+                continue;
+            };
+            let held = match plain.kind(inner) {
+                _ if !plain.constraints(inner).is_empty() => legend.name(inner),
+                Kind::Any => "any value (a string in its own quotes)",
+                _ if is_free_form(plain, inner) => "an object with any members",
+                _ => legend.name(inner),
+            };
+            self.shape[wire].notes.description =
+                Some(format!("a string that holds the JSON text of {held}"));
+        }
+        self.shape.legend = legend.finish();
+    }
+
     /// A closed object, so that nothing which the model adds to a stand-in is lost unseen.
     fn record<N: AsRef<str>>(&mut self, members: impl IntoIterator<Item = (N, NodeId)>) -> NodeId {
         let field = |(name, node): (N, NodeId)| self.shape.field(name.as_ref(), node, true);

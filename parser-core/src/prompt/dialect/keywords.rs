@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Dialect, pattern};
-use crate::schema::shape::{Labels, Length, Number, Text, Types};
+use crate::schema::shape::{Labels, Length, List, NodeId, Number, Text, Types};
 
 /// llama.cpp unrolls a length into its grammar, and refuses a long one.
 const LONGEST_UNROLLED: usize = 1000;
@@ -60,10 +60,15 @@ fn has_format(format: &str, dialect: Dialect) -> bool {
     }
 }
 
-pub(super) fn set_item_count(schema: &mut Value, length: Length, dialect: Dialect) {
+pub(super) fn set_item_count(schema: &mut Value, list: &List, dialect: Dialect) {
+    let length = list.length;
     let (length, most) = match dialect {
         Dialect::Anthropic => (Length { min: length.min.min(1), max: None }, 1),
         Dialect::LlamaCpp => (length, LONGEST_UNROLLED),
+        // Gemini refuses a schema once its `maxItems` use up a budget that it does not publish.
+        Dialect::Gemini if list.item != NodeId::NEVER => {
+            (Length { max: None, ..length }, usize::MAX)
+        }
         Dialect::OpenAi | Dialect::Gemini => (length, usize::MAX),
     };
     set_length(schema, length, ["minItems", "maxItems"], most);
@@ -76,6 +81,12 @@ fn set_length(schema: &mut Value, length: Length, keywords: [&str; 2], most: usi
             schema[keyword] = count.into();
         }
     }
+}
+
+/// Whether the labels that are strings can be sent. OpenAI refuses a double quote or a line break.
+pub(super) fn has_texts(labels: &Labels, dialect: Dialect) -> bool {
+    let mut texts = labels.all.iter().filter_map(|label| label.value.as_str());
+    dialect != Dialect::OpenAi || !texts.any(|text| text.contains(['"', '\n', '\r']))
 }
 
 /// One `enum` for each JSON type among the labels.
@@ -94,6 +105,7 @@ pub(super) fn labels(labels: &Labels, dialect: Dialect) -> Vec<Value> {
         match own[..] {
             [] => None,
             _ if types == Types::BOOL && dialect == Dialect::Gemini => Some(json!({"type": name})),
+            _ if types == Types::TEXT && !has_texts(labels, dialect) => Some(json!({"type": name})),
             _ => Some(json!({"type": name, "enum": own})),
         }
     };

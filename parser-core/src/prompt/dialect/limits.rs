@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{Dialect, Obstacle};
-use crate::schema::shape::{Place, Step};
+use crate::schema::shape::{Field, Kind, Place, Shape, Step};
 
 /// Anthropic documents 16 and 24 for a request, and has refused one schema with just that many.
 pub(super) const ANTHROPIC_UNIONS: usize = 15;
@@ -13,6 +13,7 @@ const ANTHROPIC_OPTIONALS: usize = 23;
 const LARGE_ENUM: usize = 250;
 
 const SPLIT: &str = "ask for the answer in parts, or use the instructions without a dialect";
+pub(super) const REQUIRE: &str = "make some required, or ask for the answer in parts";
 const FREE_TEXT: &str = "use a string with a custom check in place of the longest list of labels";
 
 /// The first limit that `schema` exceeds, at the field where it does.
@@ -24,6 +25,18 @@ pub(super) fn exceeded(schema: &Value, dialect: Dialect) -> Option<Obstacle> {
             tally.add(definition, &Place::default().key(name), 0).err()
         })
     })
+}
+
+/// Whether `shape` is past the limits however it is written, which spares trying each way.
+pub(super) fn are_out_of_reach(shape: &Shape, dialect: Dialect) -> bool {
+    let counts = |field: &&Field| match shape.kind(field.node) {
+        Kind::Never => false,
+        kind => !field.required || matches!(kind, Kind::Nullable(_)),
+    };
+    let objects = || shape.reachable().into_iter().filter_map(|id| shape.object(id));
+    dialect == Dialect::Anthropic
+        && objects().flat_map(|object| &object.fields).filter(counts).count()
+            > ANTHROPIC_UNIONS + ANTHROPIC_OPTIONALS
 }
 
 fn members<'a>(schema: &'a Value, keyword: &str) -> impl Iterator<Item = (&'a String, &'a Value)> {
@@ -98,7 +111,7 @@ impl Tally {
                     self.optionals,
                     ANTHROPIC_OPTIONALS,
                     "optional fields beyond those that it can take as nullable",
-                    "make some required, or ask for the answer in parts",
+                    REQUIRE,
                 ),
             ],
             Dialect::Gemini | Dialect::LlamaCpp => &[],

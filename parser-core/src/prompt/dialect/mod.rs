@@ -1,15 +1,19 @@
 //! One shape, as the schema that each provider accepts.
 //!
-//! `obstacles` finds what a dialect cannot express, `encode` rewrites the shape into what the model
-//! writes, `render` turns that into the provider's schema, and `limits` measures the result.
+//! `text` chooses what travels as JSON text, `obstacles` finds what a dialect still cannot express,
+//! `encode` rewrites the shape into what the model writes, `render` turns that into the provider's
+//! schema, and `limits` measures the result.
 
 mod encode;
+mod examples;
 mod keywords;
 mod limits;
 mod obstacles;
 mod pattern;
 mod render;
+mod text;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -18,6 +22,7 @@ use serde_json::Value;
 
 use crate::SchemaError;
 use crate::schema::shape::{Place, Shape};
+use encode::Wire;
 use render::Layout;
 
 /// The part of JSON Schema that a provider accepts. See [`Parser::dialect`](crate::Parser::dialect).
@@ -43,6 +48,14 @@ pub(crate) struct Obstacle {
     pub place: Place,
     pub problem: String,
     pub remedy: &'static str,
+}
+
+/// A shape within a provider's limits.
+struct Fitted<'a> {
+    /// The plain shape, but for what travels as text.
+    carried: Cow<'a, Shape>,
+    wire: Wire,
+    schema: Value,
 }
 
 impl From<&Obstacle> for SchemaError {
@@ -73,20 +86,65 @@ impl Dialect {
 
     /// The provider's schema and the shape that reads replies to it, or at least one obstacle.
     pub(crate) fn translate(self, shape: &Shape) -> Result<(Value, Shape), Vec<Obstacle>> {
-        let obstacles = obstacles::find(shape, self);
+        let Fitted { wire, schema, .. } = self.fit(shape)?;
+        Ok((schema, wire.readable(shape)))
+    }
+
+    /// What the provider would take and not enforce, or else what it cannot take.
+    pub(crate) fn unenforced(self, shape: &Shape) -> Result<Vec<Obstacle>, Vec<Obstacle>> {
+        self.fit(shape).map(|fitted| obstacles::unenforced(&fitted.carried, self))
+    }
+
+    /// Past a limit, sends as text as few objects as it takes.
+    fn fit(self, plain: &Shape) -> Result<Fitted<'_>, Vec<Obstacle>> {
+        let carried = text::carried(plain, self, &[]);
+        let obstacles = obstacles::find(&carried, self);
         if !obstacles.is_empty() {
             return Err(obstacles);
         }
-        let mut exceeded = Vec::new();
-        for (nullable_tail, layout) in self.plans() {
-            let wire = encode::encode(shape, self, nullable_tail);
-            let schema = render::render(&wire, self, layout);
-            match limits::exceeded(&schema, self) {
-                None => return Ok((schema, wire.shape)),
-                Some(limit) => exceeded = vec![limit],
+        let objects = text::dispensable(&carried, self);
+        self.within_limits(plain, carried).or_else(|exceeded| {
+            let keeping = |count| {
+                let carried = text::carried(plain, self, &objects[count..]);
+                let is_hopeless = limits::are_out_of_reach(&carried, self);
+                (!is_hopeless).then(|| self.within_limits(plain, carried).ok())?
+            };
+            let least = (!objects.is_empty()).then(|| keeping(0)).flatten();
+            let (mut best, mut counts) = (least.ok_or(vec![exceeded])?, 1..objects.len());
+            while !counts.is_empty() {
+                let count = counts.start.midpoint(counts.end);
+                match keeping(count) {
+                    Some(fitted) => (best, counts.start) = (fitted, count + 1),
+                    None => counts.end = count,
+                }
             }
+            Ok(best)
+        })
+    }
+
+    fn within_limits<'a>(
+        self,
+        plain: &Shape,
+        carried: Cow<'a, Shape>,
+    ) -> Result<Fitted<'a>, Obstacle> {
+        let mut plans = self.plans().into_iter();
+        let is_hopeless = limits::are_out_of_reach(&carried, self);
+        let first = if is_hopeless { plans.by_ref().last() } else { plans.next() };
+        let mut plan = first.unwrap_or((0, Layout::Inline));
+        loop {
+            let wire = encode::encode(&carried, plain, self, plan.0);
+            let schema = render::render(&wire, self, plan.1);
+            let Some(exceeded) = limits::exceeded(&schema, self) else {
+                return Ok(Fitted { carried, wire, schema });
+            };
+            // Each later plan has more optional fields still, so only the last is tried, for its error.
+            let next = if exceeded.remedy == limits::REQUIRE {
+                plans.by_ref().last()
+            } else {
+                plans.next()
+            };
+            plan = next.ok_or(exceeded)?;
         }
-        Err(exceeded)
     }
 
     /// The ways to write a shape, best first: how many of the optional fields that end an object are

@@ -1,8 +1,8 @@
-//! What a dialect cannot express, even with a stand-in.
+//! What a dialect cannot express. Below the top of the answer, most of it can travel as text.
 
 use super::encode::{is_map, is_tuple, position_name};
-use super::{Dialect, Obstacle};
-use crate::schema::shape::{Kind, NodeId, Object, Place, Rest, Shape, Step, Types};
+use super::{Dialect, Obstacle, keywords};
+use crate::schema::shape::{Encoding, Kind, NodeId, Object, Place, Rest, Shape, Step, Types};
 
 const GIVE_A_TYPE: &str = "give it a type, or use the instructions without a dialect";
 
@@ -23,38 +23,50 @@ pub(super) fn find(shape: &Shape, dialect: Dialect) -> Vec<Obstacle> {
         add(place.clone(), structural(shape, dialect, id));
         // The node for any value is shared by the whole shape, so each use of it is looked at.
         for (step, child) in shape.steps(id) {
-            let is_asked_for = match (step, shape.kind(id)) {
-                (Step::Values, Kind::Object(object)) => {
-                    object.fields.is_empty() && !dialect.has_maps()
-                }
-                (Step::Items, Kind::List(list)) => list.prefix.is_empty(),
-                _ => true,
-            };
             let is_needed = matches!(step, Step::Field(field) if field.required);
-            let lack = untyped(shape, dialect, child, is_needed).filter(|_| is_asked_for);
-            add(place.then(step), lack);
+            let lack = untyped(shape, dialect, child, is_needed);
+            if lack.is_some() && is_asked_for(shape, dialect, id, step) {
+                add(place.then(step), lack);
+            }
         }
     }
-    let (lack, skips_optional) = match dialect {
-        Dialect::Anthropic => (
-            (
-                "a type that contains itself",
-                "use a flat list whose items name their parent, or the instructions without a dialect",
-            ),
-            false,
-        ),
-        Dialect::Gemini => (
-            (
-                "a type that contains itself through required fields only",
-                "make one of them optional, as `#[serde(default)]` does",
-            ),
-            true,
-        ),
-        Dialect::OpenAi | Dialect::LlamaCpp => return found,
-    };
-    let follow = |step: Step<'_>| !matches!(step, Step::Field(f) if skips_optional && !f.required);
-    shape.cycles(follow).into_iter().for_each(|(place, _)| add(place, Some(lack)));
     found
+}
+
+/// The places where a provider is asked only for a string.
+pub(super) fn unenforced(shape: &Shape, dialect: Dialect) -> Vec<Obstacle> {
+    let mut found = Vec::new();
+    let mut add = |place, what: &str, remedy| {
+        let problem = format!(
+            "the {dialect} dialect does not enforce {what}, which is checked only on return"
+        );
+        found.push(Obstacle { place, problem, remedy });
+    };
+    for (id, place) in shape.places() {
+        if matches!(shape.kind(id), Kind::Labels(labels) if !keywords::has_texts(labels, dialect)) {
+            add(
+                place.clone(),
+                "this list of labels",
+                "write them without a double quote or a line break",
+            );
+        }
+        for (step, child) in shape.steps(id) {
+            if let Kind::Encoded { form: Encoding::Text(_), .. } = shape.kind(child) {
+                let remedy = "give it a type that the dialect has, or ask for the answer in parts";
+                add(place.then(step), "this value, sent as JSON text in a string", remedy);
+            }
+        }
+    }
+    found
+}
+
+/// Whether the provider's schema must spell out a value of any type that `step` leads to from `id`.
+pub(super) fn is_asked_for(shape: &Shape, dialect: Dialect, id: NodeId, step: Step<'_>) -> bool {
+    match (step, shape.kind(id)) {
+        (Step::Values, Kind::Object(object)) => object.fields.is_empty() && !dialect.has_maps(),
+        (Step::Items, Kind::List(list)) => list.prefix.is_empty(),
+        _ => true,
+    }
 }
 
 fn untyped(shape: &Shape, dialect: Dialect, id: NodeId, is_needed: bool) -> Option<Lack> {
@@ -67,7 +79,7 @@ fn untyped(shape: &Shape, dialect: Dialect, id: NodeId, is_needed: bool) -> Opti
     }
 }
 
-fn structural(shape: &Shape, dialect: Dialect, id: NodeId) -> Option<Lack> {
+pub(super) fn structural(shape: &Shape, dialect: Dialect, id: NodeId) -> Option<Lack> {
     match shape.kind(id) {
         Kind::Object(object) if !dialect.has_maps() => open_keys(shape, id, object),
         Kind::List(list) if !dialect.has_tuples() && !list.prefix.is_empty() && !is_tuple(list) => {
@@ -81,7 +93,7 @@ fn structural(shape: &Shape, dialect: Dialect, id: NodeId) -> Option<Lack> {
         {
             Some(("a label that is a list or an object", "use strings or numbers as labels"))
         }
-        Kind::Union(_) if has_lookalikes(shape, dialect, id) => Some((
+        Kind::Union(_) if has_lookalikes(shape, dialect, &shape.alternatives(id)) => Some((
             "this union, in which the stand-in for a map or a tuple looks like another branch",
             "give the branches a tag",
         )),
@@ -89,14 +101,26 @@ fn structural(shape: &Shape, dialect: Dialect, id: NodeId) -> Option<Lack> {
     }
 }
 
+/// Whether it is an object that may have any members, with any values.
+pub(super) fn is_free_form(shape: &Shape, id: NodeId) -> bool {
+    shape.object(id).filter(|object| object.fields.is_empty()).is_some_and(|object| {
+        match object.rest {
+            Rest::Values(values) => matches!(shape.kind(values), Kind::Any),
+            Rest::Unstated => {
+                let is_empty =
+                    object.lists_fields && object.length.min == 0 && shape[id].checks.is_empty();
+                !shape.typed && !is_empty
+            }
+            Rest::Closed => false,
+        }
+    })
+}
+
 /// Closing an object is harmless only where its undeclared keys are not part of the answer.
 fn open_keys(shape: &Shape, id: NodeId, object: &Object) -> Option<Lack> {
     let checks =
         |keyword| shape[id].checks.iter().any(|check| check.keywords.contains_key(keyword));
     let wants_keys = match object.rest {
-        Rest::Unstated if object.fields.is_empty() && !shape.typed => {
-            return Some(("an object with any members", GIVE_A_TYPE));
-        }
         Rest::Values(NodeId::ANY) => {
             checks("patternProperties") || (shape.typed && !checks("unevaluatedProperties"))
         }
@@ -108,10 +132,10 @@ fn open_keys(shape: &Shape, id: NodeId, object: &Object) -> Option<Lack> {
 }
 
 /// Whether one reply could be both a stand-in and a plain branch, which decode differently.
-fn has_lookalikes(shape: &Shape, dialect: Dialect, id: NodeId) -> bool {
+pub(super) fn has_lookalikes(shape: &Shape, dialect: Dialect, branches: &[NodeId]) -> bool {
     let (mut pairs, mut lists, mut positions, mut takes_positions) = (false, false, false, false);
-    for branch in shape.alternatives(id) {
-        match shape.kind(branch) {
+    for branch in branches {
+        match shape.kind(*branch) {
             Kind::Object(object) if is_map(object) && !dialect.has_maps() => pairs = true,
             Kind::Object(object) => {
                 takes_positions |= object.field(&position_name(0)).is_some()

@@ -16,6 +16,7 @@ pub(super) fn is_accepted(pattern: &str, dialect: Dialect) -> bool {
                     !inner.is_empty()
                         && !inner.contains(['\\', '.', '"', '^', '$'])
                         && !["(?", "*?", "+?", "??", "}?"].iter().any(|mark| inner.contains(mark))
+                        && suits_a_grammar(inner)
                 })
         }
         Dialect::Gemini => false,
@@ -42,4 +43,33 @@ fn is_plain(pattern: &str) -> bool {
         }
     }
     true
+}
+
+/// llama.cpp's converter never gets past a stray closer, repeats only the last byte of a character,
+/// and copies a class as it is, so that one with `"` in its range lets the model leave the string.
+fn suits_a_grammar(pattern: &str) -> bool {
+    let mut rest = pattern;
+    while let Some(c) = rest.chars().next() {
+        rest = &rest[c.len_utf8()..];
+        match c {
+            '[' | '{' => match rest.split_once(if c == '[' { ']' } else { '}' }) {
+                Some((inside, after)) if is_safe_class(inside) => rest = after,
+                _ => return false,
+            },
+            ']' | '}' => return false,
+            _ if c.is_control() || (!c.is_ascii() && rest.starts_with(['*', '+', '?', '{'])) => {
+                return false;
+            }
+            _ => {}
+        }
+    }
+    true
+}
+
+fn is_safe_class(class: &str) -> bool {
+    let chars = Vec::from_iter(class.chars());
+    let is_unsafe = |range: &[char]| {
+        range[1] == '-' && ['"', '\\', '\u{7f}'].iter().any(|c| (range[0]..=range[2]).contains(c))
+    };
+    !chars.is_empty() && !class.contains(char::is_control) && !chars.windows(3).any(is_unsafe)
 }

@@ -36,7 +36,8 @@ pub(super) fn render(wire: &Wire, dialect: Dialect, layout: Layout) -> Value {
         pending: Vec::new(),
         room: if layout == Layout::Inline { MOST_INLINED } else { usize::MAX },
     };
-    let root = renderer.body(shape.core(shape.root), 0);
+    let mut root = renderer.body(shape.core(shape.root), 0);
+    root.lines.extend(shape.legend.strip_prefix('\n').map(str::to_owned));
     let mut schema = renderer.finish(root.after(renderer.said(shape.root)));
     let mut definitions = Map::new();
     while let Some(id) = renderer.pending.get(definitions.len()).copied() {
@@ -57,12 +58,12 @@ pub(super) fn render(wire: &Wire, dialect: Dialect, layout: Layout) -> Value {
 
 /// The nodes that are written once, under `$defs`.
 fn defined(shape: &Shape, layout: Layout) -> HashSet<NodeId> {
-    let recursive = shape.cycles(|_| true).into_iter().map(|(_, id)| shape.core(id));
+    let recursive = shape.cycles().into_iter().map(|id| shape.core(id));
     let mut defined: HashSet<NodeId> = recursive.collect();
     if layout == Layout::Definitions {
-        let holders = shape.places().into_iter().filter(|(id, _)| shape.core(*id) == *id);
+        let holders = shape.reachable().into_iter().filter(|id| shape.core(*id) == *id);
         let mut seen = HashSet::new();
-        for used in holders.flat_map(|(id, _)| shape.children(id)) {
+        for used in holders.flat_map(|id| shape.children(id)) {
             let id = shape.core(used);
             let is_named = shape.object(id).is_some() && shape[id].name.is_some();
             if is_compound(shape, id) && (!seen.insert(id) || is_named) {
@@ -195,7 +196,10 @@ impl Renderer<'_> {
         self.room = self.room.saturating_sub(labels.all.len());
         let forms = keywords::labels(labels, self.dialect);
         let mut lines: Vec<String> = labels.all.iter().filter_map(meaning).collect();
-        if forms.iter().any(|form| form.get("enum").is_none()) {
+        if !keywords::has_texts(labels, self.dialect) {
+            let all = Vec::from_iter(labels.all.iter().map(|label| label.value.to_string()));
+            lines.push(format!("Must be one of {}", all.join(", ")));
+        } else if forms.iter().any(|form| form.get("enum").is_none()) {
             lines.push(format!("Must be {}", labels.describe("")));
         }
         Draft { forms, lines }
@@ -209,7 +213,7 @@ impl Renderer<'_> {
         if list.prefix.is_empty() || !matches!(list.item, NodeId::ANY | NodeId::NEVER) {
             schema["items"] = self.schema(list.item, depth);
         }
-        keywords::set_item_count(&mut schema, list.length, self.dialect);
+        keywords::set_item_count(&mut schema, list, self.dialect);
         schema
     }
 

@@ -4,7 +4,6 @@ use serde_json::Value;
 
 use super::{Aligner, Trail};
 use crate::base::digits::Digits;
-use crate::base::json::same_json;
 use crate::base::text::trim;
 use crate::read::align::cells::CellKind;
 use crate::read::tape::Lexeme;
@@ -65,9 +64,6 @@ impl Aligner<'_> {
         {
             return Named::Label(index, None);
         }
-        let position = |wanted: &dyn Fn(&Value) -> bool| {
-            labels.all.iter().position(|label| wanted(&label.value))
-        };
         let exact =
             |index: Option<usize>| index.map_or(Named::None, |index| Named::Label(index, None));
         if lexeme.is_container() {
@@ -75,7 +71,7 @@ impl Aligner<'_> {
                 |aligner| aligner.value(at, NodeId::ANY, trail),
                 |aligner, cell| aligner.view().json(cell),
             );
-            return exact(stated.and_then(|stated| position(&|label| same_json(label, &stated))));
+            return exact(stated.and_then(|stated| labels.position(&stated)));
         }
         let text = match lexeme {
             Lexeme::Escaped | Lexeme::OverEscaped => {
@@ -87,14 +83,8 @@ impl Aligner<'_> {
             _ => std::borrow::Cow::Borrowed(self.tape.written(at)),
         };
         let as_scalar = || {
-            let (digits, boolean) = (Digits::parse(trim(&text)), self.spelt_boolean(at));
-            position(&|label| match label {
-                Value::Number(number) => digits
-                    .as_ref()
-                    .is_some_and(|digits| digits.compare(&Digits::of(number)).is_eq()),
-                Value::Bool(stated) => boolean == Some(*stated),
-                _ => false,
-            })
+            let number = Digits::parse(trim(&text)).and_then(|it| labels.position_of_number(&it));
+            number.or_else(|| labels.position(&self.spelt_boolean(at)?.into()))
         };
         if !lexeme.is_text()
             && let Some(index) = as_scalar()
@@ -114,7 +104,7 @@ impl Aligner<'_> {
             Match::None if !lexeme.is_text() || (lexeme == Lexeme::Bare && is_type_name(&text)) => {
                 Named::None
             }
-            Match::None => match (as_scalar(), labels.all.iter().position(|label| label.other)) {
+            Match::None => match (as_scalar(), labels.other) {
                 (Some(index), _) => respelt(index),
                 (None, Some(other)) => Named::Label(other, Some(RepairKind::OtherLabel)),
                 (None, None) => Named::None,

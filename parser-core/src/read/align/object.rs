@@ -1,6 +1,7 @@
 //! Objects: which field each key names, and what is missing.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::assessed::Verdict;
 use super::{Aligner, Trail};
@@ -17,7 +18,7 @@ pub(super) struct Tally {
     at: usize,
     /// The fields given: the first 64 as bits, and any others by index.
     given: u64,
-    given_beyond: Vec<bool>,
+    given_beyond: BTreeSet<usize>,
     /// Members added to the cells.
     pub count: usize,
     undeclared: usize,
@@ -28,24 +29,23 @@ pub(super) struct Tally {
 }
 
 impl Tally {
+    fn all(&self) -> impl Iterator<Item = usize> {
+        (0..64).filter(|field| self.has(*field)).chain(self.given_beyond.iter().copied())
+    }
+
     #[inline]
     pub(super) fn give(&mut self, field: usize) {
         self.may_repeat |= self.has(field);
         if field < 64 {
             self.given |= 1 << field;
         } else {
-            self.given_beyond.resize(self.given_beyond.len().max(field + 1), false);
-            self.given_beyond[field] = true;
+            self.given_beyond.insert(field);
         }
     }
 
     #[inline]
     pub(super) fn has(&self, field: usize) -> bool {
-        if field < 64 {
-            self.given & 1 << field != 0
-        } else {
-            self.given_beyond.get(field) == Some(&true)
-        }
+        if field < 64 { self.given & 1 << field != 0 } else { self.given_beyond.contains(&field) }
     }
 }
 
@@ -149,7 +149,7 @@ impl<'a> Aligner<'a> {
             true
         } else {
             self.value(at, field.node, trail);
-            field.absent_if_null && self.out.aligned.cells[start].tag == CellKind::Null
+            field.absent_if_null && self.out.aligned.cells[start].may_be_absent()
         };
         if is_absent {
             self.out.aligned.cells[start] = Cell::absent(self.start(at));
@@ -276,9 +276,19 @@ impl<'a> Aligner<'a> {
         if only_others && !expects_others && !self.context.options.strict {
             self.fault(IssueCode::UnknownField, at, trail, || object.describe());
         }
-        for (index, field) in object.fields.iter().enumerate() {
+        let mut later_required = object.required;
+        for (index, field) in object.missed.iter().map(|index| (*index, &object.fields[*index])) {
+            later_required -= usize::from(field.required);
             if tally.has(index) {
                 continue;
+            }
+            let log = &mut self.out.log;
+            if field.required && (log.quiet || log.issues.len() >= self.context.options.max_issues)
+            {
+                // The rest are only counted, in a time that does not grow with the schema.
+                let given = tally.all().filter(|at| *at > index && object.fields[*at].required);
+                log.faults += 1 + later_required - given.count();
+                return;
             }
             if field.required {
                 self.report(|aligner| {

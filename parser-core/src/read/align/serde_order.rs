@@ -7,7 +7,6 @@
 use std::collections::HashMap;
 
 use crate::base::digits::Digits;
-use crate::base::json::same_json;
 use crate::read::align::cells::{CellKind, View};
 use crate::schema::shape::{Encoding, Kind, Length, Node, NodeId, Object, Repr, Rest, Tag};
 
@@ -40,8 +39,7 @@ pub(super) fn lost_by_an_alias(view: View<'_>, branches: &[NodeId], cell: usize)
     let objects = branches.iter().filter_map(|branch| view.shape.object(*branch));
     let is_open = |object: &&Object| object.rest == Rest::Unstated;
     for object in objects.filter(is_open).filter(|_| cells[cell].tag == CellKind::Object) {
-        let (mut missed, mut others) =
-            (object.fields.iter().filter(|field| field.required).count(), Vec::new());
+        let (mut missed, mut others) = (object.required, Vec::new());
         for key in view.aligned.keys(cell).filter(|key| cells[*key].tag == CellKind::Key) {
             match object.field(&view.text(key)) {
                 Some(field) => missed = missed.saturating_sub(field.required.into()),
@@ -135,8 +133,7 @@ impl Serde<'_> {
                     && parsed().all(|check| check.passes(&view.json(cell)))
             }
             Kind::Labels(labels) if is_text => {
-                labels.names.exact(view.text(cell).as_bytes()).is_some()
-                    || labels.all.iter().any(|label| label.other)
+                labels.names.exact(view.text(cell).as_bytes()).is_some() || labels.other.is_some()
             }
             // A unit variant is also read from `{"Name": null}`.
             Kind::Labels(labels) if tag == CellKind::Object => {
@@ -145,8 +142,7 @@ impl Serde<'_> {
                     && labels.names.exact(view.text(cell + 1).as_bytes()).is_some()
             }
             Kind::Labels(labels) => {
-                view.aligned.cells[cell].size() == 1
-                    && labels.all.iter().any(|label| same_json(&label.value, &view.json(cell)))
+                view.aligned.cells[cell].size() == 1 && labels.position(&view.json(cell)).is_some()
             }
             Kind::List(list) => {
                 tag == CellKind::List
@@ -182,6 +178,7 @@ impl Serde<'_> {
                     && aligned.cells[cell].count() == inner.len()
                     && aligned.inside(cell).zip(inner).all(|(item, node)| self.takes(node, item))
             }
+            Encoding::Text(value) => self.takes(value, cell),
             Encoding::Wrapped => self.takes(inner[0], cell),
         }
     }
@@ -216,7 +213,7 @@ impl Serde<'_> {
                 }
             }
         });
-        all_taken && required >= object.fields.iter().filter(|field| field.required).count()
+        all_taken && required >= object.required
     }
 }
 

@@ -262,7 +262,8 @@ fn declares(shape: &Shape, id: NodeId, steps: &[&Segment]) -> bool {
             }
             _ => None,
         };
-        here = here.into_iter().flat_map(|id| shape.alternatives(id)).filter_map(inner).collect();
+        let forms = here.into_iter().flat_map(|id| shape.alternatives(id));
+        here = forms.filter_map(inner).collect();
         here.sort();
         here.dedup();
     }

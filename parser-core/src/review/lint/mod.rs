@@ -52,6 +52,8 @@ pub enum LintRule {
     LabelsDifferByCase,
     /// A chosen dialect cannot take this part of the schema.
     UnsupportedByDialect,
+    /// A chosen dialect is sent a plain string here, so the provider enforces neither type nor labels.
+    UnenforcedByDialect,
 }
 
 /// One weakness of a schema, with its place and its remedy.
@@ -88,7 +90,7 @@ impl Lint {
         self
     }
 
-    /// Also reports what `dialect` cannot take. It may be called for several.
+    /// Also reports what `dialect` cannot take, or takes only as a string. It may be called for several.
     pub fn dialect(mut self, dialect: Dialect) -> Self {
         self.dialects.push(dialect);
         self
@@ -104,10 +106,13 @@ impl Lint {
         let mut warnings = fields::review(shape, &places);
         warnings.extend(labels::review(shape, &places));
         warnings.extend(verdicts::review(shape));
-        let obstacles = self.dialects.iter().filter_map(|dialect| dialect.translate(shape).err());
-        warnings.extend(obstacles.flatten().map(|found| {
-            LintRule::UnsupportedByDialect.at(&found.place, &found.problem, found.remedy)
-        }));
+        for dialect in &self.dialects {
+            let (rule, found) = match dialect.unenforced(shape) {
+                Ok(found) => (LintRule::UnenforcedByDialect, found),
+                Err(found) => (LintRule::UnsupportedByDialect, found),
+            };
+            warnings.extend(found.iter().map(|it| rule.at(&it.place, &it.problem, it.remedy)));
+        }
         // A field that stands beside a union is part of each branch.
         let mut seen = std::collections::HashSet::new();
         warnings.retain(|it| !self.allowed.contains(&it.rule) && seen.insert(it.clone()));

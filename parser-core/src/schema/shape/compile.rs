@@ -8,12 +8,11 @@ use serde_json::Value;
 use super::cycles::CycleCheck;
 use super::document::{Schema, is_legacy};
 use super::keywords::{self, Check};
-use super::parts::{Parts, Split};
+use super::parts::{Identity, Parts, Split};
 use super::{
     Bound, Kind, Label, Labels, List, Node, NodeId, Number, Repr, Shape, Text, Types, Union,
 };
 use crate::SchemaError;
-use crate::base::json::same_json;
 use crate::schema::marker;
 
 /// Unions within `allOf` multiply, so a small schema can ask for any number of nodes.
@@ -21,12 +20,15 @@ const MOST_NODES: usize = 20_000;
 /// A schema that is simply large gets this many more for each of its objects.
 const NODES_PER_OBJECT: usize = 4;
 
+/// The fields that stand beside a union are repeated in each of its branches.
+const MOST_FIELDS: usize = 1_000_000;
+
 /// The pattern by which schemars tells a `Decimal`.
 const DECIMAL_PATTERN: &str = r"^-?\d+(\.\d+)?([eE]\d+)?$";
 
 pub(super) struct Compiler<'a> {
     pub shape: Shape,
-    known: HashMap<Vec<(*const Schema, u8)>, NodeId>,
+    known: HashMap<Vec<Identity>, NodeId>,
     /// Nodes that have an id and no content yet. A queue in place of recursion bounds the stack.
     todo: Vec<(NodeId, Parts<'a>)>,
     /// Each `oneOf`, which needs a check unless its branches turn out to exclude each other.
@@ -46,6 +48,7 @@ impl Shape {
             typed,
             may_hide_options: false,
             keys: Vec::new(),
+            legend: String::new(),
             folded_keys: Default::default(),
         };
         let mut compiler =
@@ -59,6 +62,11 @@ impl Shape {
             if compiler.shape.nodes.len() > most_nodes {
                 return Err(SchemaError::new(format!(
                     "the schema expands to more than {most_nodes} parts; use fewer unions within `allOf`"
+                )));
+            }
+            if compiler.shape.keys.len() > MOST_FIELDS + most_nodes {
+                return Err(SchemaError::new(format!(
+                    "the schema expands to more than {MOST_FIELDS} fields; each branch of a union repeats those beside it, so move them out"
                 )));
             }
             let node = compiler.build(id, &parts)?;
@@ -76,6 +84,7 @@ impl Shape {
             let only = Schema::from_iter([("oneOf".to_owned(), schema["oneOf"].clone())]);
             shape[id].checks.push(Check::new(only, &context, schema)?);
         }
+        shape.link(root)?;
         shape.may_hide_options = typed && shape.ids().any(|id| shape.may_hide_an_option(id));
         Ok(shape)
     }
@@ -97,6 +106,7 @@ impl<'a> Compiler<'a> {
         if parts.all.is_empty() {
             return NodeId::ANY;
         }
+        parts.drop_repeats();
         let name = parts.name.take();
         let id = *self.known.entry(parts.identity()).or_insert_with(|| {
             let id = self.shape.add(Kind::Never);
@@ -112,6 +122,11 @@ impl<'a> Compiler<'a> {
             inner.name =
                 schema.get("$ref").and_then(Value::as_str).and_then(super::parts::definition_name);
             return Ok(Node::new(Kind::Fallible(self.node(inner))));
+        }
+        if let Some([mut plain, null]) = parts.split_null() {
+            plain.name = self.shape[id].name.clone();
+            let branches = vec![self.node(plain), self.node(null)];
+            return Ok(Node::new(Kind::Union(Union { branches, tag: None })));
         }
         for (split, keyword) in [(Split::AnyOf, "anyOf"), (Split::OneOf, "oneOf")] {
             let Some((schema, shared)) = parts.take(split) else { continue };
@@ -142,15 +157,17 @@ impl<'a> Compiler<'a> {
         let checks = keywords::checks(parts, |keyword, _| {
             keywords::subject(keyword).is_some_and(|subject| subject.meets(types))
         })?;
+        let (checks, later): (Vec<_>, Vec<_>) = checks.into_iter().partition(Check::is_linked);
         labels.retain(|label| {
             !label.value.is_null() && checks.iter().all(|check| check.passes(&label.value))
         });
-        Ok(Node::new(match (labels.is_empty(), types.meets(Types::NULL)) {
+        let kind = match (labels.is_empty(), types.meets(Types::NULL)) {
             (true, true) => Kind::Null,
             (true, false) => Kind::Never,
             (false, true) => Kind::Nullable(self.shape.add(Kind::Labels(Labels::new(labels)))),
             (false, false) => Kind::Labels(Labels::new(labels)),
-        }))
+        };
+        Ok(Node { checks: later, ..Node::new(kind) })
     }
 
     fn typed(&mut self, parts: &Parts<'a>, stated: Option<Types>) -> Result<Node, SchemaError> {
@@ -258,17 +275,12 @@ fn labels(parts: &Parts<'_>, types: Types) -> Result<Option<Vec<Label>>, SchemaE
     }
     lists.sort_by_key(|list| list.len());
     let Some((shortest, others)) = lists.split_first() else { return Ok(None) };
+    let others: Vec<Labels> =
+        others.iter().map(|list| Labels::new(list.iter().map(Label::of).collect())).collect();
     let allowed = |value: &&Value| {
-        types.meets(Types::of(value))
-            && others.iter().all(|list| list.iter().any(|other| same_json(other, value)))
+        types.meets(Types::of(value)) && others.iter().all(|list| list.position(value).is_some())
     };
-    let label = |value: &Value| Label {
-        value: value.clone(),
-        notes: Default::default(),
-        aliases: Vec::new(),
-        other: false,
-    };
-    let mut labels: Vec<Label> = shortest.iter().filter(allowed).map(label).collect();
+    let mut labels: Vec<Label> = shortest.iter().filter(allowed).map(Label::of).collect();
     if let [only] = labels.as_mut_slice() {
         only.aliases = parts
             .schemas()

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::Types;
-use super::document::Schema;
+use super::document::{Schema, place_at, refers};
 use super::parts::{Parts, Split};
+use super::{Shape, Types};
 use crate::SchemaError;
 use crate::schema::marker;
 
@@ -97,7 +97,10 @@ pub(super) fn checks(
 #[derive(Clone, Debug)]
 pub(crate) struct Check {
     pub keywords: Schema,
-    validator: validator::Validator,
+    /// None until the shape is linked, if the keywords refer to other parts of the schema.
+    validator: Option<Validator>,
+    /// The address of the schema that they were taken from, for an error while linking.
+    place: usize,
 }
 
 /// A keyword that a value does not meet.
@@ -115,23 +118,51 @@ impl Check {
         parts: &Parts<'_>,
         place: &Schema,
     ) -> Result<Self, SchemaError> {
-        let validator = validator::Validator::new(&keywords, parts.root)
-            .map_err(|why| parts.fault(place, why))?;
-        Ok(Self { keywords, validator })
+        let validator = (!refers(&keywords)).then(|| Validator::new(&keywords, parts.root));
+        let validator = validator.transpose().map_err(|why| parts.fault(place, why))?;
+        Ok(Self { keywords, validator, place: std::ptr::from_ref(place).addr() })
+    }
+
+    pub(super) fn is_linked(&self) -> bool {
+        self.validator.is_some()
     }
 
     pub(crate) fn passes(&self, value: &Value) -> bool {
-        self.validator.passes(value)
+        self.validator.as_ref().is_some_and(|validator| validator.passes(value))
     }
 
     /// The first `most` keywords that `value` does not meet.
     pub(crate) fn unmet(&self, value: &Value, most: usize) -> Vec<Unmet> {
-        self.validator.unmet(value, most)
+        self.validator.iter().flat_map(|validator| validator.unmet(value, most)).collect()
+    }
+}
+
+impl Shape {
+    /// Makes ready the checks that refer to other parts of `root`.
+    pub(super) fn link(&mut self, root: &Value) -> Result<(), SchemaError> {
+        let checks = self.nodes.iter_mut().flat_map(|node| &mut node.checks);
+        let open: Vec<&mut Check> = checks.filter(|check| !check.is_linked()).collect();
+        if open.is_empty() {
+            return Ok(());
+        }
+        let all: Vec<&Schema> = open.iter().map(|check| &check.keywords).collect();
+        let validators = Validator::shared(&all, root).map_err(|why| {
+            let is_sound = |count: &usize| Validator::shared(&all[..*count], root).is_ok();
+            let first = Vec::from_iter(1..all.len()).partition_point(is_sound);
+            let why = Validator::shared(&all[..=first], root).err().unwrap_or(why);
+            SchemaError::at(place_at(root, open[first].place), why)
+        })?;
+        for (check, validator) in open.into_iter().zip(validators) {
+            check.validator = Some(validator);
+        }
+        Ok(())
     }
 }
 
 #[cfg(feature = "jsonschema")]
-use super::validator;
+use super::validator::Validator;
+#[cfg(not(feature = "jsonschema"))]
+use validator::Validator;
 
 #[cfg(not(feature = "jsonschema"))]
 mod validator {
@@ -147,6 +178,10 @@ mod validator {
                 "checking `{}` needs the `jsonschema` feature of replyform",
                 names.join("`, `")
             ))
+        }
+
+        pub(super) fn shared(all: &[&Schema], root: &Value) -> Result<Vec<Self>, String> {
+            all.iter().map(|keywords| Self::new(keywords, root)).collect()
         }
 
         pub(super) fn passes(&self, _value: &Value) -> bool {

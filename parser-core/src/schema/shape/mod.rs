@@ -7,11 +7,14 @@ mod compile;
 mod cycles;
 mod describe;
 mod document;
+mod excerpt;
 mod keywords;
+mod labels;
 mod names;
 mod number;
 mod object;
 mod parts;
+mod references;
 mod simplify;
 mod types;
 #[cfg(feature = "jsonschema")]
@@ -24,14 +27,18 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 pub(crate) use describe::{CHOICE, NAMED, format_hint, is_type_name};
-pub(crate) use document::{is_legacy, localised, nested_under, resolve, subschemas_mut};
 #[cfg(feature = "load")]
-pub(crate) use document::{localised_in_part, percent_decoded};
-pub(crate) use keywords::Check;
+pub(crate) use document::{definitions_keyword, percent_decoded};
+pub(crate) use document::{is_legacy, nested_under, resolve, subschemas_mut};
 #[cfg(feature = "load")]
-pub(crate) use keywords::constrains;
+pub(crate) use excerpt::picked;
+pub(crate) use keywords::{Check, constrains};
+pub(crate) use labels::{Label, Labels};
 pub(crate) use names::{Match, Names, same_bytes};
 pub(crate) use number::{Bound, Number, Repr, ShortLimits};
+pub(crate) use references::localised;
+#[cfg(feature = "load")]
+pub(crate) use references::localised_in_part;
 pub(crate) use types::Types;
 pub(crate) use walk::{Place, Step};
 
@@ -47,6 +54,8 @@ pub(crate) struct Shape {
     pub may_hide_options: bool,
     /// Every declared key and alias. Aligned values refer to a key by [`Field::id`].
     pub keys: Vec<String>,
+    /// What the JSON texts of a dialect hold, in the notation of the sketch.
+    pub legend: String,
     folded_keys: OnceLock<HashSet<String>>,
 }
 
@@ -109,6 +118,8 @@ pub(crate) enum Encoding {
     Positions,
     /// Any value, as an object with one field.
     Wrapped,
+    /// A value of this node, as JSON text in a string.
+    Text(NodeId),
 }
 
 /// Limits on a count of characters, items or members.
@@ -128,22 +139,6 @@ pub(crate) struct Text {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Labels {
-    pub all: Vec<Label>,
-    /// The labels that are strings, and their aliases.
-    pub names: Names,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Label {
-    pub value: Value,
-    pub notes: Notes,
-    pub aliases: Vec<String>,
-    /// It takes every label that nothing else matches.
-    pub other: bool,
-}
-
-#[derive(Clone, Debug)]
 pub(crate) struct List {
     /// The leading positions of a tuple.
     pub prefix: Vec<NodeId>,
@@ -158,7 +153,13 @@ pub(crate) struct Object {
     /// In the order to show them: as declared, but a union's tag first.
     pub fields: Vec<Field>,
     pub names: Names,
+    /// The index of each field whose absence matters: it is required, or becomes `null`.
+    pub missed: Vec<usize>,
+    /// How many fields are required.
+    pub required: usize,
     pub rest: Rest,
+    /// Whether `properties` is there at all. An empty one is how a tool says that it has no arguments.
+    pub lists_fields: bool,
     /// Whether `patternProperties` declares further keys.
     pub has_patterns: bool,
     /// Whether the undeclared keys are the integers of a map.
@@ -254,36 +255,6 @@ impl Shape {
         let folded = || self.keys.iter().map(|key| crate::base::text::fold(key)).collect();
         self.folded_keys.get_or_init(folded).contains(&crate::base::text::fold(key))
     }
-
-    /// What can stand at `id`, seen through every union, option and wrapper.
-    pub(crate) fn alternatives(&self, id: NodeId) -> Vec<NodeId> {
-        let (mut found, mut seen, mut todo) = (Vec::new(), HashSet::new(), vec![id]);
-        while let Some(id) = todo.pop() {
-            match self.kind(id) {
-                _ if !seen.insert(id) => {}
-                Kind::Nullable(inner) => todo.extend([NodeId::NULL, *inner]),
-                Kind::Fallible(inner) | Kind::Encoded { wire: inner, .. } => todo.push(*inner),
-                Kind::Union(union) => todo.extend(union.branches.iter().rev()),
-                _ => found.push(id),
-            }
-        }
-        found
-    }
-
-    /// The nodes directly inside `id`.
-    pub(crate) fn children(&self, id: NodeId) -> Vec<NodeId> {
-        match self.kind(id) {
-            Kind::Nullable(inner) | Kind::Fallible(inner) | Kind::Encoded { wire: inner, .. } => {
-                vec![*inner]
-            }
-            Kind::Union(union) => union.branches.clone(),
-            Kind::List(list) => list.prefix.iter().copied().chain([list.item]).collect(),
-            Kind::Object(object) => {
-                object.fields.iter().map(|field| field.node).chain(object.rest.values()).collect()
-            }
-            _ => Vec::new(),
-        }
-    }
 }
 
 impl Node {
@@ -348,21 +319,15 @@ impl Rest {
     }
 }
 
-impl Labels {
-    pub(crate) fn new(all: Vec<Label>) -> Self {
-        let spellings = all.iter().enumerate().filter_map(|(index, label)| {
-            Some((index, label.value.as_str()?, label.aliases.as_slice()))
-        });
-        Self { names: Names::new(spellings), all }
-    }
-}
-
 impl Object {
     pub(crate) fn new(fields: Vec<Field>, rest: Rest) -> Self {
         let mut object = Self {
             fields,
             names: Names::default(),
+            missed: Vec::new(),
+            required: 0,
             rest,
+            lists_fields: false,
             has_patterns: false,
             integer_keys: None,
             length: Length::default(),
@@ -375,6 +340,9 @@ impl Object {
     /// Must follow any change to the order or the names of the fields.
     pub(crate) fn index_names(&mut self) {
         let fields = self.fields.iter().enumerate();
+        let missed = fields.clone().filter(|(_, field)| field.required || field.null_if_absent);
+        self.required = self.fields.iter().filter(|field| field.required).count();
+        self.missed = missed.map(|(index, _)| index).collect();
         self.names = Names::new(
             fields.map(|(index, field)| (index, field.name.as_str(), field.aliases.as_slice())),
         );

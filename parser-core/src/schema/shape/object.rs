@@ -1,6 +1,6 @@
 //! Compiles the keywords of an object.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -15,10 +15,14 @@ use crate::schema::marker;
 impl<'a> Compiler<'a> {
     pub(super) fn object(&mut self, parts: &Parts<'a>) -> Result<Node, SchemaError> {
         let (mut names, mut required) = (Vec::new(), Vec::new());
-        for schema in parts.schemas() {
-            names.extend(
-                properties(parts, schema)?.into_iter().flat_map(Schema::keys).map(String::as_str),
-            );
+        // The parts that declare each name, and those that speak of every other.
+        let (mut declaring, mut catching) = (HashMap::<&str, Vec<usize>>::new(), Vec::new());
+        for (index, schema) in parts.schemas().enumerate() {
+            for name in properties(parts, schema)?.into_iter().flat_map(Schema::keys) {
+                declaring.entry(name).or_default().push(index);
+                names.push(name.as_str());
+            }
+            catching.extend(additional(schema).filter(|rest| **rest != true).map(|_| index));
             let strings = |list: &'a Value| {
                 list.as_array()?.iter().map(Value::as_str).collect::<Option<Vec<_>>>()
             };
@@ -30,8 +34,15 @@ impl<'a> Compiler<'a> {
         let (required, mut seen): (HashSet<&str>, _) =
             (required.into_iter().collect(), HashSet::new());
         names.retain(|name| seen.insert(*name));
-        let fields = names.iter().map(|name| self.field(parts, name, required.contains(name)));
+        let fields = names.iter().map(|name| {
+            let mut speaking = declaring.remove(name).unwrap_or_default();
+            speaking.extend(&catching);
+            speaking.sort_unstable();
+            speaking.dedup();
+            self.field(parts, &speaking, name, required.contains(name))
+        });
         let mut object = Object::new(fields.collect::<Result<_, _>>()?, Rest::Unstated);
+        object.lists_fields = parts.schemas().any(|schema| schema.contains_key("properties"));
         object.length = parts.length("minProperties", "maxProperties")?;
         object.assessed = self.assessed(parts, &object)?;
         let mut checks = keywords::checks(parts, |keyword, _| {
@@ -51,23 +62,22 @@ impl<'a> Compiler<'a> {
     fn field(
         &mut self,
         object: &Parts<'a>,
+        speaking: &[usize],
         name: &str,
         required: bool,
     ) -> Result<Field, SchemaError> {
         let mut parts = Parts { field_notes: Some(Notes::default()), ..Parts::new(object.root) };
         let (mut aliases, mut null_if_absent, mut notes) = (Vec::new(), false, Notes::default());
-        for schema in object.schemas() {
+        for schema in speaking.iter().map(|index| object.all[*index].schema) {
             let declared = property(schema, name);
             if let Some(Value::Object(own)) = declared {
                 aliases.extend(marker::texts(own, marker::ALIASES));
                 null_if_absent |= marker::is_set(own, marker::NULL_IF_ABSENT);
                 notes.fill(Notes::of(own));
             }
-            // With patterns, what is additional depends on them, and a check decides.
-            let additional = schema
-                .get("additionalProperties")
-                .filter(|_| !schema.contains_key("patternProperties"));
-            declared.or(additional).map_or(Ok(()), |inner| parts.add(inner, Some(schema)))?;
+            declared
+                .or(additional(schema))
+                .map_or(Ok(()), |inner| parts.add(inner, Some(schema)))?;
         }
         notes.fill(parts.field_notes.take().unwrap_or_default());
         let node = self.node(parts);
@@ -141,6 +151,11 @@ impl<'a> Compiler<'a> {
         };
         Ok(())
     }
+}
+
+/// With patterns, what is additional depends on them, and a check decides.
+fn additional(schema: &Schema) -> Option<&Value> {
+    schema.get("additionalProperties").filter(|_| !schema.contains_key("patternProperties"))
 }
 
 fn integer_keys(pattern: &str) -> Option<Signs> {

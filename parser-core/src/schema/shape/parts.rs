@@ -1,6 +1,7 @@
 //! The schema objects that all hold at one place, gathered through `$ref` and `allOf`.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use serde_json::Value;
 
@@ -22,7 +23,11 @@ pub(super) enum Split {
 pub(super) struct Part<'a> {
     pub schema: &'a Schema,
     splits_taken: u8,
+    /// It stands under OpenAPI's `nullable: true`, and so says nothing of `null`.
+    spares_null: bool,
 }
+
+pub(super) type Identity = (*const Schema, u8, bool);
 
 #[derive(Clone)]
 pub(super) struct Parts<'a> {
@@ -48,17 +53,18 @@ impl<'a> Parts<'a> {
         schema: &'a Value,
         parent: Option<&Schema>,
     ) -> Result<(), SchemaError> {
-        self.add_within(schema, parent, &mut HashSet::new())
+        self.add_within(schema, parent, false, &mut HashSet::new())
     }
 
     fn add_within(
         &mut self,
         schema: &'a Value,
         parent: Option<&Schema>,
-        seen: &mut HashSet<*const Schema>,
+        spares_null: bool,
+        seen: &mut HashSet<(*const Schema, bool)>,
     ) -> Result<(), SchemaError> {
         let schema = match schema {
-            Value::Object(schema) if seen.insert(schema) => schema,
+            Value::Object(schema) if seen.insert((schema, spares_null)) => schema,
             Value::Object(_) | Value::Bool(true) => return Ok(()),
             Value::Bool(false) => {
                 self.never = true;
@@ -72,14 +78,15 @@ impl<'a> Parts<'a> {
                 ));
             }
         };
+        let spares_null = spares_null || member(schema, "nullable") == Some(&Value::Bool(true));
         let reference = schema.get("$ref").and_then(Value::as_str);
         let alone = reference.is_some() && is_legacy(self.root);
         let describes =
             || !alone && self.field_notes.is_none() && schema.contains_key("description");
         if alone || !(keywords::constrains(schema) || describes()) {
             self.field_notes.iter_mut().for_each(|notes| notes.fill(Notes::of(schema)));
-        } else if !self.all.iter().any(|part| std::ptr::eq(part.schema, schema)) {
-            self.all.push(Part { schema, splits_taken: 0 });
+        } else {
+            self.all.push(Part { schema, splits_taken: 0, spares_null });
         }
         if let Some(reference) = reference {
             let target = resolve(self.root, reference)
@@ -87,19 +94,43 @@ impl<'a> Parts<'a> {
             if self.all.is_empty() {
                 self.name = definition_name(reference);
             }
-            self.add_within(target, Some(schema), seen)?;
+            self.add_within(target, Some(schema), spares_null, seen)?;
         }
         if !alone {
             for inner in self.list(schema, "allOf")? {
-                self.add_within(inner, Some(schema), seen)?;
+                self.add_within(inner, Some(schema), spares_null, seen)?;
             }
         }
         Ok(())
     }
 
+    /// Keeps the first of each schema that was added twice.
+    pub(super) fn drop_repeats(&mut self) {
+        if self.all.len() > 1 {
+            let mut seen = HashSet::new();
+            self.all
+                .retain(|part| seen.insert((std::ptr::from_ref(part.schema), part.spares_null)));
+        }
+    }
+
+    /// If some are `nullable`: the parts as they are without that, and those that hold for `null`.
+    pub(super) fn split_null(&self) -> Option<[Self; 2]> {
+        static NULL: LazyLock<Schema> =
+            LazyLock::new(|| Schema::from_iter([("type".to_owned(), "null".into())]));
+        self.all.iter().find(|part| part.spares_null)?;
+        let plain = self.all.iter().map(|part| Part { spares_null: false, ..*part }).collect();
+        let null = Part { schema: &NULL, splits_taken: 0, spares_null: false };
+        let for_null = self.all.iter().filter(|part| !part.spares_null).copied().chain([null]);
+        let for_null = Self { all: for_null.collect(), ..Self::new(self.root) };
+        Some([Self { all: plain, ..Self::new(self.root) }, for_null])
+    }
+
     /// Equal for two places that allow the same values because they share their schemas.
-    pub(super) fn identity(&self) -> Vec<(*const Schema, u8)> {
-        self.all.iter().map(|part| (std::ptr::from_ref(part.schema), part.splits_taken)).collect()
+    pub(super) fn identity(&self) -> Vec<Identity> {
+        let identity = |part: &Part<'_>| {
+            (std::ptr::from_ref(part.schema), part.splits_taken, part.spares_null)
+        };
+        self.all.iter().map(identity).collect()
     }
 
     /// The first part that still has to take `split`, and these parts once it has.

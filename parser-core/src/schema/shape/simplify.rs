@@ -115,7 +115,7 @@ impl Shape {
         if branches.iter().any(|id| open(*id) || self.alternatives(*id).into_iter().any(open)) {
             return false;
         }
-        let (labelled, others): (Vec<NodeId>, Vec<NodeId>) =
+        let (labelled, mut others): (Vec<NodeId>, Vec<NodeId>) =
             branches.iter().partition(|id| matches!(self.kind(**id), Kind::Labels(_)));
         let mut seen = HashSet::new();
         let mut labels =
@@ -125,11 +125,12 @@ impl Shape {
         }
         let labelled_types = labelled.iter().fold(Types::NONE, |all, id| all | self.types(*id));
         let is_tagged = self.tag_of(&others).is_some_and(|tag| tag.required);
+        // A tag tells all the objects apart, so one can stand for them.
+        let first_object = others.iter().copied().find(|id| self.object(*id).is_some());
+        others.retain(|id| !is_tagged || self.object(*id).is_none() || Some(*id) == first_object);
         let types: Vec<Types> = others.iter().map(|id| self.types(*id)).collect();
         let apart = |a: usize, b: usize| match (self.object(others[a]), self.object(others[b])) {
-            (Some(a), Some(b)) => {
-                is_tagged || needs_a_key_refused_by(a, b) || needs_a_key_refused_by(b, a)
-            }
+            (Some(a), Some(b)) => needs_a_key_refused_by(a, b) || needs_a_key_refused_by(b, a),
             _ => !types[a].meets(types[b]),
         };
         types.iter().all(|types| !types.meets(labelled_types))

@@ -90,9 +90,7 @@ impl Shape {
             Kind::Text(_) => Types::TEXT,
             Kind::List(_) => Types::LIST,
             Kind::Object(_) => Types::OBJECT,
-            Kind::Labels(labels) => {
-                labels.all.iter().map(|label| Types::of(&label.value)).fold(Types::NONE, either)
-            }
+            Kind::Labels(labels) => labels.types,
             Kind::Nullable(_) | Kind::Union(_) | Kind::Fallible(_) | Kind::Encoded { .. } => self
                 .alternatives(id)
                 .into_iter()

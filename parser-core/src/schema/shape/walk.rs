@@ -1,9 +1,9 @@
 //! Goes over a shape rather than a value: each node once, however often it is used.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fmt;
 
-use super::{Field, Kind, NodeId, Shape};
+use super::{Field, Kind, NodeId, Rest, Shape, Union};
 use crate::Path;
 
 /// The most characters of a place. A longer one keeps its end.
@@ -77,7 +77,20 @@ impl Shape {
         inside.map(|(index, child)| (step(index), child)).collect()
     }
 
-    /// Every node that the root leads to, in the order shown, with the first place where it stands.
+    /// Every node that the root leads to, in the order shown.
+    pub(crate) fn reachable(&self) -> Vec<NodeId> {
+        let (mut found, mut seen, mut todo) =
+            (Vec::new(), vec![false; self.nodes.len()], vec![self.root]);
+        while let Some(id) = todo.pop() {
+            if !std::mem::replace(&mut seen[id.index()], true) {
+                todo.extend(self.children(id).into_iter().rev());
+                found.push(id);
+            }
+        }
+        found
+    }
+
+    /// The same, each with the first place where it stands.
     pub(crate) fn places(&self) -> Vec<(NodeId, Place)> {
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
         let mut todo = vec![(self.root, Place::default())];
@@ -91,23 +104,21 @@ impl Shape {
         found
     }
 
-    /// A step of each cycle that has only steps to `follow`: the place it leads to, and the node there.
-    pub(crate) fn cycles(&self, follow: impl Fn(Step<'_>) -> bool) -> Vec<(Place, NodeId)> {
-        let places = self.places();
-        let place_of: HashMap<NodeId, &Place> = places.iter().map(|(id, at)| (*id, at)).collect();
+    /// A node of each cycle.
+    pub(crate) fn cycles(&self) -> Vec<NodeId> {
         let (mut found, mut seen, mut open) = (Vec::new(), HashSet::new(), HashSet::new());
-        let mut todo: Vec<_> = places.iter().rev().map(|(id, _)| (*id, false)).collect();
+        let mut todo = vec![(self.root, false)];
         while let Some((id, is_leaving)) = todo.pop() {
             if is_leaving {
                 open.remove(&id);
             } else if seen.insert(id) {
                 open.insert(id);
                 todo.push((id, true));
-                for (step, child) in self.steps(id).into_iter().rev() {
-                    match (follow(step), open.contains(&child)) {
-                        (true, true) => found.push((place_of[&id].then(step), child)),
-                        (true, false) => todo.push((child, false)),
-                        (false, _) => {}
+                for child in self.children(id).into_iter().rev() {
+                    if open.contains(&child) {
+                        found.push(child)
+                    } else {
+                        todo.push((child, false))
                     }
                 }
             }
@@ -128,5 +139,72 @@ impl Shape {
     /// The innermost of the [layers](Self::layers).
     pub(crate) fn core(&self, id: NodeId) -> NodeId {
         self.layers(id).last().unwrap_or(id)
+    }
+
+    /// Adds a copy of each node of `other`, whose keys must be among these. Gives their new ids.
+    pub(crate) fn append(&mut self, other: &Self) -> impl Fn(NodeId) -> NodeId + use<> {
+        let offset = self.nodes.len() as u32;
+        let moved = move |id: NodeId| if id > NodeId::NULL { NodeId(id.0 + offset) } else { id };
+        for mut node in other.nodes.iter().cloned() {
+            node.kind.children_mut().into_iter().for_each(|id| *id = moved(*id));
+            match &mut node.kind {
+                Kind::Object(object) => object.assessed = object.assessed.map(moved),
+                Kind::Union(Union { tag: Some(tag), .. }) => {
+                    tag.branches.iter_mut().for_each(|id| *id = moved(*id))
+                }
+                _ => {}
+            }
+            self.nodes.push(node);
+        }
+        moved
+    }
+
+    /// What can stand at `id`, seen through every union, option and wrapper.
+    pub(crate) fn alternatives(&self, id: NodeId) -> Vec<NodeId> {
+        let (mut found, mut seen, mut todo) = (Vec::new(), HashSet::new(), vec![id]);
+        while let Some(id) = todo.pop() {
+            match self.kind(id) {
+                _ if !seen.insert(id) => {}
+                Kind::Nullable(inner) => todo.extend([NodeId::NULL, *inner]),
+                Kind::Fallible(inner) | Kind::Encoded { wire: inner, .. } => todo.push(*inner),
+                Kind::Union(union) => todo.extend(union.branches.iter().rev()),
+                _ => found.push(id),
+            }
+        }
+        found
+    }
+
+    /// The nodes directly inside `id`.
+    pub(crate) fn children(&self, id: NodeId) -> Vec<NodeId> {
+        match self.kind(id) {
+            Kind::Nullable(inner) | Kind::Fallible(inner) | Kind::Encoded { wire: inner, .. } => {
+                vec![*inner]
+            }
+            Kind::Union(union) => union.branches.clone(),
+            Kind::List(list) => list.prefix.iter().copied().chain([list.item]).collect(),
+            Kind::Object(object) => {
+                object.fields.iter().map(|field| field.node).chain(object.rest.values()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Kind {
+    /// The same nodes as [`Shape::children`] gives.
+    pub(crate) fn children_mut(&mut self) -> Vec<&mut NodeId> {
+        match self {
+            Self::Nullable(inner) | Self::Fallible(inner) | Self::Encoded { wire: inner, .. } => {
+                vec![inner]
+            }
+            Self::Union(union) => union.branches.iter_mut().collect(),
+            Self::List(list) => list.prefix.iter_mut().chain([&mut list.item]).collect(),
+            Self::Object(object) => {
+                let rest =
+                    if let Rest::Values(node) = &mut object.rest { Some(node) } else { None };
+                object.fields.iter_mut().map(|field| &mut field.node).chain(rest).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 }

@@ -96,6 +96,15 @@ impl Cell {
         Self::new(CellKind::Null, 1, at)
     }
 
+    /// The `null` inside a dialect's JSON text, which is a value and never leaves a field out.
+    pub(crate) fn stated_null(at: u32) -> Self {
+        Self::new(CellKind::Null, 2, at)
+    }
+
+    pub(crate) fn may_be_absent(self) -> bool {
+        self.tag == CellKind::Null && self.bits != 2
+    }
+
     pub(crate) fn is_absent(self) -> bool {
         self.tag == CellKind::Null && self.bits == 1
     }
