@@ -38,6 +38,25 @@ pub fn all() -> Vec<Hostile> {
             &note,
             &prose("She said \"use {'this one, and it's {\"quoted\" twice, not \"once.\n"),
         ),
+        case("1 MB of calls that never close", &note, &prose("See f(x=[1, and g(y='so on\n\n")),
+        case(
+            "1 MB of tags that never close",
+            &note,
+            &prose("A <note> or <a><b> that stays open.\n"),
+        ),
+        case("1 MB of statements after the answer", &note, &|scale| {
+            r#"{"note": "done"} "#.to_owned() + &"note: 'done', and ".repeat(55_556 * scale)
+        }),
+        case("1 MB of marks", &json!({"type": "integer"}), &|scale| {
+            "Verdict: 4\n\\boxed{4} [[4]] ".repeat(37_037 * scale)
+        }),
+        case("1 MB of YAML aliases", &note, &|scale| {
+            format!(
+                "```yaml\nnote: &a {}\nall: [{}]\n```",
+                "x".repeat(500_000 * scale),
+                "*a, ".repeat(125_000 * scale)
+            )
+        }),
         case("1 MB string of inner quotes", &note, &|scale| {
             format!(r#"{{"note": "{}"}}"#, r#"say "this" now "#.repeat(66_667 * scale))
         }),

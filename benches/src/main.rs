@@ -1,16 +1,18 @@
 //! Prints every timing as Markdown tables. Name sections to run only those:
-//! `speed`, `scaling`, `limits`, `streaming`, `setup`, `prompts`.
+//! `speed`, `notations`, `scaling`, `limits`, `streaming`, `setup`, `prompts`.
 
 mod baml;
 mod contenders;
+mod notations;
 mod prompts;
 mod scaling;
 mod speed;
 mod streaming;
 
 fn main() {
-    let sections: [(&str, fn()); 6] = [
+    let sections: [(&str, fn()); 7] = [
         ("speed", speed::compare),
+        ("notations", notations::compare),
         ("scaling", scaling::workloads),
         ("limits", scaling::hostile),
         ("streaming", streaming::compare),

@@ -51,7 +51,7 @@ fn rows<T: Structured + Serialize + PartialEq + Debug>(
             .collect();
         // Parsers a hundred times slower would otherwise leave the close ones few rounds and a cold cache.
         let mut cells = vec!["-".to_owned(); contenders.len()];
-        for group in timed.chunk_by(|a, b| (*a < 4) == (*b < 4)) {
+        for group in timed.chunk_by(|a, b| (*a < 5) == (*b < 5)) {
             let mut jobs: Vec<Job<'_>> =
                 vec![Box::new(|| drop(black_box(serde_json::from_str::<T>(black_box(clean)))))];
             jobs.extend(

@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
-use replyform::{Assessed, Parser, Repair, RepairKind, Structured};
+use replyform::{Assessed, ErrorKind, IssueCode, Parser, RepairKind, Report, Structured};
 use replyform_fuzz::{parse_and_stream, with_finish};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -51,16 +51,30 @@ static MAP: LazyLock<Parser<BTreeMap<i8, (bool, String)>>> = LazyLock::new(Parse
 
 static NAMED: LazyLock<Parser<Order>> = LazyLock::new(|| Parser::new().tool_name("f"));
 
+fn has<T>(report: &Report<T>, kind: RepairKind) -> bool {
+    report.repairs().iter().any(|repair| repair.kind() == kind)
+}
+
 fn check<T: DeserializeOwned + PartialEq + Debug>(parser: &Parser<T>, reply: &str) {
     let parsed = parse_and_stream(parser, reply);
     let report = parser.report(with_finish(reply));
     assert_eq!(report.as_ref().map(|report| report.value()), parsed.as_ref());
     let spans: Vec<_> = match &report {
         Ok(report) => {
-            // A real form feed before `rac{` is written as `\frac{`, which the rules read as LaTeX.
             let clean = report.json().to_string();
-            let is_latex = |repair: &Repair| repair.kind() == RepairKind::Latex;
-            if !parser.report(&clean).is_ok_and(|again| again.repairs().iter().any(is_latex)) {
+            let again = parser.report(&clean);
+            let is_read_otherwise = match &again {
+                // A real form feed before `rac{` is written as `\frac{`, which the rules read as LaTeX.
+                Ok(again) => has(again, RepairKind::Latex),
+                // Without its skipped keys it may be a template, or have none of the declared ones;
+                // and a real tab after `C:` is written as a path is.
+                Err(error) => {
+                    error.issues()[0].code() == IssueCode::Placeholder
+                        || has(report, RepairKind::NullAsAbsent)
+                        || (error.kind() == ErrorKind::Ambiguous && clean.contains(":\\"))
+                }
+            };
+            if !is_read_otherwise {
                 assert_eq!(parser.parse(&clean), parsed);
             }
             report.repairs().iter().map(|repair| repair.span()).collect()

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::candidate::{Candidate, Eligibility};
 use super::{Chooser, Chosen};
 use crate::base::json::same_json;
-use crate::read::layout::{Bounds, Position, resolved};
+use crate::read::layout::{Bounds, Position, Setting, resolved};
 use crate::read::notation::Notation;
 use crate::read::tape::Lexeme;
 use crate::schema::shape::{NodeId, Object, Types};
@@ -165,7 +165,8 @@ impl<'a> Chooser<'a> {
         let map = (is_map && piece.kind().types() == Types::OBJECT).then_some(piece.at);
         self.answers_within(other).chain(map).flat_map(|at| tape.keys(at)).any(|key| {
             let kind = tape.tokens.get(key + 1).map(|value| value.kind);
-            let is_expression = piece.notation == Notation::Python && kind == Some(Lexeme::Bare);
+            let is_code = piece.notation == Notation::Python || piece.setting == Setting::Literal;
+            let is_expression = is_code && kind == Some(Lexeme::Bare);
             let is_notation = piece.sketch.is_some()
                 && kind.is_some_and(|kind| !kind.is_quoted())
                 && self.scope.sketch_in(&tape.span(key + 1)).is_some();

@@ -138,11 +138,10 @@ impl<'a> Chooser<'a> {
         if self.context.options.strict || self.scope.may_be_quoted() {
             return None;
         }
-        let mut layout = self.layout();
-        let start = layout.plain_opener(self.scope)?;
+        let opening = self.scope.plain_opening()?;
         let (cells, end) =
-            fast::read(self.context, &self.scope.target.plan, self.scope.text, start)?;
-        let is_alone = layout.is_alone(self.scope, start..end, cells.cells[0].count());
+            fast::read(self.context, &self.scope.target.plan, self.scope.text, opening.start)?;
+        let is_alone = self.scope.is_alone(&opening, end, cells.cells[0].count());
         (is_alone && !echo::may_be_template(self.view_of(&cells))).then_some(cells)
     }
 

@@ -185,7 +185,7 @@ impl<'a> Chooser<'a> {
             Frame::LastLine,
             Frame::Line,
             Frame::Fence,
-            Frame::Retracted,
+            Frame::Hedged,
             Frame::Inner,
         ];
         Some(self.agreed(answer, said, &rivals[..rivals.len() - usize::from(has_mark)]))

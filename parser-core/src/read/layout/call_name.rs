@@ -20,6 +20,9 @@ const FRAMES: &[(&str, &[&str])] = &[
 /// The name at the end of `before`, and all of `before` that precedes its mark.
 pub(super) fn name_at_end(before: &str) -> Option<(&str, &str)> {
     let near = tail(before, REACH);
+    if !near.contains(['<', ':', '[']) {
+        return None;
+    }
     let precedes = |rest: &str| &before[..before.len() - near.len() + rest.len()];
     if let Some(header) = near.trim_ascii_end().strip_suffix("<|message|>") {
         let (rest, after) =

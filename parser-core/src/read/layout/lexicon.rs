@@ -9,8 +9,34 @@ use crate::base::text::fold;
 pub(super) struct Lexicon {
     /// Each spelling in lower case with no separators, sorted, and the key that it spells.
     spellings: Vec<(Vec<u8>, String)>,
-    /// For each first byte of a spelling, a bit for each second one. It spares most words the search.
-    starts: Box<[u32; 256]>,
+    /// The first two bytes of each. They spare most words the search.
+    pub pairs: Pairs,
+}
+
+/// A set of pairs of bytes, which may hold some more than were added: the second byte counts only by its low bits.
+#[derive(Clone, Debug)]
+pub(super) struct Pairs(Box<[u32; 256]>);
+
+impl Pairs {
+    pub(super) fn add(&mut self, first: u8, second: u8) {
+        self.0[first as usize] |= 1 << (second % 32);
+    }
+
+    pub(super) fn add_any_after(&mut self, first: u8) {
+        self.0[first as usize] = !0;
+    }
+
+    /// The place of the first pair from `from` on. The last byte counts as followed by a space.
+    #[inline(always)]
+    pub(super) fn find(&self, bytes: &[u8], from: usize) -> Option<usize> {
+        let has = |first: u8, second: u8| self.0[first as usize] >> (second % 32) & 1 == 1;
+        let rest = bytes.get(from..)?;
+        let offset =
+            rest.iter().zip(rest.get(1..)?).position(|(first, second)| has(*first, *second));
+        offset
+            .or_else(|| has(rest[rest.len() - 1], b' ').then(|| rest.len() - 1))
+            .map(|offset| from + offset)
+    }
 }
 
 fn is_joint(c: char) -> bool {
@@ -31,45 +57,42 @@ fn continues_word(mut beside: impl Iterator<Item = char>) -> bool {
 
 impl Lexicon {
     pub(super) fn new<'a>(keys: impl Iterator<Item = &'a str>) -> Self {
-        let (mut spellings, mut starts) = (Vec::new(), Box::new([0; 256]));
+        let (mut spellings, mut pairs) = (Vec::new(), Pairs(Box::new([0; 256])));
         for (key, written) in keys.flat_map(|key| [(key, key.to_lowercase()), (key, fold(key))]) {
             let spelling = written.replace(is_joint, "").into_bytes();
-            match (spelling.as_slice(), written.as_bytes()) {
-                ([first, second, ..], [_, written, ..]) if first.is_ascii() => {
-                    let bits = [*second, *written, b'_', b'-', b' '].map(|byte| 1 << (byte % 32));
-                    for first in [*first, first.to_ascii_uppercase()] {
-                        starts[first as usize] |= bits.into_iter().fold(0, |all, bit| all | bit);
+            let Some(first) = spelling.first() else { continue };
+            for first in [*first, first.to_ascii_uppercase()] {
+                match (spelling.get(1), written.as_bytes().get(1)) {
+                    // Another case of a letter beyond ASCII may start with another byte.
+                    _ if !first.is_ascii() => {
+                        (0xc0..=0xff).for_each(|first| pairs.add_any_after(first))
                     }
+                    (Some(second), Some(written)) if second.is_ascii() && second == written => {
+                        pairs.add(first, *second)
+                    }
+                    _ => pairs.add_any_after(first),
                 }
-                ([first, ..], _) if first.is_ascii() => {
-                    (starts[*first as usize], starts[first.to_ascii_uppercase() as usize]) =
-                        (!0, !0);
-                }
-                ([_, ..], _) => starts[0xc0..].fill(!0),
-                ([], _) => continue,
             }
             spellings.push((spelling, key.to_owned()));
         }
         spellings.sort();
         spellings.dedup_by(|a, b| a.0 == b.0);
-        Self { spellings, starts }
+        Self { spellings, pairs }
     }
 
     /// The first key in `text` from the byte `from` on, and its place.
-    #[inline]
-    pub(super) fn find(&self, text: &str, from: usize) -> Option<(&str, Range<usize>)> {
-        let mut pairs = text.as_bytes().get(from..)?.windows(2).enumerate();
-        pairs.find_map(|(offset, pair)| {
-            let at = from + offset;
-            if self.starts[pair[0] as usize] >> (pair[1] % 32) & 1 == 0 {
-                return None;
+    pub(super) fn find(&self, text: &str, mut from: usize) -> Option<(&str, Range<usize>)> {
+        loop {
+            let at = self.pairs.find(text.as_bytes(), from)?;
+            match self.word_at(text, at) {
+                Some((key, length)) => return Some((key, at..at + length)),
+                None => from = at + 1,
             }
-            self.word_at(text, at).map(|(key, length)| (key, at..at + length))
-        })
+        }
     }
 
-    #[inline(never)]
-    fn word_at(&self, text: &str, at: usize) -> Option<(&str, usize)> {
+    /// The key that starts a word at `at`, and its length there.
+    pub(super) fn word_at(&self, text: &str, at: usize) -> Option<(&str, usize)> {
         let (before, rest) = text.split_at(at);
         let is_within = !rest.starts_with(is_ideograph) && continues_word(before.chars().rev());
         if is_within { None } else { self.longest_prefix(rest) }

@@ -41,10 +41,7 @@ impl Scope<'_> {
             .map_or(0, |rest| self.span_of(rest).start);
         let marked = |frame, value: &str| {
             let is_retracted = self.span_of(value).start < retracted_to && frame != Frame::Inner;
-            self.said(
-                if is_retracted { Frame::Retracted } else { frame },
-                &self.marked_forms(value),
-            )
+            self.said(if is_retracted { Frame::Hedged } else { frame }, &self.marked_forms(value))
         };
         for part in parts {
             let mut from = 0;
@@ -86,11 +83,20 @@ impl Scope<'_> {
         let paragraph =
             last.rsplit("\n\n").next().unwrap_or(last).rsplit("\r\n\r\n").next().unwrap_or(last);
         for (at, _) in paragraph.match_indices("\\boxed{").chain(paragraph.match_indices("[[")) {
-            if let Some(value) =
-                boxed(head(&paragraph[at..], REACH)).filter(|_| !is_hedged(&paragraph[..at]))
-            {
-                all.push(marked(Frame::Mark, value));
-            }
+            let Some(value) = boxed(head(&paragraph[at..], REACH)) else { continue };
+            let is_supposed = after_any(
+                paragraph[at + value.len()..].trim_start_matches(['"', ' ']),
+                SUPPOSITIONS,
+            )
+            .is_some();
+            all.push(marked(
+                if is_supposed || is_hedged(&paragraph[..at]) {
+                    Frame::Hedged
+                } else {
+                    Frame::Mark
+                },
+                value,
+            ));
         }
     }
 

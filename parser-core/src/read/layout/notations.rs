@@ -212,7 +212,7 @@ impl Layout {
         }
         let bounds = if closer.is_some() { Bounds::Closer } else { Bounds::OpenFence };
         self.fence = Some(super::Fence { content: start, is_code: false });
-        let span = content.min(end)..text[..end].trim_ascii_end().len().max(content.min(end));
+        let span = content.min(end)..end;
         Ok(Some(Some(self.closed(Found {
             fault,
             bounds,

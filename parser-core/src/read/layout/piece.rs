@@ -209,8 +209,10 @@ impl Layout {
             piece.sketch = scope.sketch_in(&span);
         }
         if let Some(fault) = fault {
-            piece.has_unread_key =
-                scope.names_key(&text[fault.at.clamp(span.start, span.end)..span.end]);
+            let unread = &text[fault.at.clamp(span.start, span.end)..span.end];
+            // A program that declares a type names the keys too.
+            let has_values = piece.setting != Setting::Literal || unread.contains(['"', '\'']);
+            piece.has_unread_key = has_values && scope.names_key(unread);
             if scope.is_blank_form(&span) {
                 piece.setting = Setting::Echo;
             }

@@ -97,6 +97,10 @@ impl Layout {
         }
         let opens_json = scope.is_some_and(|scope| match opener {
             b'(' => scope.target.item.is_some() && starts_line(bytes, stop),
+            // In a program, `rows[0]` and `Row[]` hold no list.
+            b'[' if self.fence.is_some_and(|fence| fence.is_code) => {
+                !bytes[stop - 1].is_ascii_alphanumeric()
+            }
             opener => opener != b'<',
         });
         match is_mentioned(bytes, stop) {

@@ -52,8 +52,8 @@ pub(crate) enum Frame {
     LastLine,
     /// One of those two on another line, or a mark in the middle of an argument.
     Inner,
-    /// It has a mark, and a later sentence takes something back.
-    Retracted,
+    /// It has a mark, but is only supposed, or a later sentence takes something back.
+    Hedged,
 }
 
 impl Layout {

@@ -33,7 +33,12 @@ pub(super) struct Around<'a> {
 impl Around<'_> {
     /// The setting of a JSON value of one of `types`.
     pub(super) fn setting(&self, scope: Scope<'_>, types: Types) -> Setting {
-        if self.is_argument() || self.is_yaml_member(scope, types) || self.is_xml_member(scope) {
+        if self.is_plainly_free() {
+            Setting::Free
+        } else if self.is_argument()
+            || self.is_yaml_member(scope, types)
+            || self.is_xml_member(scope)
+        {
             Setting::Member
         } else if self.is_in_program() || self.is_operand() || self.is_cell() {
             Setting::Literal
@@ -46,9 +51,8 @@ impl Around<'_> {
         if self.is_in_program() || self.is_operand() { Setting::Literal } else { Setting::Free }
     }
 
-    /// Whether the value is on lines of its own, with nothing beside it that [`setting`](Self::setting) weighs.
-    #[inline]
-    pub(super) fn is_plainly_free(&self) -> bool {
+    /// Whether the value is on lines of its own, with nothing before it that leads into it.
+    fn is_plainly_free(&self) -> bool {
         let (before, after) = (self.before.as_bytes(), self.after.as_bytes());
         self.code_from.is_none()
             && matches!(before.last(), None | Some(b'\n'))

@@ -43,7 +43,7 @@ impl Layout {
     pub(crate) fn statements<'a>(&self, scope: Scope<'a>) -> Vec<Statement<'a>> {
         let mut all = Vec::new();
         if scope.target.types.meets(crate::schema::shape::Types::OBJECT) {
-            for gap in self.gaps(scope.text, |_| true) {
+            for gap in self.gaps(scope.text, |_| true).filter(|gap| !gap.is_empty()) {
                 scope.statements_in(&scope.text[gap], &mut all);
             }
         }
@@ -52,26 +52,16 @@ impl Layout {
 }
 
 impl<'a> Scope<'a> {
-    /// Whether the prose `before` the answer may list statements, or that `after` it may make one.
-    #[inline]
-    pub(super) fn may_state(self, before: &str, after: &str) -> bool {
-        if self.target.objects.is_empty() {
-            return false;
-        }
-        let (keys, bytes) = (self.target.keys(self.shape), before.as_bytes());
-        let is_inline = |at: usize| bytes.get(at + 1) != Some(&b'\n');
-        let may_list = memchr::memchr3_iter(b':', b'=', 0xef, bytes).any(is_inline)
-            && keys.find(before, 0).is_some();
-        (may_list || keys.find(after, 0).is_some()) && {
-            let mut found = Vec::new();
-            self.statements_in(before, &mut found);
-            found.retain(|statement| statement.is_listed);
-            self.statements_in(after, &mut found);
-            !found.is_empty()
-        }
+    /// Whether the prose `before` the answer lists statements, or that `after` it makes one.
+    #[cold]
+    pub(super) fn may_state(self, before: &'a str, after: &'a str) -> bool {
+        let mut found = Vec::new();
+        self.statements_in(before, &mut found);
+        found.retain(|statement| statement.is_listed);
+        self.statements_in(after, &mut found);
+        !found.is_empty()
     }
 
-    #[inline(never)]
     fn statements_in(self, prose: &'a str, all: &mut Vec<Statement<'a>>) {
         let (keys, mut from) = (self.target.keys(self.shape), 0);
         let mut listed_to = 0;
@@ -86,7 +76,8 @@ impl<'a> Scope<'a> {
             }
         }
         // A map declares no keys, so only JSON's own notation shows one.
-        for (end, _) in prose.match_indices("\":") {
+        let quotes = memchr::memchr_iter(b'"', prose.as_bytes());
+        for end in quotes.filter(|end| prose[end + 1..].starts_with(':')) {
             let key = tail(&prose[..end], REACH).rsplit_once('"').map(|(_, key)| key);
             let key = key.filter(|key| {
                 keys.longest_prefix(key).is_none_or(|(_, length)| length < key.len())
@@ -98,7 +89,7 @@ impl<'a> Scope<'a> {
     fn statement(self, prose: &'a str, key: &'a str, at: Range<usize>) -> Option<Statement<'a>> {
         let is_json = prose[..at.start].ends_with('"') && prose[at.end..].starts_with("\":");
         let after_key = prose[at.end..]
-            .trim_start_matches(|c| EMPHASIS.contains(&c) || "\"'`”’]】".contains(c));
+            .trim_start_matches(|c| EMPHASIS.contains(&c) || "\"'`”’»」]】".contains(c));
         let (rest, symbol) = after_separator(after_key)?;
         let line = last_line(tail(&prose[..at.start], REACH));
         let lead = line.trim_matches(|c: char| !c.is_alphanumeric());
@@ -132,13 +123,22 @@ impl<'a> Scope<'a> {
             span: start..end,
             value,
             is_json,
-            is_listed: is_bullet && matches!(symbol, Some(':' | '=' | '|')) && line.len() < REACH,
+            is_listed: is_bullet && symbol.is_some() && line.len() < REACH,
             qualifier: (!is_bullet && is_short && symbol.is_some()).then_some(lead),
         })
     }
 
     /// The value that `rest` starts with, if the clause ends with it. Of a sum, the result.
     fn value_of_clause(self, rest: &str, is_json: bool) -> Option<Token> {
+        let struck = rest.strip_prefix("~~").and_then(|struck| head(struck, REACH).find("~~"));
+        let rest = struck
+            .map_or(rest, |length| rest[length + "~~~~".len()..].trim_start_matches(EMPHASIS));
+        let boxed = rest
+            .trim_start_matches(['$', ' '])
+            .trim_start_matches("\\(")
+            .trim_ascii_start()
+            .strip_prefix("\\boxed{");
+        let rest = boxed.map_or(rest, |boxed| boxed.trim_start_matches("\\text{"));
         let written = match QUOTES.iter().find(|(opener, _)| rest.starts_with(*opener)) {
             Some(&(opener, closer)) => {
                 let (content, after) = split_quoted(&rest[opener.len_utf8()..], opener, closer)?;
@@ -240,6 +240,8 @@ fn clause_of(text: &str) -> &str {
         match c {
             '.' | '!' | ';' => !rest.starts_with(char::is_alphanumeric),
             ',' => !goes_on_to_number(rest),
+            // Emoji and other pictures.
+            '\u{2600}'..='\u{27bf}' | '\u{1f000}'.. => true,
             '。' | '，' | '；' | '！' | '（' | '|' | '<' | '}' | '—' => true,
             ')' => !line[..at].contains('('),
             ' ' if rest.starts_with('(') => {

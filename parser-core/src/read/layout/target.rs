@@ -131,14 +131,14 @@ impl Target {
     }
 
     /// The keys of those objects.
+    #[inline]
     pub(super) fn keys(&self, shape: &Shape) -> &Lexicon {
         self.keys.get_or_init(|| {
             let fields = resolved(shape, self.top_objects()).flat_map(|object| &object.fields);
-            Lexicon::new(
-                fields
-                    .flat_map(|field| std::iter::once(&field.name).chain(&field.aliases))
-                    .map(String::as_str),
-            )
+            let names = fields.flat_map(|field| std::iter::once(&field.name).chain(&field.aliases));
+            let mut keys = Lexicon::new(names.map(String::as_str));
+            super::alone::add_signs(&mut keys.pairs);
+            keys
         })
     }
 
