@@ -105,7 +105,7 @@ impl Form {
         }
     }
 
-    fn values(&self) -> BoxedStrategy<Value> {
+    pub(crate) fn values(&self) -> BoxedStrategy<Value> {
         match self {
             Self::Text => text().prop_map_into().boxed(),
             Self::Integer => integer().boxed(),

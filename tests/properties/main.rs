@@ -4,6 +4,8 @@
 mod form;
 mod keywords;
 mod messy;
+mod notations;
+mod prose;
 mod reading;
 mod streaming;
 

@@ -52,7 +52,11 @@ impl Screen {
 }
 
 /// Streams `reply` in chunks of the given sizes, over and over.
-fn agrees(parser: &Parser<Value>, reply: &str, sizes: &[usize]) -> Result<(), TestCaseError> {
+pub(crate) fn agrees(
+    parser: &Parser<Value>,
+    reply: &str,
+    sizes: &[usize],
+) -> Result<(), TestCaseError> {
     let (mut stream, mut screen, mut rest) = (parser.stream(), Screen::default(), reply.as_bytes());
     let (mut sizes, mut events) = (sizes.iter().cycle(), Vec::new());
     while let Some(size) = sizes.next().filter(|_| !rest.is_empty()) {
@@ -146,6 +150,47 @@ fn on_clean_input_each_value_comes_by_the_delimiter_after_it() {
             }
         }
         prop_assert!(due.is_empty(), "no event for {due:?} in {reply}");
+        Ok(())
+    });
+}
+
+/// Whether `later` holds all that `earlier` does. A string may have grown.
+fn keeps(earlier: &Value, later: &Value) -> bool {
+    match (earlier, later) {
+        (Value::Object(earlier), Value::Object(later)) => earlier
+            .iter()
+            .all(|(key, earlier)| later.get(key).is_some_and(|later| keeps(earlier, later))),
+        (Value::Array(earlier), Value::Array(later)) => {
+            earlier.len() <= later.len()
+                && earlier.iter().zip(later).all(|(earlier, later)| keeps(earlier, later))
+        }
+        (Value::String(earlier), Value::String(later)) => later.starts_with(earlier),
+        _ => earlier == later,
+    }
+}
+
+#[test]
+fn a_snapshot_loses_nothing_without_a_reset() {
+    let wrapped = documents(true)
+        .prop_map(|(form, value)| (form, serde_json::json!({"data": value}).to_string()));
+    let messy = messy::cases().prop_map(|case| (case.form, case.reply));
+    holds(prop_oneof![3 => damaged(), 1 => messy, 1 => wrapped], |(form, reply)| {
+        let mut stream = form.parser().stream();
+        let nothing: Value = stream.snapshot()?;
+        let mut shown = nothing.clone();
+        for at in 0..=reply.len() {
+            let events = match reply.as_bytes().get(at) {
+                Some(byte) => stream.push([*byte]),
+                None => stream.end_input(),
+            };
+            let is_reset = events.contains(&Event::Reset);
+            let now = stream.snapshot()?;
+            prop_assert!(
+                is_reset || shown == nothing || keeps(&shown, &now),
+                "{shown} to {now} at {at} in {reply:?}"
+            );
+            shown = now;
+        }
         Ok(())
     });
 }

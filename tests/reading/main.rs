@@ -1,10 +1,14 @@
 //! The reading rules, as tables of replies and what each must give.
 
 mod aligning;
+mod calls;
 mod choosing;
+mod documents;
 mod limits;
 mod locating;
+mod marks;
 mod messages;
+mod parts;
 mod repairs;
 mod scalars;
 mod schemas;
@@ -13,3 +17,4 @@ mod strings;
 mod syntax;
 mod table;
 mod typed;
+mod withdrawing;

@@ -147,3 +147,38 @@ fn text_with_single_backslashes_does_not_gain_control_characters() {
     ];
     reads(&texts(), &rows);
 }
+
+#[test]
+fn code_that_a_json_writer_encoded_comes_back_unchanged() {
+    for text in [
+        "my $a = $_;\n\top_next = $/;\n\top_type = 1;",
+        "OP *\top;\nint\to;",
+        "echo $1 $2\n\tag -l\nexists",
+        "s/\\(a\\)$/$1/;\n\text = $x",
+        "\\frac{a}{b}\nu = 3\nexists",
+        "A:\nyes",
+        "C:\nThe third option.",
+    ] {
+        strings_read(&[(&json!(text).to_string(), text)]);
+    }
+}
+
+#[test]
+fn a_matrix_keeps_the_backslashes_that_end_its_rows() {
+    let matrix = r"\begin{pmatrix} 1 \\ x \\-2\\\end{pmatrix}";
+    strings_read(&[
+        (&format!("\"{matrix}\""), matrix),
+        (&json!(matrix).to_string(), matrix),
+        (
+            r#""\begin{cases} 1 \\\\ \\alpha \end{cases} a\\b""#,
+            r"\begin{cases} 1 \\ \alpha \end{cases} a\b",
+        ),
+    ]);
+}
+
+#[test]
+fn a_backslash_with_two_readings_is_refused() {
+    let replies = [r#"["C:\temp"]"#, r#"["d:\new files\top.txt"]"#, r#"["say \\"hi\\" now"]"#];
+    refuses(&texts(), Ambiguous, &replies);
+    assert_eq!(texts().strict(true).parse(replies[0]), Ok(json!(["C:\temp"])));
+}

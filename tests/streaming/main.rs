@@ -273,3 +273,26 @@ fn brackets_in_a_quoted_reply_stay_text_after_any_amount_of_space() {
         }
     }
 }
+
+#[test]
+fn a_call_in_tags_is_shown_field_by_field() {
+    let chunks = [
+        "<tool_call>\n<function=Order>\n<parameter=note>\nfn main",
+        "() {\n",
+        "}\n</param",
+        "eter>\n<parameter=lines>\n[{\"qty\": 1}]",
+        "\n</parameter>\n</function>",
+    ];
+    let expected =
+        ["note+fn main", "note+() {", "note+\n}", "note=\"fn main() {\\n}\"", "lines done;  done"];
+    assert_eq!(shown(&mut stream::<Order>(), &chunks), expected);
+}
+
+#[test]
+fn a_snapshot_keeps_what_was_shown_of_a_faulty_member() {
+    let mut stream = stream::<Order>();
+    stream.push(r#"{"lines": [{"qty": 1}, {"qty": 2.5"#);
+    assert_eq!(stream.snapshot(), Ok(json!({"lines": [{"qty": 1}, {}]})));
+    assert_eq!(*stream.push("}]"), []);
+    assert_eq!(stream.snapshot(), Ok(json!({"lines": [{"qty": 1}, {}]})));
+}

@@ -198,7 +198,7 @@ pub(crate) fn short_number(
 }
 
 /// The same, for text that is one number and nothing else.
-fn whole_short_number(written: &str, number: &Number) -> Option<(CellKind, u64)> {
+pub(super) fn whole_short_number(written: &str, number: &Number) -> Option<(CellKind, u64)> {
     short_number(written.as_bytes(), 0, &number.short)
         .filter(|(.., end)| *end == written.len())
         .map(|(tag, bits, _)| (tag, bits))

@@ -1,6 +1,6 @@
 //! Text with no type of its own, as a tag or YAML holds it. The schema says what it is.
 
-use super::number::groups_thousands;
+use super::number::{groups_thousands, whole_short_number};
 use super::{Aligner, Host, Trail};
 use crate::base::text::trim;
 use crate::read::notation::json::{Scanner, plain_scalar};
@@ -9,9 +9,20 @@ use crate::schema::shape::{Kind, NodeId, Types};
 
 impl Aligner<'_> {
     /// Aligns the untyped token at `at` as the JSON that it spells, unless `id` may want the text itself.
-    #[cold]
+    #[inline(never)]
     pub(super) fn retyped(&mut self, at: usize, id: NodeId, trail: &Trail<'_>) -> bool {
-        let (text, node) = (trim(self.tape.written(at)), &self.context.shape[id]);
+        let (written, node) = (self.tape.written(at), &self.context.shape[id]);
+        match &node.kind {
+            Kind::Text(_) if self.unions_entered == 0 => return false,
+            Kind::Number(number) if node.checks.is_empty() && !groups_thousands(written) => {
+                if let Some((kind, bits)) = whole_short_number(written, number) {
+                    self.push(kind, bits, at);
+                    return true;
+                }
+            }
+            _ => {}
+        }
+        let text = trim(written);
         let scalar = plain_scalar(text).filter(|_| !groups_thousands(text));
         let is_blank =
             |inner| text.is_empty() && !self.context.shape.types(inner).meets(Types::TEXT);

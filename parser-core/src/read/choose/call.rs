@@ -142,7 +142,7 @@ impl<'a> Chooser<'a> {
                     && !has_ours
                     && scope.allowed.tools.is_empty());
             one.eligibility = match one.eligibility {
-                _ if is_python && !(is_ours || call.is_marked || self.has_our_keys(one)) => {
+                _ if is_python && !(is_ours || call.is_marked || self.holds_answer(one)) => {
                     Eligibility::Citation
                 }
                 Eligibility::Eligible if call.has_other_keys || !may_answer => {

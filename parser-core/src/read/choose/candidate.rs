@@ -2,7 +2,7 @@
 
 use super::{Chooser, Chosen};
 use crate::read::align::Alignment;
-use crate::read::layout::{Bounds, Piece, Position, Setting, resolved};
+use crate::read::layout::{Piece, Position, Setting, resolved};
 use crate::read::notation::Notation;
 use crate::read::tape::{Lexeme, Tape};
 use crate::schema::shape::{NodeId, Types};
@@ -65,7 +65,10 @@ impl<'a> Chooser<'a> {
         }
         self.weigh_calls(&mut candidates);
         for candidate in candidates.iter_mut().filter(|one| one.piece.fault.is_none()) {
-            if candidate.eligibility == Eligibility::Eligible {
+            // What another tool has under a key is one of its arguments.
+            let is_ours =
+                candidate.call.as_ref().is_none_or(|call| self.scope.is_our_tool(call.name));
+            if candidate.eligibility == Eligibility::Eligible && is_ours {
                 self.unwrap(candidate);
             }
             if self.is_template(candidate) {
@@ -150,16 +153,6 @@ impl<'a> Chooser<'a> {
         };
         candidate.eligibility != Eligibility::Citation
             && (piece.position == Position::Apart || is_data() || self.has_our_keys(candidate))
-    }
-
-    /// Whether `candidate` is a flow collection of YAML that has no fence of its own.
-    pub(super) fn is_within_yaml(self, candidate: &Candidate<'a>, all: &[Candidate<'a>]) -> bool {
-        let start = candidate.piece.span.start;
-        candidate.piece.position != Position::Apart
-            && all
-                .iter()
-                .find(|one| one.piece.bounds == Bounds::Loose)
-                .is_some_and(|yaml| yaml.piece.span.contains(&start))
     }
 
     pub(super) fn has_our_keys(self, candidate: &Candidate<'a>) -> bool {

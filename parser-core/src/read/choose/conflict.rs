@@ -89,7 +89,10 @@ impl<'a> Chooser<'a> {
     /// A faulty answer on lines of its own, which a value mentioned in passing does not correct.
     fn is_faulty_attempt(self, one: &Candidate<'a>, json: &Value) -> bool {
         let is_whole_answer = one.piece.bounds == Bounds::Closer || one.piece.fault.is_some();
-        (one.eligibility, one.piece.position) == (Eligibility::Eligible, Position::Apart)
+        let is_argument =
+            one.eligibility == Eligibility::OtherTool && one.piece.notation == Notation::Python;
+        (one.eligibility == Eligibility::Eligible || is_argument)
+            && one.piece.position == Position::Apart
             && one.piece.sketch.is_none()
             && is_whole_answer
             && if json.is_array() {
@@ -123,6 +126,11 @@ impl<'a> Chooser<'a> {
                         || (is_presented && self.is_wording(field.node, given)))
                 })
             })
+    }
+
+    /// Whether `one` has our keys, at its top or further in.
+    pub(super) fn holds_answer(self, one: &Candidate<'a>) -> bool {
+        self.has_our_keys(one) || self.answers_within(one).next().is_some()
     }
 
     /// The outermost objects in `other` that have a declared key, whatever is wrapped around them.

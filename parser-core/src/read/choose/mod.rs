@@ -21,7 +21,7 @@ use crate::Error;
 use crate::read::align::Context;
 use crate::read::align::cells::{Cells, View};
 use crate::read::fast;
-use crate::read::layout::{Layout, Scope};
+use crate::read::layout::{Bounds, Layout, Position, Scope};
 use crate::read::notation::json::Scanner;
 use crate::read::tape::Tape;
 use candidate::{Candidate, Eligibility, Rank};
@@ -86,14 +86,21 @@ impl<'a> Chooser<'a> {
             let mut indexed = candidates.iter().enumerate();
             indexed.find_map(|(index, one)| Some((rank, index, self.fit_at(rank, one)?)))
         };
-        let is_json_attempt = |one: &Candidate<'a>| {
+        first_fit(Rank::Json).or_else(|| first_fit(Rank::Wrapped)).or_else(|| {
+            first_fit(Rank::OtherNotation).filter(|_| !self.has_json_attempt(candidates))
+        })
+    }
+
+    /// A flow collection in YAML that has no fence of its own is not one.
+    fn has_json_attempt(self, candidates: &[Candidate<'a>]) -> bool {
+        let yaml = candidates.iter().find(|one| one.piece.bounds == Bounds::Loose);
+        candidates.iter().any(|one| {
+            let is_in_yaml = one.piece.position != Position::Apart
+                && yaml.is_some_and(|yaml| yaml.piece.span.contains(&one.piece.span.start));
             one.rank < Rank::OtherNotation
                 && one.eligibility == Eligibility::Eligible
+                && !is_in_yaml
                 && self.has_our_keys(one)
-                && !self.is_within_yaml(one, candidates)
-        };
-        first_fit(Rank::Json).or_else(|| first_fit(Rank::Wrapped)).or_else(|| {
-            first_fit(Rank::OtherNotation).filter(|_| !candidates.iter().any(is_json_attempt))
         })
     }
 

@@ -92,6 +92,11 @@ impl<I: DeserializeOwned> Outbox<I> {
         (self.has_shown, self.items_sent, self.stale) = (false, false, false);
     }
 
+    /// A snapshot shows an inner container before any event does, so losing one takes a reset too.
+    pub(super) fn note_container(&mut self, is_inner: bool) {
+        self.has_shown |= is_inner && !self.stale;
+    }
+
     pub(super) fn mark_stale(&mut self) {
         self.stale = true;
     }

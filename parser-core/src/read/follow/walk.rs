@@ -183,6 +183,7 @@ impl Walk {
                 .and_then(|node| Route::of(context, tape, at, node, slot.is_answer, &mut self.peek))
             {
                 Some(route) => {
+                    out.note_container(!slot.is_answer);
                     self.enter(Some(at), route, slot);
                     self.cursor += 1;
                 }

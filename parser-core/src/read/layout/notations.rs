@@ -208,7 +208,7 @@ impl Layout {
             return self.stopped(Stop::TooDeep, start, first);
         }
         if self.scanner.tokens.len() == first {
-            return Ok(None);
+            return self.give_up(text, start..end, first, None);
         }
         let bounds = if closer.is_some() { Bounds::Closer } else { Bounds::OpenFence };
         self.fence = Some(super::Fence { content: start, is_code: false });

@@ -134,6 +134,13 @@ impl Layout {
             }
             pieces.push(piece);
         }
+        // Calls on one line end it only if the last of them does.
+        for next in (1..pieces.len()).rev() {
+            let between = &scope.text[pieces[next - 1].span.end..pieces[next].span.start];
+            if pieces[next].notation == Notation::Python && !between.contains('\n') {
+                pieces[next - 1].ends_line &= pieces[next].ends_line;
+            }
+        }
         scope.mark_neighbours(&mut pieces);
         if let Some(yaml) = loose {
             pieces.insert(pieces.partition_point(|piece| piece.span.start < yaml.span.start), yaml);
@@ -186,6 +193,18 @@ impl Layout {
             let is_marks = between.contains("[TOOL_CALLS]")
                 && Joint::of(&between.replace("[TOOL_CALLS]", "")) != Joint::Prose;
             piece.joint = if is_marks { Joint::Markup } else { Joint::of(between) };
+        }
+        if notation == Notation::Python {
+            // A list of calls stands where its bracket does.
+            let bracket = text[from..span.start]
+                .trim_ascii_end()
+                .strip_suffix('[')
+                .map(|before| from + before.len());
+            let listed = previous
+                .filter(|previous| previous.notation == notation && piece.joint != Joint::Prose);
+            let opened = bracket.map(|bracket| position(text, from, &(bracket..span.end)));
+            piece.position =
+                listed.map(|previous| previous.position).or(opened).unwrap_or(piece.position);
         }
         let around = Around {
             before: &text[from..span.start],

@@ -15,6 +15,7 @@ pub(crate) struct Tag<'a> {
 }
 
 /// The tag that starts at `at`, if one does.
+#[inline]
 pub(crate) fn tag_at(text: &str, at: usize) -> Peek<Tag<'_>> {
     let rest = &text.as_bytes()[at..];
     if *rest.first().ok_or(Stop::More)? != b'<' {
@@ -25,7 +26,10 @@ pub(crate) fn tag_at(text: &str, at: usize) -> Peek<Tag<'_>> {
     if !matches!(rest.get(from).ok_or(Stop::More)?, b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80..) {
         return Ok(None);
     }
-    let stop = rest[from..].iter().take(LONGEST).position(|byte| b"<>{\n".contains(byte));
+    let stop = rest[from..]
+        .iter()
+        .take(LONGEST)
+        .position(|byte| matches!(byte, b'<' | b'>' | b'{' | b'\n'));
     match stop.map(|length| from + length) {
         Some(end) if rest[end] == b'>' => {
             Ok(Some(Tag { is_closing, inside: &text[at + from..at + end], span: at..at + end + 1 }))

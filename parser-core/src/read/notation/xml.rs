@@ -29,8 +29,13 @@ pub(crate) struct Xml<'a, 'w> {
 impl<'a> Tag<'a> {
     /// The name of the element, which may hold spaces where there is no attribute.
     pub(crate) fn element(&self) -> &'a str {
-        let inside = self.inside.trim_end_matches('/').trim_ascii_end();
-        if inside.contains('=') { inside.split(' ').next().unwrap_or(inside) } else { inside }
+        let inside = self.inside.strip_suffix('/').unwrap_or(self.inside).trim_ascii_end();
+        if self.has_attributes() { inside.split(' ').next().unwrap_or(inside) } else { inside }
+    }
+
+    #[inline]
+    fn has_attributes(&self) -> bool {
+        self.inside.bytes().any(|byte| byte == b'=')
     }
 
     fn is_empty(&self) -> bool {
@@ -38,7 +43,9 @@ impl<'a> Tag<'a> {
     }
 
     fn closes(&self, opener: &Self) -> bool {
-        self.is_closing && self.element().eq_ignore_ascii_case(opener.element())
+        self.is_closing
+            && (self.inside == opener.inside
+                || self.element().eq_ignore_ascii_case(opener.element()))
     }
 }
 
@@ -62,7 +69,9 @@ pub(crate) fn first_field<'a>(
 ) -> Peek<(Vec<Tag<'a>>, Tag<'a>)> {
     let mut open: Vec<Tag<'a>> = Vec::new();
     for _ in 0..MOST_LEADING {
-        let Some(tag) = tag_at(text, at)? else { break };
+        let is_call =
+            |tag: &Tag<'_>| matches!(tag.name(), "function" | "invoke") && tag.named().is_some();
+        let Some(tag) = tag_at(text, at)?.filter(|tag| !is_call(tag)) else { break };
         if tag.is_closing && (open.pop_if(|opener| tag.closes(opener)).is_none() || open.is_empty())
         {
             break;
@@ -104,9 +113,10 @@ impl<'a, 'w> Xml<'a, 'w> {
                 None => self.sibling()?.filter(|tag| field(tag).is_some()),
             };
             let Some(tag) = tag else { break };
-            self.out.scalar(Lexeme::Verbatim, span_in(self.text, tag.element()));
+            let name = tag.element();
+            self.out.scalar(Lexeme::Verbatim, span_in(self.text, name));
             let other = || self.shape.object(id)?.rest.values();
-            match field_in(self.shape, id, tag.element()).or_else(other) {
+            match field_in(self.shape, id, name).or_else(other) {
                 Some(node) => self.member(node, tag)?,
                 None => self.content(&tag)?,
             }
@@ -158,7 +168,7 @@ impl<'a, 'w> Xml<'a, 'w> {
         while !parent.is_empty() {
             self.at = after_space(self.text, self.at)?;
             let rest = &self.text[self.at..];
-            if "<!--".starts_with(rest) || rest.starts_with("<!--") {
+            if rest.starts_with("<!") && ("<!--".starts_with(rest) || rest.starts_with("<!--")) {
                 let comment = &rest[..rest.find("-->").ok_or(Stop::More)? + "-->".len()];
                 if ellipsis(comment).is_some() || tells_of_more(comment) {
                     self.out.fail(self.at, ErrorKind::Invalid, NOTHING_LEFT_OUT);
@@ -226,14 +236,17 @@ impl<'a, 'w> Xml<'a, 'w> {
     }
 
     fn value(&mut self, id: NodeId, tag: &Tag<'a>) -> Result<(), Stop> {
-        let attributes =
+        let mut attributes =
             tag.inside.rsplit('=').skip(1).filter_map(|before| before.rsplit(' ').next());
-        if attributes.into_iter().any(|name| field_in(self.shape, id, name).is_some()) {
+        if tag.has_attributes() && attributes.any(|name| field_in(self.shape, id, name).is_some()) {
             self.out.fail(
                 tag.span.start,
                 ErrorKind::Invalid,
                 "each field as an element, not as an attribute",
             );
+        }
+        if !matches!(self.form(id), Kind::List(_) | Kind::Object(_)) {
+            return self.content(tag);
         }
         let (inner, content) = self.first_inside(tag)?;
         let has_children = inner.is_some() || content.is_empty() || content.starts_with("<!--");
@@ -287,7 +300,7 @@ impl<'a, 'w> Xml<'a, 'w> {
 
 fn without_entities(text: &str) -> Cow<'_, str> {
     let (mut decoded, mut from) = (String::new(), 0);
-    for (at, _) in text.match_indices('&') {
+    for at in memchr::memchr_iter(b'&', text.as_bytes()) {
         if let Some((entity, c)) =
             ENTITIES.iter().find(|(entity, _)| text[at..].starts_with(entity))
         {

@@ -57,6 +57,7 @@ pub(crate) fn read(text: &str, region: Range<usize>, out: &mut Writer<'_>) -> Re
     };
     let mut options = Options::default();
     options.set_emit_comments(false);
+    options.block_scalar_eof_without_line_feed = true;
     let placed = |offset: Option<usize>| {
         let at = region.end.min(region.start + offset.unwrap_or(0));
         (region.start..=at).rfind(|at| text.is_char_boundary(*at)).unwrap_or(region.start)
@@ -180,7 +181,6 @@ impl Yaml<'_, '_> {
         is_key: bool,
     ) {
         let written = &self.text[span.clone()];
-        let is_one_line = !written.contains('\n');
         let quoted = |kind| Token { quote: 1, ..Token::new(kind, span.clone()) };
         let inside = written.get(1..written.len().saturating_sub(1));
         match style {
@@ -190,8 +190,10 @@ impl Yaml<'_, '_> {
                 self.out.scalar(Lexeme::Null, span);
             }
             ScalarStyle::Plain { .. } => {
+                let parent = self.open.last().map(|open| self.out.tokens[open.extent.tokens.start]);
+                let is_item = parent.is_some_and(|parent| parent.kind == Lexeme::OpenList);
                 let after = self.text[span.end..].trim_start_matches([' ', '\t']);
-                if matches!(written, "..." | "…") || stands_for_the_rest(written) {
+                if matches!(written, "..." | "…") || (is_item && stands_for_the_rest(written)) {
                     self.out.fail(span.start, ErrorKind::Invalid, NOTHING_LEFT_OUT);
                 } else if after
                     .strip_prefix('#')
@@ -214,7 +216,7 @@ impl Yaml<'_, '_> {
             }
             // JSON's rules tell LaTeX and paths from escapes.
             ScalarStyle::DoubleQuoted { .. }
-                if is_one_line && serde_json::from_str::<String>(written).is_ok() =>
+                if !written.contains('\n') && serde_json::from_str::<String>(written).is_ok() =>
             {
                 self.out.tokens.push(quoted(Lexeme::Escaped));
             }
@@ -236,9 +238,9 @@ impl Yaml<'_, '_> {
     /// Refuses an omission between the last scalar and `next`. A comment beside an item is about that item.
     fn pass_comments(&mut self, next: Range<usize>) {
         let between = self.text.get(self.read_to..next.start).unwrap_or_default();
-        let starts_line = self.text[..self.read_to].trim_end_matches(' ').ends_with('\n');
+        let starts_line = || self.text[..self.read_to].trim_end_matches(' ').ends_with('\n');
         let marks_omission = |(index, line): (usize, &str)| match line.split_once('#') {
-            Some((before, comment)) if (index > 0 || starts_line) && trim(before).is_empty() => {
+            Some((before, comment)) if (index > 0 || starts_line()) && trim(before).is_empty() => {
                 ellipsis(comment).is_some() || (self.has_ended && tells_of_more(comment))
             }
             Some((_, comment)) => {
@@ -246,7 +248,9 @@ impl Yaml<'_, '_> {
             }
             None => trim(line) == "...",
         };
-        if between.contains(['#', '.']) && between.lines().enumerate().any(marks_omission) {
+        if between.bytes().any(|byte| matches!(byte, b'#' | b'.'))
+            && between.lines().enumerate().any(marks_omission)
+        {
             self.out.fail(
                 self.read_to + between.find(['#', '.']).unwrap_or(0),
                 ErrorKind::Invalid,

@@ -150,6 +150,8 @@ pub(super) struct Maths {
     has_dollars: bool,
     /// What stands between `$` and `$`, `\(` and `\)`, or `\[` and `\]`.
     delimited: Vec<Range<usize>>,
+    /// The same between `\\(` and `\\)`, as a regular expression has them too.
+    doubly_delimited: Vec<Range<usize>>,
 }
 
 impl Maths {
@@ -179,7 +181,9 @@ impl Maths {
                     maths.is_certain |= run == 1;
                 }
                 (_, Some(b')' | b']')) => {
-                    maths.delimited.extend(open.take().map(|from| from..start))
+                    let regions =
+                        if run == 1 { &mut maths.delimited } else { &mut maths.doubly_delimited };
+                    regions.extend(open.take().filter(|_| !is_inline).map(|from| from..start));
                 }
                 (_, Some(b'$')) if run == 1 => at += 1,
                 (_, next) if run == 1 => {
@@ -201,16 +205,21 @@ impl Maths {
             }
         }
         maths.is_certain |= has_unknown && has_known;
-        maths.is_likely = commands > 1 || !maths.delimited.is_empty();
+        maths.is_likely =
+            commands > 1 || !maths.delimited.is_empty() || !maths.doubly_delimited.is_empty();
         maths.has_dollars = dollars > 1;
         maths
     }
 
     /// Whether the known command `name`, whose backslash is at `at` in `raw`, is meant as one.
     pub(super) fn confirms(&self, raw: &[u8], name: &[u8], at: usize) -> bool {
+        let is_within = |regions: &[Range<usize>]| {
+            let next = regions.partition_point(|region| region.end <= at);
+            regions.get(next).is_some_and(|region| region.contains(&at))
+        };
         let is_delimited = || {
-            let region = self.delimited.partition_point(|region| region.end <= at);
-            self.delimited.get(region).is_some_and(|region| region.contains(&at))
+            is_within(&self.delimited)
+                || (raw[..at].ends_with(b" ") && is_within(&self.doubly_delimited))
         };
         if !is_wordlike(name) {
             // Prices around `\times` are a sum.
