@@ -105,10 +105,9 @@ fn an_earlier_whole_answer_is_not_outvoted() {
             "<guest>Bo</guest><room_count>2</room_count>\nAnother could be @",
             "```yaml\nguest: Ada\nroom_count: 5\n```\n@",
             "Booking(guest='Ada', room_count=5)\n@",
-            "save(row={\"guest\": \"Bo\", \"room_count\": 1})\nAnother could be @",
         ],
     );
-    framed(Some(Invalid), &["```yaml\nguest: Bo\nroom_count: some\n```\nAnother could be @"]);
+    framed(Some(Invalid), &["```yaml\nguest: Bo\nroom_count: some\n```\nAnother could be @", "save(row={\"guest\": \"Bo\", \"room_count\": 1})\nAnother could be @",]);
 }
 
 #[test]

@@ -152,12 +152,11 @@ pub(super) fn may_be_template(view: View<'_>) -> bool {
     let Some(first) = view.aligned.cells.iter().position(|cell| is_leaf(cell.tag)) else {
         return false;
     };
-    // Any other first cell may be the key of a map, or have been converted from a placeholder.
+    // Any other first cell may be the key of a map.
     let follows_field = matches!(view.aligned.cells[first - 1].tag, CellKind::Key | CellKind::List);
-    let at = view.aligned.cells[first].at as usize;
-    let written = view.tape.text.as_bytes()[at..].iter().find(|byte| !b"\"'`".contains(byte));
     !follows_field
-        || matches!(written, Some(b'_' | b'<' | b'{' | b'.' | b'\\' | 0xe2))
-        || (view.aligned.cells[first].tag == CellKind::Slice
-            && Blank::of(&view.text(first)).is_some())
+        || match view.tape.text.as_bytes()[view.aligned.cells[first].at as usize..] {
+            [b'"' | b'\'', b'A'..=b'Z' | b'0'..=b'9', ..] => false,
+            _ => matches!(view.aligned.cells[first].tag, CellKind::Slice | CellKind::Owned) && Blank::of(&view.text(first)).is_some(),
+        }
 }

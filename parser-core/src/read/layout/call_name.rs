@@ -20,9 +20,6 @@ const FRAMES: &[(&str, &[&str])] = &[
 /// The name at the end of `before`, and all of `before` that precedes its mark.
 pub(super) fn name_at_end(before: &str) -> Option<(&str, &str)> {
     let near = tail(before, REACH);
-    if !near.contains(['<', ':', '[']) {
-        return None;
-    }
     let precedes = |rest: &str| &before[..before.len() - near.len() + rest.len()];
     if let Some(header) = near.trim_ascii_end().strip_suffix("<|message|>") {
         let (rest, after) =
@@ -39,6 +36,10 @@ pub(super) fn name_at_end(before: &str) -> Option<(&str, &str)> {
     } else {
         near
     };
+    let last = near.trim_ascii_end();
+    if !(last.ends_with(['>', ']']) || last.ends_with("Input:") || last.ends_with(is_in_name)) {
+        return None;
+    }
     FRAMES.iter().find_map(|(opener, joints)| {
         joints.iter().find_map(|joint| {
             let named = near.trim_ascii_end().strip_suffix(joint)?.trim_ascii_end();

@@ -79,6 +79,7 @@ impl Scope<'_> {
         let all_gaps = || layout.gaps(self.text, |_| true);
         for byte in all_gaps()
             .take_while(|gap| gap.end <= span.start)
+            .filter(|gap| has_bracket(&self.text[gap.clone()]))
             .flat_map(|gap| self.text[gap].bytes())
         {
             match byte {
@@ -138,6 +139,9 @@ impl Scope<'_> {
         let (mut depth, mut previous) = (0_usize, ' ');
         for gap in gaps {
             let text = &self.text[gap.clone()];
+            if gap.end == self.text.len() && !has_bracket(text) {
+                break;
+            }
             let first = text.trim_start_matches(|c| is_space(c) || matches!(c, '}' | ']'));
             // A quote that only closes a quoted document is no sign; a closer after it is.
             is_structure |= first.starts_with([',', '"', '\'', ':'])
@@ -168,6 +172,10 @@ impl Scope<'_> {
             .and_then(|rest| rest.rsplit_once('"'))
             .is_some_and(|(_, key)| self.shape.declares(key))
     }
+}
+
+fn has_bracket(text: &str) -> bool {
+    text.bytes().fold(false, |found, byte| found | matches!(byte | 0x20, b'{' | b'}'))
 }
 
 /// Whether `text` starts with `"key":`, after a comma or not.

@@ -29,13 +29,14 @@ impl Pairs {
     /// The place of the first pair from `from` on. The last byte counts as followed by a space.
     #[inline(always)]
     pub(super) fn find(&self, bytes: &[u8], from: usize) -> Option<usize> {
-        let has = |first: u8, second: u8| self.0[first as usize] >> (second % 32) & 1 == 1;
-        let rest = bytes.get(from..)?;
-        let offset =
-            rest.iter().zip(rest.get(1..)?).position(|(first, second)| has(*first, *second));
-        offset
-            .or_else(|| has(rest[rest.len() - 1], b' ').then(|| rest.len() - 1))
-            .map(|offset| from + offset)
+        let bit = |first: u8, second: u8| self.0[first as usize] >> (second % 32);
+        let mut at = from;
+        while let Some([a, b, c, d, e]) = bytes.get(at..)?.first_chunk().copied()
+            && (bit(a, b) | bit(b, c) | bit(c, d) | bit(d, e)) & 1 == 0
+        {
+            at += 4;
+        }
+        (at..bytes.len()).find(|at| bit(bytes[*at], bytes.get(at + 1).copied().unwrap_or(b' ')) & 1 == 1)
     }
 }
 
@@ -95,7 +96,8 @@ impl Lexicon {
     pub(super) fn word_at(&self, text: &str, at: usize) -> Option<(&str, usize)> {
         let (before, rest) = text.split_at(at);
         let is_within = !rest.starts_with(is_ideograph) && continues_word(before.chars().rev());
-        if is_within { None } else { self.longest_prefix(rest) }
+        let is_sign = rest.starts_with(|c: char| c.is_ascii_punctuation() && !matches!(c, '$' | '@' | '#'));
+        if is_within || is_sign { None } else { self.longest_prefix(rest) }
     }
 
     /// The longest key that `text` starts with, and its length there.
