@@ -42,8 +42,9 @@
 //! | Find JSON with no schema | [`extract`] |
 //! | Review a schema, or a change to one | [`Parser::lint`], [`Parser::diff`] |
 //!
-//! Prose around the answer is not interpreted, so an example that fits is taken if nothing else
-//! does; [`Assessed`] gives the model a way to decline. Keys that the type does not have are
+//! Prose withdraws an answer only where it gives a key another value, so an example that fits is
+//! taken if nothing else does;
+//! [`Assessed`] gives the model a way to decline. Keys that the type does not have are
 //! skipped, as serde skips them, unless it has `#[serde(deny_unknown_fields)]`.
 //!
 //! # Features
@@ -127,6 +128,10 @@ pub mod __private {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/notations.md")]
+struct NotationsPage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/streaming.md")]

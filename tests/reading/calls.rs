@@ -28,6 +28,7 @@ fn each_template_gives_the_arguments() {
             r#"<function=Trip>{"city": "007", "days": 2}</function>"#,
             r#"[{"type": "function", "function": {"name": "Trip", "arguments": "{\"city\": \"007\", \"days\": 2}"}}]"#,
             "[Trip(city='007', days=2)]",
+            &json!({"name": "Trip", "arguments": json!(r#"{"city": "007", "days": 2}"#).to_string()}).to_string(),
             "```python\ntrip = Trip(\n    city=\"007\",  # the code\n    days=2,\n)\n```",
             "<|python_tag|>plan(city='\\x3007', days=+2)",
         ],

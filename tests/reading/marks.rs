@@ -68,6 +68,7 @@ fn marks_that_disagree_give_nothing() {
             "Result: A\nResult: B",
             "Decision: A\nDecision: A or C\nDone.",
             "The options:\nA\nB",
+            "\\boxed{D} or \\boxed{B}",
         ],
     );
 }
@@ -83,7 +84,17 @@ fn a_marked_number_is_one_value() {
     refuses(
         &integer,
         Invalid,
-        &["Score: 4/5", "\\boxed{\\frac{8}{3}}", "Score: 5.5", "Verdict: (5)"],
+        &[
+            "Score: 4/5",
+            "\\boxed{\\frac{8}{3}}",
+            "Score: 5.5",
+            "Verdict: (5)",
+            "Verdict:\n1. Add\n2. Halve",
+        ],
     );
-    refuses(&integer, NoJson, &["Add them up.\n12"]);
+    refuses(
+        &integer,
+        NoJson,
+        &["Add them up.\n12", "So \\boxed{2}\\sqrt{3} it is", "So 1 + \\boxed{2} = 3"],
+    );
 }

@@ -36,6 +36,7 @@ fn an_argument_or_a_member_is_no_answer() {
             "I might call resize([4, 6]) later.",
             "shop: North\nsizes: [4, 6]\nstock: 3",
             "shop:\n  sizes: [4, 6]",
+            "result:\n  [4, 6]\nstatus: failed",
             "script: |\n  [4, 6]\n",
             "<shop><name>North</name><sizes>[4, 6]</sizes></shop>",
             "<example>[4, 6]</example>",
@@ -48,6 +49,7 @@ fn an_argument_or_a_member_is_no_answer() {
         &[
             r#"cancel(trip={"city": "Oslo"}, fee=3)"#,
             r#"<function=cancel><parameter=trip>{"city": "Oslo"}</parameter></function>"#,
+            "A tag such as <city>Oslo</city> names it.",
             "<log><entry><city>Oslo</city></entry><entry><city>Rome</city></entry></log>",
         ],
     );

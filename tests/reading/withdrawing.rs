@@ -44,6 +44,10 @@ fn a_later_statement_withdraws_the_answer_in_any_spelling() {
             "@\nroom_count: 2 -> 3",
             "@\nroom_count = 2 + 1 = 3",
             "@\nroom_count: 2.5",
+            "@\nroom_count\u{a0}=\u{a0}3",
+            "@\nroom_count:\n3",
+            "@\nCorrection:\n- guest: Grace",
+            "@\nSorry, the room count is 3 rooms.",
             "@\npaid: ~~false~~ true 🙈",
             "@\n更正：board：full。",
             "@\nPardon, « guest » : « Grace ».",
@@ -86,6 +90,7 @@ fn a_note_that_repeats_explains_or_works_out_a_field_changes_nothing() {
             "@\nIf paid is true, skip the reminder.",
             "@\nUnpaid: true. Prepaid: true. Half-board: full",
             "@\nextras: none",
+            "@\n**room_count:**\n1. the single\n2. the double",
             "@\n| guest | room_count |\n|---|---|\n| Bo | 1 |\n| Cy | 1 |",
             "@\n```python\nBooking(guest=name, room_count=len(rooms))\n```",
             "@\n```rust\nstruct Booking { guest: String, room_count: u8 }\n```",
@@ -107,7 +112,13 @@ fn an_earlier_whole_answer_is_not_outvoted() {
             "Booking(guest='Ada', room_count=5)\n@",
         ],
     );
-    framed(Some(Invalid), &["```yaml\nguest: Bo\nroom_count: some\n```\nAnother could be @", "save(row={\"guest\": \"Bo\", \"room_count\": 1})\nAnother could be @",]);
+    framed(
+        Some(Invalid),
+        &[
+            "```yaml\nguest: Bo\nroom_count: some\n```\nAnother could be @",
+            "save(row={\"guest\": \"Bo\", \"room_count\": 1})\nAnother could be @",
+        ],
+    );
 }
 
 #[test]

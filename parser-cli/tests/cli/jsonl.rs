@@ -116,6 +116,26 @@ fn a_lines_own_schema_comes_first_and_reads_no_file() {
 }
 
 #[test]
+fn a_tool_is_named_by_a_flag_or_by_a_line() {
+    let schema = json!({"type": "object", "properties": {"path": {"type": "string"}}});
+    let line = |tool: serde_json::Value| json!({"schema": schema, "reply": "drop(path='a')", "tool": tool});
+    let lines =
+        joined([line(json!(null)), line(json!("drop")), line(json!("read")), line(json!(7))]);
+    for (flags, expected) in [
+        ("", ["value", "value", "invalid", "value"]),
+        ("--tool read", ["invalid", "value", "invalid", "invalid"]),
+        ("--notations python,yaml", ["value", "value", "invalid", "value"]),
+        ("--notations json", ["no_json"; 4]),
+    ] {
+        assert_eq!(
+            outcomes(&run(&format!("parse --jsonl {flags}"), &lines).lines()),
+            expected,
+            "{flags}"
+        );
+    }
+}
+
+#[test]
 fn flags_apply_to_a_lines_own_schema() {
     let line = joined([json!({"schema": {"type": "array"}, "reply": "[[1],]"})]);
     for (flag, outcome) in [

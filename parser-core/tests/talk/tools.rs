@@ -278,6 +278,7 @@ fn calls_are_read_from_text_in_any_notation_but_not_from_a_body() {
         format!("I will see to it.\n{}", names.map(hermes).concat()),
         names.map(tags).concat(),
         names.map(|name| format!("{name}(path='a')\n")).concat(),
+        format!("[{}]", names.map(|name| format!("{name}(path='a')")).join(", ")),
         format!(
             "[TOOL_CALLS]{}",
             json!(names.map(|name| json!({"name": name, "arguments": {"path": "a"}})))

@@ -105,6 +105,8 @@ impl Aligner<'_> {
         let Some(decoded) = self.decoded(at, trail) else {
             return self.push(CellKind::Null, 0, at);
         };
+        // Some servers encode a call's arguments twice.
+        let decoded = serde_json::from_str::<String>(&decoded).map_or(decoded, Into::into);
         let text = trim(&decoded);
         let is_wanted =
             |tokens: &Vec<Token>| self.context.shape.types(id).meets(tokens[0].kind.types());

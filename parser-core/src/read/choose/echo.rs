@@ -157,6 +157,9 @@ pub(super) fn may_be_template(view: View<'_>) -> bool {
     !follows_field
         || match view.tape.text.as_bytes()[view.aligned.cells[first].at as usize..] {
             [b'"' | b'\'', b'A'..=b'Z' | b'0'..=b'9', ..] => false,
-            _ => matches!(view.aligned.cells[first].tag, CellKind::Slice | CellKind::Owned) && Blank::of(&view.text(first)).is_some(),
+            _ => {
+                matches!(view.aligned.cells[first].tag, CellKind::Slice | CellKind::Owned)
+                    && Blank::of(&view.text(first)).is_some()
+            }
         }
 }

@@ -10,12 +10,16 @@ use crate::read::tape::{Lexeme, Token};
 impl<'a> Chooser<'a> {
     pub(super) fn joined(self, candidates: Vec<Candidate<'a>>) -> Vec<Candidate<'a>> {
         if self.scope.target.takes_runs() {
-            self.with_runs(candidates)
-        } else if candidates.iter().filter(|one| is_rootless(one)).count() > 1 {
-            self.with_fields_joined(candidates)
-        } else {
-            candidates
+            return self.with_runs(candidates);
         }
+        let is_split = candidates.iter().filter(|one| is_rootless(one)).count() > 1;
+        let mut joined = if is_split { self.with_fields_joined(candidates) } else { candidates };
+        // A field in the middle of a sentence is only being spoken of.
+        let is_mention = |one: &&mut Candidate<'a>| {
+            is_rootless(one) && one.piece.position == Position::InSentence && !one.piece.ends_line
+        };
+        joined.iter_mut().filter(is_mention).for_each(|one| one.eligibility = Eligibility::Part);
+        joined
     }
 
     fn with_runs(self, candidates: Vec<Candidate<'a>>) -> Vec<Candidate<'a>> {

@@ -152,17 +152,19 @@ impl<'a> Chooser<'a> {
         if !self.scope.allowed.notation(Notation::Marked) {
             return None;
         }
-        let marks = said
-            .iter()
-            .filter(|one| matches!(one.frame, Frame::Mark | Frame::Edge | Frame::LastLine));
+        let marks = said.iter().filter(|one| {
+            matches!(one.frame, Frame::Mark | Frame::Boxed | Frame::Edge | Frame::LastLine)
+        });
         let readings = marks.filter_map(|one| Some((one, self.reading(one)?)));
         let (mut answer, mut fault, mut has_mark) = (None, None, false);
         for (one, reading) in readings {
             match reading {
                 Ok(read) if one.frame == Frame::LastLine && !is_label(&read) => {}
                 Ok(read) => {
-                    (answer, has_mark) =
-                        (answer.or(Some(read)), has_mark || one.frame == Frame::Mark)
+                    (answer, has_mark) = (
+                        answer.or(Some(read)),
+                        has_mark || matches!(one.frame, Frame::Mark | Frame::Boxed),
+                    )
                 }
                 Err(error) if one.frame != Frame::LastLine && !one.is_sentence => {
                     fault = Some((one, error))
@@ -171,9 +173,10 @@ impl<'a> Chooser<'a> {
             }
         }
         let Some(mut answer) = answer else { return fault.map(|(_, error)| Err(error)) };
-        if let Some((one, _)) =
-            fault.filter(|(one, _)| one.frame == Frame::Mark && one.span().start >= answer.span.end)
-        {
+        if let Some((one, _)) = fault.filter(|(one, _)| {
+            one.frame == Frame::Boxed
+                || (one.frame == Frame::Mark && one.span().start >= answer.span.end)
+        }) {
             return Some(Err(
                 self.conflict(one.span(), "one answer, not a second and different one")
             ));
@@ -181,6 +184,7 @@ impl<'a> Chooser<'a> {
         answer.taken_by.push(RepairKind::MarkedAnswer);
         let rivals = [
             Frame::Mark,
+            Frame::Boxed,
             Frame::Edge,
             Frame::LastLine,
             Frame::Line,

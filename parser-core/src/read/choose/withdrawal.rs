@@ -165,8 +165,9 @@ impl<'a> Chooser<'a> {
                     || stated.spelling.as_deref() == Some(fold(&spelling_of(&given)).as_str())
             }
         };
-        // Unquoted text explains, unless it and the answer are both numbers.
+        // Unquoted text explains, unless it is called a correction, or it and the answer are both numbers.
         let explains = !token.kind.is_quoted()
+            && !statement.is_correction
             && self.is_wording(stated.node, &given)
             && !(statement.is_json && token.kind != Lexeme::Bare)
             && (stated.amount.is_none() || amount_of(&given).is_none());

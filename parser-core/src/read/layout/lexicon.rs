@@ -36,7 +36,8 @@ impl Pairs {
         {
             at += 4;
         }
-        (at..bytes.len()).find(|at| bit(bytes[*at], bytes.get(at + 1).copied().unwrap_or(b' ')) & 1 == 1)
+        (at..bytes.len())
+            .find(|at| bit(bytes[*at], bytes.get(at + 1).copied().unwrap_or(b' ')) & 1 == 1)
     }
 }
 
@@ -96,7 +97,8 @@ impl Lexicon {
     pub(super) fn word_at(&self, text: &str, at: usize) -> Option<(&str, usize)> {
         let (before, rest) = text.split_at(at);
         let is_within = !rest.starts_with(is_ideograph) && continues_word(before.chars().rev());
-        let is_sign = rest.starts_with(|c: char| c.is_ascii_punctuation() && !matches!(c, '$' | '@' | '#'));
+        let is_sign =
+            rest.starts_with(|c: char| c.is_ascii_punctuation() && !matches!(c, '$' | '@' | '#'));
         if is_within || is_sign { None } else { self.longest_prefix(rest) }
     }
 

@@ -35,7 +35,7 @@ impl Layout {
                 || text[last.end as usize..]
                     .lines()
                     .nth(1)
-                    .is_some_and(|next| !trim(next).is_empty()));
+                    .is_some_and(|next| !trim(next).is_empty() && labelled(next).is_none()));
         if closer.is_none() && is_sentence && !trim(rest).is_empty() {
             return None;
         }

@@ -84,19 +84,11 @@ impl Scope<'_> {
             last.rsplit("\n\n").next().unwrap_or(last).rsplit("\r\n\r\n").next().unwrap_or(last);
         for (at, _) in paragraph.match_indices("\\boxed{").chain(paragraph.match_indices("[[")) {
             let Some(value) = boxed(head(&paragraph[at..], REACH)) else { continue };
-            let is_supposed = after_any(
-                paragraph[at + value.len()..].trim_start_matches(['"', ' ']),
-                SUPPOSITIONS,
-            )
-            .is_some();
-            all.push(marked(
-                if is_supposed || is_hedged(&paragraph[..at]) {
-                    Frame::Hedged
-                } else {
-                    Frame::Mark
-                },
-                value,
-            ));
+            let (before, after) = (&paragraph[..at], &paragraph[at + value.len()..]);
+            let is_supposed =
+                after_any(after.trim_start_matches(['"', ' ']), SUPPOSITIONS).is_some();
+            let is_stated = !(is_supposed || is_hedged(before) || is_operand(before, after));
+            all.push(marked(if is_stated { Frame::Boxed } else { Frame::Hedged }, value));
         }
     }
 
@@ -113,12 +105,20 @@ impl Scope<'_> {
         let is_tag = |at: &usize| tag_at(value, *at).is_ok_and(|tag| tag.is_some());
         let untagged = &value
             [..value.match_indices('<').map(|(at, _)| at).find(is_tag).unwrap_or(value.len())];
-        let unstopped =
-            untagged.split(". ").next().and_then(|first| first.split(['。', '．']).next());
+        let first = untagged.split(". ").next().and_then(|first| first.split(['。', '．']).next());
+        // A line below the mark may open a numbered list, and a second choice or more digits may follow the stop.
+        let is_on_own_line =
+            self.text[..self.span_of(value).start].trim_end_matches(' ').ends_with('\n');
+        let is_whole = |first: &&str| {
+            let after = untagged[first.len()..].trim_start_matches(['.', '。', '．']);
+            let is_letter = trim(after).len() == 1 && after.ends_with(char::is_uppercase);
+            !(is_letter
+                || after.starts_with(char::is_numeric)
+                || after_any(trim(after), &["or", "或"]).is_some())
+                && (!is_on_own_line || trim(after).is_empty())
+        };
         let mut forms = Vec::new();
-        for mut form in [value, untagged].into_iter().chain(unstopped.filter(|first| {
-            !untagged[first.len()..].trim_start_matches('．').starts_with(char::is_numeric)
-        })) {
+        for mut form in [value, untagged].into_iter().chain(first.filter(is_whole)) {
             loop {
                 forms.extend(self.plain_forms(form));
                 let bare = trim(trim(form).trim_end_matches(['.', '。']));
@@ -188,6 +188,17 @@ fn is_hedged(before: &str) -> bool {
     // A denial earlier in the sentence is of another option: `A is wrong, so the answer is B`.
     let clause = sentence.rsplit([',', '，', ';', '；']).next().unwrap_or_default();
     has_any(sentence, SUPPOSITIONS) || has_any(clause, DENIALS)
+}
+
+/// Whether the box between `before` and `after` holds only a part of an expression.
+fn is_operand(before: &str, after: &str) -> bool {
+    let (before, after) = (before.trim_end_matches(' '), after.trim_start_matches(' '));
+    before.ends_with(['+', '/', '^'])
+        || before.ends_with("\\times")
+        || after.starts_with(['+', '/', '^', '%', '='])
+        || ["\\%", "\\sqrt", "\\pi", "\\times", "\\cdot", "\\frac"]
+            .iter()
+            .any(|command| after.starts_with(command))
 }
 
 /// The `\boxed{..}` or `[[..]]` that `text` starts with, unless it is empty.

@@ -44,8 +44,10 @@ pub(crate) enum Frame {
     Fence,
     /// A word after the last fence.
     Mention,
-    /// It has a mark such as `Verdict:` or `\boxed{}`.
+    /// It has a mark such as `Verdict:`.
     Mark,
+    /// It is in `\boxed{}` or `[[ ]]`, in the last paragraph.
+    Boxed,
     /// It has a mark that counts only on the first or last line.
     Edge,
     /// It is all of the last line.

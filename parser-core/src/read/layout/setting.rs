@@ -163,22 +163,28 @@ impl Around<'_> {
         let line = last_line(self.before);
         let mut above = self.before[..self.before.len() - line.len()].lines().rev();
         let is_indented = line.starts_with([' ', '\t']);
+        let is_no_remark =
+            |(label, _): &(&str, &str)| !words_of(label).iter().any(|word| is_among(word, REMARKS));
+        let below = self.after.lines().nth(1).and_then(labelled).filter(is_no_remark);
+        // Prose starts its labels with capitals, and YAML its keys without.
+        let is_key = |label: &str| label.starts_with(char::is_lowercase);
+        let has_key_below = below.is_some_and(|(label, _)| is_key(label));
         let Some((label, "")) = labelled(line) else {
             let parent = above.find(|line| !line.is_empty() && !line.starts_with([' ', '\t']));
-            let opens_block =
-                |(_, rest): (&str, &str)| matches!(rest.trim_end_matches(['-', '+']), "|" | ">");
-            return is_indented && parent.and_then(labelled).is_some_and(opens_block);
+            let holds_it = |(label, rest): (&str, &str)| match rest.trim_end_matches(['-', '+']) {
+                "" => is_key(label) && has_key_below,
+                rest => matches!(rest, "|" | ">"),
+            };
+            return is_indented && parent.and_then(labelled).is_some_and(holds_it);
         };
         let is_field = resolved(scope.shape, &scope.target.objects).any(|object| {
             let field = object.names.find(label).index().map(|index| object.fields[index].node);
             field.is_some_and(|node| scope.shape.types(node) & !Types::NULL == types)
         });
         let has_sibling_above = above.next().and_then(labelled).is_some();
-        let below = self.after.lines().nth(1).and_then(labelled);
-        let has_sibling_below = below
-            .is_some_and(|(label, _)| !words_of(label).iter().any(|word| is_among(word, REMARKS)));
-        let is_in_document = has_sibling_below || (has_sibling_above && (is_indented || is_field));
-        is_in_document && (is_field || !is_about_answer(scope, label))
+        let is_in_document = below.is_some() || (has_sibling_above && (is_indented || is_field));
+        is_in_document
+            && (is_field || (is_key(label) && has_key_below) || !is_about_answer(scope, label))
     }
 
     /// All the content of a tag that says nothing of it is not counted, nor that of a tag that stands alone.

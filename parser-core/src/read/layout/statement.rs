@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::words::{CONJUNCTIONS, CORRECTIONS, FILLERS, LINKS, SUPPOSITIONS, after_any, has_any};
+use super::words::{
+    APOLOGIES, CONJUNCTIONS, CORRECTIONS, FILLERS, LINKS, SUPPOSITIONS, after_any, has_any,
+};
 use super::{Layout, Scope, first_line, head, last_line, tail};
 use crate::base::text::trim;
 use crate::read::notation::json::{Lone, lone_scalar};
@@ -11,7 +13,7 @@ use crate::read::tape::{Lexeme, Token};
 /// How far a statement is followed on each side of its key, in bytes. It keeps the time linear.
 const REACH: usize = 160;
 
-const EMPHASIS: [char; 4] = ['*', '_', ' ', '\t'];
+const EMPHASIS: [char; 7] = ['*', '_', ' ', '\t', '\u{a0}', '\u{202f}', '\u{3000}'];
 const QUOTES: [(char, char); 8] = [
     ('"', '"'),
     ('\'', '\''),
@@ -33,6 +35,8 @@ pub(crate) struct Statement<'a> {
     pub value: Option<Token>,
     /// The key is written as JSON writes it.
     pub is_json: bool,
+    /// Its paragraph says that it corrects something, so that even unquoted text is a value.
+    pub is_correction: bool,
     /// It is in a list of statements: its line starts with it, or with another.
     pub is_listed: bool,
     /// The words before the key, if they may name one of a series, as `Line 1` does.
@@ -102,11 +106,16 @@ impl<'a> Scope<'a> {
         }
         let rest =
             if symbol == Some('|') { cell_below(prose, at.start).unwrap_or(rest) } else { rest };
-        let rest = if is_json { rest.trim_ascii_start() } else { rest };
+        let below = first_line(head(rest.trim_ascii_start(), REACH)).trim_ascii_end();
+        let is_below =
+            is_json || (symbol == Some(':') && clause_of(below) == below && !below.contains(':'));
+        let rest = if is_below { rest.trim_ascii_start() } else { rest };
+        let paragraph = tail(&prose[..at.start], REACH).rsplit("\n\n").next().unwrap_or(line);
+        let is_correction = has_any(paragraph, APOLOGIES);
         let value = if rest.trim_start_matches('`').is_empty() {
             None
         } else {
-            Some(self.value_of_clause(rest, is_json)?)
+            Some(self.value_of_clause(rest, is_json || is_correction)?)
         };
         let start = self.span_of(prose).start + at.start - usize::from(is_json);
         let end = if value.is_some() {
@@ -123,13 +132,15 @@ impl<'a> Scope<'a> {
             span: start..end,
             value,
             is_json,
+            is_correction: is_correction && matches!(symbol, Some(':' | '=' | '>')),
             is_listed: is_bullet && symbol.is_some() && line.len() < REACH,
             qualifier: (!is_bullet && is_short && symbol.is_some()).then_some(lead),
         })
     }
 
     /// The value that `rest` starts with, if the clause ends with it. Of a sum, the result.
-    fn value_of_clause(self, rest: &str, is_json: bool) -> Option<Token> {
+    /// Words may follow a number or quoted text only if `may_go_on`.
+    fn value_of_clause(self, rest: &str, may_go_on: bool) -> Option<Token> {
         let struck = rest.strip_prefix("~~").and_then(|struck| head(struck, REACH).find("~~"));
         let rest = struck
             .map_or(rest, |length| rest[length + "~~~~".len()..].trim_start_matches(EMPHASIS));
@@ -144,7 +155,7 @@ impl<'a> Scope<'a> {
                 let (content, after) = split_quoted(&rest[opener.len_utf8()..], opener, closer)?;
                 let next = trim(clause_of(after)).trim_matches(EMPHASIS);
                 let is_attribute = next.starts_with(['/', '>']) || next.contains("=\"");
-                if !(is_json || next.is_empty() || is_attribute) {
+                if !(may_go_on || next.is_empty() || is_attribute) {
                     return None;
                 }
                 let kind = if content.contains('\\') { Lexeme::Escaped } else { Lexeme::Verbatim };
@@ -159,7 +170,7 @@ impl<'a> Scope<'a> {
                 let first_word = result
                     .split_ascii_whitespace()
                     .next()
-                    .filter(|word| is_json && !is_sum && word.parse::<f64>().is_ok());
+                    .filter(|word| may_go_on && !is_sum && word.parse::<f64>().is_ok());
                 without_currency(
                     first_word
                         .unwrap_or(result)

@@ -102,6 +102,10 @@ pub(super) const CORRECTIONS: &[&str] = &[
     "true",
 ];
 
+/// Words by which a paragraph says that it corrects the answer.
+pub(super) const APOLOGIES: &[&str] =
+    &["correction", "corrections", "corrected", "sorry", "oops", "更正", "訂正"];
+
 /// What a sentence opens with when it takes back what came before.
 pub(super) const RETRACTIONS: &[&str] = &[
     "wait",
