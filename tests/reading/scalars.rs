@@ -114,3 +114,14 @@ fn a_fence_is_not_a_quote_around_text() {
     let text = parser(json!({"type": "string"}));
     refuses(&text, Ambiguous, &["```python\nprint(\"hi\")\n```"]);
 }
+
+#[test]
+fn a_schema_with_no_type_takes_a_whole_list_or_object_as_it_stands() {
+    let rows = [
+        ("[]", "[]"),
+        (r#" {"a": "<think>"} "#, r#"{"a": "<think>"}"#),
+        ("[see] it", r#""[see] it""#),
+    ];
+    reads(&parser(json!({"minLength": 1})), &rows);
+    reads(&parser(json!({"type": "string"})), &[("[]", r#""[]""#)]);
+}

@@ -55,7 +55,7 @@ impl<'a> Chooser<'a> {
         if self.context.options.strict {
             return self.strict_answer(layout);
         }
-        if let Some(answer) = self.quoted_reply() {
+        if let Some(answer) = self.quoted_reply().or_else(|| self.container_for_text()) {
             return Ok(answer);
         }
         let candidates = self.candidates(layout.pieces(self.scope, self.is_complete)?);

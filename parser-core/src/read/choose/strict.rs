@@ -1,11 +1,12 @@
-//! Strict mode: the reply is one JSON document, or it is nothing.
+//! A reply that is one JSON document as it stands, which is all that strict mode takes.
 
 use serde::de::IgnoredAny;
 
 use super::{Chooser, Chosen};
 use crate::read::layout::Layout;
-use crate::read::notation::json::{Lone, lone_scalar};
-use crate::read::tape::{Lexeme, Token};
+use crate::read::notation::json::{Lone, Scanner, lone_scalar};
+use crate::read::tape::{Lexeme, Tape, Token};
+use crate::schema::shape::{NodeId, Types};
 use crate::{Error, ErrorKind, Issue, IssueCode, Path};
 
 impl<'a> Chooser<'a> {
@@ -34,6 +35,24 @@ impl<'a> Chooser<'a> {
             )
         };
         answer.checked()
+    }
+
+    /// A schema with no `type` that speaks only of text still allows a list or an object, if that is the whole reply.
+    pub(super) fn container_for_text(self) -> Option<Chosen<'a>> {
+        let (shape, text) = (self.context.shape, self.scope.text);
+        let span = self.scope.span_of(text.trim_ascii());
+        let is_allowed = |id: &NodeId| shape[*id].unconstrained.meets(Types::CONTAINER);
+        let may_be = self.scope.target.is_only_text()
+            && text[span.clone()].starts_with(['{', '['])
+            && shape.alternatives(shape.root).iter().any(is_allowed);
+        may_be.then(|| serde_json::from_str::<IgnoredAny>(text).ok())??;
+        let mut scanner = Scanner::new(self.context.options.max_depth, false);
+        scanner.begin(text, span.start).and_then(|()| scanner.scan(text, shape)).ok()?;
+        let alignment =
+            self.context.align(Tape::new(text, &scanner.tokens), 0, shape.root, &Path::root());
+        Chosen { alignment, tokens: scanner.tokens.into(), span, taken_by: Vec::new() }
+            .checked()
+            .ok()
     }
 
     fn not_json(self, error: &serde_json::Error) -> Error {

@@ -166,10 +166,11 @@ impl<'a> Chooser<'a> {
             }
         };
         // Unquoted text explains, unless it is called a correction, or it and the answer are both numbers.
-        let explains = !token.kind.is_quoted()
-            && !statement.is_correction
+        let is_value = token.kind.is_quoted()
+            || statement.is_correction
+            || (statement.is_json && token.kind != Lexeme::Bare);
+        let explains = !is_value
             && self.is_wording(stated.node, &given)
-            && !(statement.is_json && token.kind != Lexeme::Bare)
             && (stated.amount.is_none() || amount_of(&given).is_none());
         (!is_same && !explains).then_some(given)
     }

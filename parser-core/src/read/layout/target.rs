@@ -109,7 +109,7 @@ impl Target {
     }
 
     /// Whether the answer is free text, brackets and all.
-    pub(super) fn is_only_text(&self) -> bool {
+    pub(crate) fn is_only_text(&self) -> bool {
         self.free_text && !self.types.meets(Types::CONTAINER)
     }
 
