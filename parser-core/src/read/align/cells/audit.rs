@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use serde::de::DeserializeOwned;
 
-use super::de::Errors;
+use super::errors::Errors;
 use super::{Cell, CellKind, Cells, View};
 use crate::{Error, ErrorKind, Issue, IssueCode, Path};
 

@@ -1,11 +1,9 @@
 //! The serde `Deserializer` over aligned cells.
 
-use std::cell::RefCell;
-use std::fmt;
-
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use serde::forward_to_deserialize_any;
 
+use super::errors::{DeError, ERRORS, Errors, Located};
 use super::{CellKind, View};
 use crate::{Error, ErrorKind, Issue, IssueCode, Path};
 
@@ -54,70 +52,6 @@ impl View<'_> {
         let issue = Issue::new(IssueCode::Deserialize, path, Some(span.clone()), &refusal.message)
             .with_found(&self.tape.text[span]);
         Error::new(ErrorKind::Invalid, vec![issue], 0)
-    }
-}
-
-/// The errors made during one reading, with those that serde swallowed in an untagged enum or a
-/// flattened `Option`.
-#[derive(Default)]
-pub(super) struct Errors {
-    pub count: usize,
-    /// The fields that were missed.
-    pub missing: Vec<&'static str>,
-    lacks_wide_integers: bool,
-}
-
-thread_local! {
-    /// serde makes an error without any context, so there is no other place to note one.
-    static ERRORS: RefCell<Errors> =
-        const { RefCell::new(Errors { count: 0, missing: Vec::new(), lacks_wide_integers: false }) };
-}
-
-#[derive(Debug)]
-pub(super) struct DeError(Box<Located>);
-
-#[derive(Debug)]
-struct Located {
-    message: String,
-    /// The innermost cell that was being read.
-    index: Option<usize>,
-}
-
-impl DeError {
-    #[cold]
-    fn at(mut self, index: usize) -> Self {
-        self.0.index.get_or_insert(index);
-        self
-    }
-}
-
-impl fmt::Display for DeError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.message)
-    }
-}
-
-impl std::error::Error for DeError {}
-
-impl de::Error for DeError {
-    #[cold]
-    fn custom<M: fmt::Display>(message: M) -> Self {
-        let message = message.to_string();
-        ERRORS.with_borrow_mut(|errors| {
-            errors.count += 1;
-            errors.lacks_wide_integers |= message.contains("128 is not supported");
-        });
-        Self(Box::new(Located { message, index: None }))
-    }
-
-    #[cold]
-    fn missing_field(field: &'static str) -> Self {
-        ERRORS.with_borrow_mut(|errors| {
-            if !errors.missing.contains(&field) {
-                errors.missing.push(field);
-            }
-        });
-        Self::custom(format_args!("missing field `{field}`"))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod audit;
 mod de;
+mod errors;
 mod places;
 
 use std::borrow::Cow;
