@@ -212,3 +212,18 @@ fn missing_fields_beyond_those_listed_are_counted() {
     let message = error.unwrap_err().to_string();
     assert!(message.contains(&format!("{} more", 68 + 69 - 3)), "{message}");
 }
+
+#[test]
+fn a_pattern_is_read_as_javascript_and_python_read_it() {
+    for (pattern, good, bad) in [
+        (r"^[\w-.]+$", "a-b.c", "a,b"),
+        (r"^[.-\d]+$", "1-2", "/"),
+        (r"^\${.*}$", "${a}", "$a"),
+        (r"^{[a-c]{2}}{}$", "{ab}{}", "{a}{}"),
+        (r"^\<\p{L}{1,}\>$", "<é>", "é"),
+    ] {
+        enforces(json!({"type": "string", "pattern": pattern}), json!(good), json!(bad));
+        let keyed = json!({"patternProperties": {pattern: {}}, "additionalProperties": false});
+        enforces(keyed, json!({good: 1}), json!({bad: 1}));
+    }
+}

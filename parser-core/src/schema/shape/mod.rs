@@ -14,6 +14,8 @@ mod names;
 mod number;
 mod object;
 mod parts;
+#[cfg(feature = "jsonschema")]
+mod pattern;
 mod references;
 mod simplify;
 mod types;

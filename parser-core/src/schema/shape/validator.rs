@@ -11,6 +11,7 @@ use super::document::{Schema, definitions_keyword, is_legacy, subschemas_mut};
 use super::excerpt::Excerpt;
 use super::format_hint;
 use super::keywords::{self, Unmet};
+use super::pattern::standard;
 use super::references::{Index, Scope};
 use crate::IssueCode;
 
@@ -104,6 +105,18 @@ fn as_we_read_it(document: &mut Value, draft: Draft) -> Vec<&'static str> {
             "$ref" | "$defs" | "definitions" | "allOf" | "anyOf" | "oneOf" => true,
             keyword => keywords::subject(keyword).is_some(),
         });
+        if let Some(Value::String(pattern)) = schema.get_mut("pattern") {
+            *pattern = standard(pattern);
+        }
+        if let Some(Value::Object(members)) = schema.get_mut("patternProperties") {
+            for (pattern, inner) in std::mem::take(members) {
+                // Two spellings of one pattern both hold.
+                let both = members
+                    .shift_remove(&standard(&pattern))
+                    .map(|other| json!({"allOf": [other, inner]}));
+                members.insert(standard(&pattern), both.unwrap_or(inner));
+            }
+        }
         for (open, closed) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
             if schema.get(open).is_some_and(Value::is_boolean)
                 && schema.shift_remove(open) == Some(Value::Bool(true))
