@@ -296,3 +296,15 @@ fn a_snapshot_keeps_what_was_shown_of_a_faulty_member() {
     assert_eq!(*stream.push("}]"), []);
     assert_eq!(stream.snapshot(), Ok(json!({"lines": [{"qty": 1}, {}]})));
 }
+
+#[test]
+fn a_null_that_leaves_a_field_out_shows_what_leaving_it_out_does() {
+    let schema = json!({
+        "type": "object",
+        "properties": {"qty": {"type": "integer"}, "note": {"type": "string"}},
+        "required": ["qty"],
+    });
+    let parser = Parser::from_schema(&schema).unwrap();
+    let events = |answer| shown(&mut parser.stream(), &[answer, "\nAs in {\"qty\": 1}", "."]);
+    assert_eq!(events(r#"{"qty": 1, "note": null}"#), events(r#"{"qty": 1}"#));
+}

@@ -30,6 +30,8 @@ pub(super) struct Slot {
     pub is_answer: bool,
     pub streams_text: bool,
     pub absent_if_null: bool,
+    /// A `null` that does not fit leaves the field out.
+    pub is_optional: bool,
 }
 
 impl Slot {
@@ -41,6 +43,7 @@ impl Slot {
             is_answer: true,
             streams_text: false,
             absent_if_null: false,
+            is_optional: false,
         }
     }
 
@@ -52,7 +55,7 @@ impl Slot {
     ) -> Self {
         let path = segment.clone().map_or_else(|| parent.clone(), |segment| parent.join(segment));
         let streams_text = node.is_some_and(|node| streams_text(shape, node));
-        Self { node, path, segment, is_answer: false, streams_text, absent_if_null: false }
+        Self { node, path, segment, is_answer: false, streams_text, ..Self::root(NodeId::ANY) }
     }
 }
 
@@ -246,6 +249,7 @@ impl Frame {
         let absent_if_null = field.is_some_and(|field| field.absent_if_null);
         Some(Slot {
             absent_if_null,
+            is_optional: field.is_some_and(|field| !field.required && !field.null_if_absent),
             ..Slot::within(context.shape, self.path(), Some(Segment::Key(name)), node)
         })
     }

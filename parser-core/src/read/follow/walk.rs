@@ -213,7 +213,8 @@ impl Walk {
     ) {
         let sent = std::mem::take(&mut self.text).sent;
         let (Some(node), Some(parent)) = (slot.node, self.frames.last_mut()) else { return };
-        if slot.absent_if_null && tape.tokens[at].kind == Lexeme::Null {
+        let is_null = tape.tokens[at].kind == Lexeme::Null;
+        if slot.absent_if_null && is_null {
             return;
         }
         let is_item = parent.route.is_list() && out.list.as_ref() == Some(parent.path());
@@ -225,6 +226,7 @@ impl Walk {
         let index = parent.count.saturating_sub(1);
         let outcome = match outcome {
             Some(outcome) if outcome.fits() => outcome,
+            _ if slot.is_optional && is_null => return,
             faulty => {
                 self.has_bad_item = true;
                 parent
