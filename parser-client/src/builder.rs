@@ -67,6 +67,7 @@ impl Client {
             temperature: None,
             extra: Map::new(),
             allow_missing_finish: false,
+            logprobs: false,
             trace_text: false,
         };
         ClientBuilder {
@@ -185,6 +186,14 @@ impl ClientBuilder {
     /// evenly spaced, and waiting does not count toward a deadline. There is no limit by default.
     pub fn requests_per_minute(mut self, requests: u32) -> Self {
         self.requests_per_minute = Some(requests);
+        self
+    }
+
+    /// Whether to ask for each token's [log-probability](replyform_core::Reply::logprobs), which
+    /// informs doubt. It is off by default: many models refuse such a request, and Anthropic's
+    /// give none.
+    pub fn logprobs(mut self, wanted: bool) -> Self {
+        self.settings.logprobs = wanted;
         self
     }
 

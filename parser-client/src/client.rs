@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use replyform_core::{Answer, AskError, Conversation, Parser, Question, Structured};
+use replyform_core::{Answer, AskError, Conversation, Finish, Parser, Question, Reply, Structured};
 use serde::de::DeserializeOwned;
 use tracing::{Instrument, debug, info_span};
 
@@ -101,6 +101,20 @@ impl Client {
         result
     }
 
+    /// A sample that cannot be had is noted in the doubt, and does not cost the answer.
+    async fn sample(
+        &self,
+        request: Result<Request, AskError>,
+        spent: &mut Duration,
+    ) -> Reply<'static> {
+        let Inner { settings, sender } = &*self.0;
+        match async { sender.turn(&request?, spent, &Sink::CLOSED).await }.await {
+            Ok(reply) if settings.allow_missing_finish => reply.allow_missing_finish(),
+            Ok(reply) => reply,
+            Err(error) => Reply::new("").finish(Finish::Error).detail(error.message()),
+        }
+    }
+
     async fn take_turns<D: Dialogue>(
         &self,
         mut conversation: D,
@@ -130,6 +144,11 @@ impl Client {
             debug!(parent: &span, ?finish, ?usage, text, "reply");
             if reply.ensure_complete().is_ok() {
                 sink.end();
+                while number == 1 && conversation.wants_sample() {
+                    let request = Request::new(settings, &conversation, format, false);
+                    let sample = self.sample(request, &mut spent).instrument(span.clone()).await;
+                    conversation.sample(sample);
+                }
             }
             match conversation.reply(reply) {
                 ControlFlow::Continue(next) => conversation = next,

@@ -13,6 +13,12 @@ pub(crate) trait Dialogue: Sized {
     /// Whether the schema or the tools go with the next turn. They do not with a restatement.
     fn is_constrained(&self) -> bool;
 
+    fn wants_sample(&self) -> bool {
+        false
+    }
+
+    fn sample(&mut self, _: Reply<'_>) {}
+
     fn reply(self, reply: Reply<'_>) -> ControlFlow<Result<Answer<Self::Value>, AskError>, Self>;
 
     fn fail(self, error: AskError) -> AskError;
@@ -27,6 +33,14 @@ impl<T: DeserializeOwned> Dialogue for Conversation<T> {
 
     fn is_constrained(&self) -> bool {
         self.constraint().is_some()
+    }
+
+    fn wants_sample(&self) -> bool {
+        self.wants_sample()
+    }
+
+    fn sample(&mut self, reply: Reply<'_>) {
+        self.sample(reply);
     }
 
     fn reply(self, reply: Reply<'_>) -> ControlFlow<Result<Answer<T>, AskError>, Self> {

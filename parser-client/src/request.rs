@@ -12,6 +12,8 @@ use crate::dialogue::Dialogue;
 
 /// Anthropic requires a cap, and thinking counts toward it. Above 21,333 it wants streaming.
 const ANTHROPIC_MAX_TOKENS: u32 = 21_000;
+/// How many rivals of each token are asked for.
+const TOP_LOGPROBS: u32 = 10;
 
 /// How the schema reaches the model. The instructions describe it in every mode.
 /// It serializes as `native`, `tool`, `prompt` or `json`.
@@ -44,6 +46,7 @@ pub(crate) struct Settings {
     pub(crate) temperature: Option<f64>,
     pub(crate) extra: Map<String, Value>,
     pub(crate) allow_missing_finish: bool,
+    pub(crate) logprobs: bool,
     pub(crate) trace_text: bool,
 }
 
@@ -107,6 +110,19 @@ fn json_mode(provider: Provider) -> Map<String, Value> {
     Map::from_iter([(key.to_owned(), value)])
 }
 
+fn logprobs(provider: Provider) -> Value {
+    match provider {
+        Provider::OpenAiChat => json!({"logprobs": true, "top_logprobs": TOP_LOGPROBS}),
+        Provider::OpenAiResponses => {
+            json!({"include": ["message.output_text.logprobs"], "top_logprobs": TOP_LOGPROBS})
+        }
+        Provider::Gemini => {
+            json!({"generationConfig": {"responseLogprobs": true, "logprobs": TOP_LOGPROBS}})
+        }
+        Provider::Anthropic => json!({}),
+    }
+}
+
 /// One request, as a [`Backend`](crate::Backend) or a [`ScriptedModel`](crate::ScriptedModel)
 /// receives it. `Debug` leaves out the body, which holds the bytes of attachments.
 #[derive(Clone, PartialEq)]
@@ -139,6 +155,9 @@ impl Request {
                 (Value::Object(present), Value::Object(fields)) => present.extend(fields),
                 (slot, value) => *slot = value,
             }
+        }
+        if settings.logprobs {
+            merge(&mut body, logprobs(settings.provider));
         }
         merge(&mut body, settings.extra.clone().into());
         let (model, schema, tools) = (settings.model.clone(), schema.clone(), tools.clone());

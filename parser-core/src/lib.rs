@@ -15,7 +15,7 @@ pub use base::path::{Path, Segment};
 pub use outcome::error::{Error, ErrorKind, Issue, IssueCode, SchemaError};
 pub use outcome::findings::Findings;
 pub use outcome::repair::{Repair, RepairKind};
-pub use outcome::reply::{Finish, Reply, ToolCall, Usage};
+pub use outcome::reply::{Finish, Logprob, Reply, ToolCall, Usage};
 pub use outcome::report::Report;
 pub use parser::Parser;
 pub use parser::extract::{Extracted, extract, extract_all};
@@ -34,6 +34,7 @@ pub use read::{Event, Notation};
 #[cfg(feature = "load")]
 pub use review::diff::assert_schema;
 pub use review::diff::{Change, ChangeKind, Impact};
+pub use review::doubt::{Doubt, FieldDoubt};
 pub use review::lint::{Lint, LintRule, LintWarning};
 pub use schema::assessed::Assessed;
 pub use schema::fallible::Fallible;

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde::de::value::{self, StrDeserializer};
 use serde_json::json;
 
+use super::doubt::Doubted;
 use crate::exit::{Exit, Failure, Outcome};
 use crate::input::{INPUT_BYTES, Input};
 use crate::shape::{Form, load_tools};
@@ -29,7 +30,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE", required_unless_present = "tools")]
     schema: Option<PathBuf>,
     /// Offer these tools in place of a schema, and print the calls; none is run
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["schema", "assessed", "restate"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["schema", "assessed", "restate", "doubt"])]
     tools: Option<PathBuf>,
     #[command(flatten)]
     form: Form,
@@ -51,6 +52,12 @@ pub(crate) struct Args {
     /// Have a reply with no readable JSON restated as JSON
     #[arg(long)]
     restate: bool,
+    /// Print {"value", "fields", "notes"}, which says what fields to doubt
+    #[arg(long)]
+    doubt: bool,
+    /// How many replies --doubt compares, the first included: 1 to 16 [default: 1]
+    #[arg(long, value_name = "N", requires = "doubt")]
+    samples: Option<usize>,
     /// Show each turn's faults or repairs, and the tokens used, on standard error
     #[arg(long)]
     explain: bool,
@@ -91,6 +98,9 @@ struct Model {
     /// How often one request is sent again after a passing failure [default: 2]
     #[arg(long, value_name = "N")]
     max_retries: Option<usize>,
+    /// Ask for token log-probabilities, which inform --doubt
+    #[arg(long, requires = "doubt")]
+    logprobs: bool,
     /// Read a reply that has no finish reason, though a cut may then go unseen
     #[arg(long)]
     allow_missing_finish: bool,
@@ -104,12 +114,15 @@ pub(crate) fn run(args: Args) -> Outcome {
     if let Some(schema) = &args.schema {
         let parser = args.form.load(schema)?;
         let answer = explained(&args, client(&args)?.ask_with(&parser, question(&args)?))?;
-        output::print_json(&answer)?;
+        match answer.doubt() {
+            Some(doubt) => output::print_json(&Doubted { value: answer.json().clone(), doubt }),
+            None => output::print_json(answer.value()),
+        }?;
         return Ok(Exit::Done);
     }
     // clap lets only `--tools` go without a schema.
     let tools = load_tools(&args.tools.clone().unwrap_or_default())?;
-    let turn = explained(&args, client(&args)?.ask_tools(&tools, question(&args)?))?;
+    let turn = explained(&args, client(&args)?.ask_tools(&tools, question(&args)?))?.into_value();
     let mut printed = json!({"calls": turn.calls()});
     if !turn.text().trim().is_empty() {
         printed["text"] = turn.text().into();
@@ -118,18 +131,19 @@ pub(crate) fn run(args: Args) -> Outcome {
     Ok(Exit::failed_if(turn.values().count() < turn.calls().len()))
 }
 
-fn explained<T>(args: &Args, asked: Result<Answer<T>, AskError>) -> Result<T, AskError> {
+fn explained<T>(args: &Args, asked: Result<Answer<T>, AskError>) -> Result<Answer<T>, AskError> {
     match &asked {
         Ok(answer) if args.explain => explain(answer.attempts(), answer.usage()),
         Err(error) if args.explain => explain(error.attempts(), error.usage()),
         _ => {}
     }
-    asked.map(Answer::into_value)
+    asked
 }
 
 fn client(args: &Args) -> Result<BlockingClient, AskError> {
     let (options, (provider, name)) = (&args.model, &args.model.model);
-    let mut builder = Client::builder(*provider, name).mode(options.mode);
+    let mut builder =
+        Client::builder(*provider, name).mode(options.mode).logprobs(options.logprobs);
     builder = set(builder, options.base_url.as_ref(), |it, url| it.base_url(url));
     builder = set(builder, options.api_key_env.as_ref(), |it, name| it.api_key_env(name));
     builder = set(builder, args.form.dialect(), |it, dialect| it.dialect(dialect));
@@ -152,6 +166,8 @@ fn question(args: &Args) -> Result<Question, Error> {
     let question = args.examples.as_deref().into_iter().try_fold(question, examples::add)?;
     let question = set(question, source.transpose()?, Question::source);
     let question = question.instructions(&args.instructions).restate(args.restate);
+    let samples = args.doubt.then_some(args.samples.unwrap_or(1));
+    let question = samples.into_iter().try_fold(question, Question::doubt)?;
     args.max_iterations.into_iter().try_fold(question, Question::max_iterations)
 }
 

@@ -3,6 +3,7 @@
 mod ask;
 mod capture;
 mod diff;
+mod doubt;
 mod extract;
 mod lint;
 mod parse;
@@ -21,6 +22,7 @@ pub(crate) enum Command {
     Extract(extract::Args),
     Capture(capture::Args),
     Ask(Box<ask::Args>),
+    Doubt(doubt::Args),
     Lint(lint::Args),
     Diff(diff::Args),
     Run(run::Args),
@@ -36,6 +38,7 @@ impl Command {
             Self::Extract(args) => extract::run(args),
             Self::Capture(args) => capture::run(args),
             Self::Ask(args) => ask::run(*args),
+            Self::Doubt(args) => doubt::run(args),
             Self::Lint(args) => lint::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Run(args) => run::run(args),

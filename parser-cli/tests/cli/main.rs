@@ -3,6 +3,7 @@
 mod ask;
 mod capture;
 mod diagnostics;
+mod doubt;
 mod extract;
 mod files;
 mod flows;

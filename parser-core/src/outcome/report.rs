@@ -1,8 +1,10 @@
 //! A value with the account of how it was read.
 
+use std::ops::Range;
+
 use serde_json::Value;
 
-use crate::{Issue, Repair};
+use crate::{Issue, Path, Repair, Segment};
 
 /// A value, with the account of how it was read. See [`Parser::report`](crate::Parser::report).
 #[derive(Clone, Debug, PartialEq)]
@@ -11,11 +13,78 @@ pub struct Report<T> {
     json: Value,
     warnings: Vec<Issue>,
     repairs: Vec<Repair>,
+    spans: Spans,
+}
+
+/// Where a value and its members are in a reply, whose places fit in 32 bits.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Spans {
+    own: Range<u32>,
+    members: Box<[Spans]>,
+}
+
+impl Spans {
+    pub(crate) fn new(own: Range<usize>, members: Box<[Self]>) -> Self {
+        Self { own: own.start as u32..own.end as u32, members }
+    }
+
+    pub(crate) fn own(&self) -> Option<Range<usize>> {
+        (!self.own.is_empty()).then_some(self.own.start as usize..self.own.end as usize)
+    }
+
+    pub(crate) fn member(&self, at: usize) -> Option<&Self> {
+        self.members.get(at)
+    }
+}
+
+/// The reports of two replies that differ only in their spacing are equal.
+impl PartialEq for Spans {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl<T> Report<T> {
-    pub(crate) fn new(value: T, json: Value, warnings: Vec<Issue>, repairs: Vec<Repair>) -> Self {
-        Self { value, json, warnings, repairs }
+    pub(crate) fn new(
+        value: T,
+        json: Value,
+        warnings: Vec<Issue>,
+        repairs: Vec<Repair>,
+        spans: Spans,
+    ) -> Self {
+        Self { value, json, warnings, repairs, spans }
+    }
+
+    /// The same account with another value.
+    pub(crate) fn holding<U>(&self, value: U) -> Report<U> {
+        let Self { json, warnings, repairs, spans, .. } = self;
+        Report::new(value, json.clone(), warnings.clone(), repairs.clone(), spans.clone())
+    }
+
+    pub(crate) fn spans(&self) -> &Spans {
+        &self.spans
+    }
+
+    /// The bytes of the reply's text that state the value at `path` in the [JSON](Self::json).
+    /// There are none for a value that the model left out.
+    ///
+    /// ```
+    /// let report = replyform_core::Parser::<Vec<u8>>::new().report("Sizes: [38, 40]")?;
+    /// assert_eq!(report.span("[1]"), Some(12..14));
+    /// # Ok::<(), replyform_core::Error>(())
+    /// ```
+    pub fn span(&self, path: impl Into<Path>) -> Option<Range<usize>> {
+        let (mut json, mut spans) = (&self.json, &self.spans);
+        for segment in path.into().segments() {
+            let (at, member) = match segment {
+                Segment::Index(at) => (*at, json.get(at)?),
+                Segment::Key(key) => {
+                    (json.as_object()?.keys().position(|it| it == key)?, &json[key])
+                }
+            };
+            (json, spans) = (member, spans.member(at)?);
+        }
+        spans.own()
     }
 
     /// The value.

@@ -3,6 +3,7 @@
 pub(crate) mod calls;
 pub(crate) mod compiled;
 mod derived;
+pub(crate) mod evidence;
 pub(crate) mod extract;
 mod field_list;
 mod labels;
@@ -346,7 +347,7 @@ impl<T: DeserializeOwned> Parser<T> {
         let answer = chooser.choose(&layout)?;
         let (json, repairs) = (chooser.view(&answer).json(0), chooser.repairs(&answer, &layout));
         let (value, warnings) = self.value(chooser, &answer)?;
-        Ok(Report::new(value, json, warnings, repairs))
+        Ok(Report::new(value, json, warnings, repairs, chooser.view(&answer).spans(0)))
     }
 
     /// The typed value of `answer` once it has passed the checks, and their warnings.

@@ -1,4 +1,5 @@
-//! Judgements on a schema, as opposed to a reply.
+//! Judgements on a schema, and on an answer that has been read.
 
 pub(crate) mod diff;
+pub(crate) mod doubt;
 pub(crate) mod lint;

@@ -4,6 +4,7 @@ mod asking;
 mod bodies;
 mod calls;
 mod context;
+mod doubt;
 mod envelopes;
 mod framing;
 mod recordings;

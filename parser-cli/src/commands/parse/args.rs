@@ -58,7 +58,7 @@ pub(crate) struct Args {
 
 /// The parser's options. The ranges are the library's, which would clamp without a word.
 #[derive(Clone, clap::Args)]
-pub(super) struct Rules {
+pub(crate) struct Rules {
     /// Accept only one JSON document that fits as it stands
     #[arg(long)]
     strict: bool,
@@ -80,7 +80,7 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub(super) fn apply<T>(&self, parser: Parser<T>) -> Parser<T> {
+    pub(crate) fn apply<T>(&self, parser: Parser<T>) -> Parser<T> {
         let parser = self.tool.iter().fold(parser, Parser::tool_name);
         let parser = self.notations.clone().into_iter().fold(parser, Parser::notations);
         parser

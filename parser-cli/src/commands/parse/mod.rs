@@ -1,13 +1,13 @@
 //! `replyform parse`.
 
 mod args;
-mod jsonl;
+pub(super) mod jsonl;
 mod record;
 mod single;
 mod stream;
 mod tools;
 
-pub(crate) use args::Args;
+pub(crate) use args::{Args, Rules};
 
 use crate::exit::Outcome;
 use crate::input::Input;

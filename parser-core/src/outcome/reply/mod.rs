@@ -1,6 +1,7 @@
 //! What a model sent, and what the caller knows about it.
 
 mod call;
+mod logprob;
 mod stored;
 mod usage;
 
@@ -13,6 +14,7 @@ use serde_json::Value;
 use crate::{Error, ErrorKind};
 pub use call::ToolCall;
 pub(crate) use call::not_offered;
+pub use logprob::Logprob;
 pub use usage::Usage;
 
 /// A model's text, with what the caller knows about it. A `&str`, `&String` or `String` converts.
@@ -38,6 +40,7 @@ struct Extras {
     prose: String,
     failure: Option<Value>,
     original: Option<Original>,
+    logprobs: Vec<Logprob>,
 }
 
 /// What of the model's turn must go back to its provider unchanged, such as signed reasoning.
@@ -144,6 +147,18 @@ impl<'a> Reply<'a> {
     /// `{"finish_reason": ..}` with the reason or null, or `{"choices": null}`.
     pub fn provider_failure(&self) -> Option<&Value> {
         self.extras.as_ref()?.failure.as_ref()
+    }
+
+    /// The tokens of the text, in order, if the response body gave log-probabilities that spell
+    /// it. No provider gives them for tool calls.
+    pub fn logprobs(&self) -> &[Logprob] {
+        let without_calls = self.extras.as_ref().filter(|extras| extras.calls.is_empty());
+        without_calls.map_or(&[], |extras| &extras.logprobs)
+    }
+
+    pub(crate) fn with_logprobs(mut self, logprobs: Vec<Logprob>) -> Self {
+        self.extras().logprobs = logprobs;
+        self
     }
 
     /// What the model wrote that is no call's arguments.
@@ -277,5 +292,6 @@ impl<'a> PartialEq for Reply<'a> {
             && (self.finish, self.usage) == (other.finish, other.usage)
             && self.interrupted == other.interrupted
             && self.tool_calls() == other.tool_calls()
+            && self.logprobs() == other.logprobs()
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Finish, Original, Reply, ToolCall, Usage};
+use super::{Finish, Logprob, Original, Reply, ToolCall, Usage};
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -22,6 +22,8 @@ struct Stored {
     usage: Option<Usage>,
     #[serde(skip_serializing_if = "Option::is_none")]
     original: Option<Original>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    logprobs: Vec<Logprob>,
 }
 
 impl Serialize for Reply<'_> {
@@ -35,6 +37,7 @@ impl Serialize for Reply<'_> {
             failure: self.provider_failure().cloned(),
             usage: self.usage,
             original: self.original().cloned(),
+            logprobs: self.logprobs().to_vec(),
         };
         stored.serialize(serializer)
     }
@@ -42,10 +45,19 @@ impl Serialize for Reply<'_> {
 
 impl<'de> Deserialize<'de> for Reply<'_> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored { text, tool_calls, finish, detail, interrupted, failure, usage, original } =
-            Stored::deserialize(deserializer)?;
+        let Stored {
+            text,
+            tool_calls,
+            finish,
+            detail,
+            interrupted,
+            failure,
+            usage,
+            original,
+            logprobs,
+        } = Stored::deserialize(deserializer)?;
         let mut reply = tool_calls.into_iter().fold(Reply::new(text), Reply::tool_call);
         (reply.extras().failure, reply.extras().original) = (failure, original);
-        Ok(Reply { finish, detail, interrupted, usage, ..reply })
+        Ok(Reply { finish, detail, interrupted, usage, ..reply }.with_logprobs(logprobs))
     }
 }

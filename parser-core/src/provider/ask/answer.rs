@@ -4,6 +4,7 @@ use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
+use crate::parser::evidence::Evidence;
 use crate::{Error, Issue, Repair, Reply, Usage};
 
 /// The value that a model gave, with every attempt that led to it.
@@ -13,11 +14,14 @@ pub struct Answer<T> {
     pub(super) json: Value,
     pub(super) warnings: Vec<Issue>,
     pub(super) attempts: Vec<Attempt>,
+    pub(crate) evidence: Option<Box<Evidence>>,
+    /// The tokens of each further sample.
+    pub(super) sampled: Vec<Usage>,
 }
 
 impl<T> Answer<T> {
     pub(crate) fn new(value: T, json: Value, warnings: Vec<Issue>) -> Self {
-        Self { value, json, warnings, attempts: Vec::new() }
+        Self { value, json, warnings, attempts: Vec::new(), evidence: None, sampled: Vec::new() }
     }
 
     /// The value.
@@ -46,9 +50,9 @@ impl<T> Answer<T> {
         &self.attempts
     }
 
-    /// The tokens of all turns together, as far as the provider reported them.
+    /// The tokens of all turns and further samples together, as far as the provider reported them.
     pub fn usage(&self) -> Usage {
-        usage_of(&self.attempts)
+        self.sampled.iter().fold(usage_of(&self.attempts), |sum, sample| sum + *sample)
     }
 }
 

@@ -15,7 +15,7 @@ use super::question::{Question, Restating};
 use super::reader::{self, Exchange, Fault, Reader, Reading};
 use super::restate::{self, Restatement};
 use crate::base::text::trim;
-use crate::{Error, ErrorKind, Parser, Reply};
+use crate::{Error, ErrorKind, Parser, Reply, Usage};
 
 /// Asks a model until its reply gives a value, with any client, sync or async: send
 /// [`messages`](Self::messages), and give the result to [`reply`](Self::reply) or
@@ -51,6 +51,8 @@ pub struct Conversation<T> {
     preamble: usize,
     attempts: Vec<Attempt>,
     restatement: Option<Restatement>,
+    /// What each further sample gave, and its tokens.
+    samples: Vec<(Result<Value, Error>, Usage)>,
 }
 
 impl Conversation<String> {
@@ -112,6 +114,20 @@ impl<T: DeserializeOwned> Conversation<T> {
         self.question.quoted_text()
     }
 
+    /// Whether the question's [doubt](Question::doubt) calls for one more [`sample`](Self::sample).
+    pub fn wants_sample(&self) -> bool {
+        self.constraint().is_some() && self.question.samples > Some(self.samples.len() + 1)
+    }
+
+    /// Takes a further reply to the first messages, from this model or another. It only informs
+    /// the answer's [doubt](Answer::doubt).
+    pub fn sample<'a>(&mut self, reply: impl Into<Reply<'a>>) {
+        let (Reader::Parser(parser, _), reply) = (&self.reader, reply.into()) else { return };
+        let report = parser.report(Reply::from(&reply).source(self.source()));
+        let json = report.map(|report| report.json().clone());
+        self.samples.push((json, reply.tokens_used().unwrap_or_default()));
+    }
+
     /// Takes the model's reply, and either ends or continues with new messages.
     pub fn reply<'a>(
         self,
@@ -143,7 +159,8 @@ impl<T> Conversation<T> {
         let mut messages: Vec<Message> = system.into_iter().chain(examples).collect();
         let preamble = messages.len();
         messages.extend(question.turns());
-        Self { reader, question, messages, preamble, attempts: Vec::new(), restatement: None }
+        let (attempts, restatement, samples) = Default::default();
+        Self { reader, question, messages, preamble, attempts, restatement, samples }
     }
 
     pub(crate) fn advance(
@@ -168,7 +185,12 @@ impl<T> Conversation<T> {
             }),
         };
         let Fault { error, messages } = match reading {
-            Ok((answer, repairs)) => {
+            Ok((mut answer, repairs)) => {
+                let others;
+                (others, answer.sampled) = self.samples.into_iter().unzip();
+                if let Some(evidence) = &mut answer.evidence {
+                    evidence.others = others;
+                }
                 self.attempts.push(Attempt { reply, outcome: Ok(repairs) });
                 return ControlFlow::Break(Ok(Answer { attempts: self.attempts, ..answer }));
             }

@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::{AskError, AskErrorKind, Attachment, Error, ErrorKind, Message, Role};
 
 const MOST_ITERATIONS: usize = 1024;
+const MOST_SAMPLES: usize = 16;
 
 /// The input for a model, with the task and the rules for asking again. A `&str`, `&String` or
 /// `String` converts, as the input.
@@ -28,6 +29,8 @@ pub struct Question {
     pub(crate) earlier_input: Option<String>,
     pub(crate) max_iterations: usize,
     pub(crate) restating: Restating,
+    /// How many replies are compared, if doubt is wanted.
+    pub(crate) samples: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +52,7 @@ impl Question {
             earlier_input: None,
             max_iterations: 4,
             restating: Restating::Never,
+            samples: None,
         }
     }
 
@@ -151,6 +155,21 @@ impl Question {
             return Err(Error::whole(ErrorKind::Input, message));
         }
         self.max_iterations = turns;
+        Ok(self)
+    }
+
+    /// Has the answer say [which fields to doubt](crate::Answer::doubt), by `samples` replies in
+    /// all. The first gives the value. Each further one takes one turn, and tells nothing at a
+    /// temperature of 0.
+    ///
+    /// # Errors
+    /// [`ErrorKind::Input`] unless `samples` is from 1 to 16.
+    pub fn doubt(mut self, samples: usize) -> Result<Self, Error> {
+        if !(1..=MOST_SAMPLES).contains(&samples) {
+            let message = format!("doubt takes from 1 to {MOST_SAMPLES} samples, not {samples}");
+            return Err(Error::whole(ErrorKind::Input, message));
+        }
+        self.samples = Some(samples);
         Ok(self)
     }
 

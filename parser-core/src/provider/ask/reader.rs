@@ -7,6 +7,7 @@ use super::{Answer, Message, Question};
 use crate::base::text::fold;
 use crate::outcome::reply::not_offered;
 use crate::parser::calls::written_calls;
+use crate::parser::evidence::Evidence;
 use crate::provider::envelope::wire_name;
 use crate::read::after_reasoning;
 use crate::{Error, ErrorKind, Parser, Repair, Reply};
@@ -38,7 +39,7 @@ type ReadTurn<T> = dyn Fn(Exchange<'_>) -> Reading<T> + Send + Sync;
 
 /// The functions carry what only a constructor knows of `T`.
 pub(super) enum Reader<T> {
-    Parser(Parser<T>, fn(&Parser<T>, &Reply<'_>) -> Reading<T>),
+    Parser(Parser<T>, fn(&Parser<T>, &Exchange<'_>) -> Reading<T>),
     Text(fn(String) -> T),
     Tools { instructions: String, read: Box<ReadTurn<T>> },
 }
@@ -54,7 +55,7 @@ impl<T> Reader<T> {
 
     pub(super) fn read(&self, exchange: Exchange<'_>) -> Reading<T> {
         match self {
-            Self::Parser(parser, read) => read(parser, &exchange.reply),
+            Self::Parser(parser, read) => read(parser, &exchange),
             Self::Text(identity) => {
                 let text = plain_text(&exchange.reply)?;
                 Ok((Answer::new(identity(text.to_owned()), text.into(), Vec::new()), Vec::new()))
@@ -73,7 +74,11 @@ pub(crate) fn plain_text<'a>(reply: &'a Reply<'_>) -> Result<&'a str, Error> {
 }
 
 /// Only a call of the tool that stands for the parser's type is its answer.
-pub(super) fn parse<T: DeserializeOwned>(parser: &Parser<T>, reply: &Reply<'_>) -> Reading<T> {
+pub(super) fn parse<T: DeserializeOwned>(
+    parser: &Parser<T>,
+    exchange: &Exchange<'_>,
+) -> Reading<T> {
+    let reply = &exchange.reply;
     let name = wire_name(parser.tool());
     let named = || parser.clone().tool_name(&name).report(reply);
     let report = match reply.tool_calls() {
@@ -91,5 +96,6 @@ pub(super) fn parse<T: DeserializeOwned>(parser: &Parser<T>, reply: &Reply<'_>) 
     };
     let (warnings, repairs) = (report.warnings().to_vec(), report.repairs().to_vec());
     let json: Value = report.json().clone();
-    Ok((Answer::new(report.into_value(), json, warnings), repairs))
+    let evidence = exchange.question.samples.map(|_| Evidence::new(parser, reply, &report).into());
+    Ok((Answer { evidence, ..Answer::new(report.into_value(), json, warnings) }, repairs))
 }

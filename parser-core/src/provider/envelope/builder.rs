@@ -7,12 +7,14 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::calls::Calls;
+use super::logprobs::{self, Token};
 use crate::outcome::reply::Original;
 use crate::{Envelope, Finish, Reply, ReplyEvent, ToolCall, Usage};
 
 #[derive(Debug, Default)]
 pub(super) struct ReplyBuilder {
     text: String,
+    pub(super) tokens: Vec<Token>,
     pub(super) calls: Calls,
     /// What has changed since the reader last cleared this.
     pub(super) events: Vec<ReplyEvent>,
@@ -202,6 +204,9 @@ impl ReplyBuilder {
             }
         }
         (self.refusal, self.originals) = (whole.refusal, whole.originals);
+        if !whole.tokens.is_empty() {
+            self.tokens = whole.tokens;
+        }
     }
 
     /// Later calls are held back, since their fragments may alternate with those of the first.
@@ -235,8 +240,10 @@ impl ReplyBuilder {
         };
         let complete = stop.as_ref().is_some_and(|stop| stop.finish == Finish::Complete);
         let json = self.originals.into_values().collect();
-        let reply =
-            Reply::new(self.text).with_original(Original { api: envelope.to_string(), json });
+        let logprobs = logprobs::placed(self.tokens, &self.text);
+        let reply = Reply::new(self.text)
+            .with_logprobs(logprobs)
+            .with_original(Original { api: envelope.to_string(), json });
         let mut reply = self.calls.finish(complete).fold(reply, Reply::tool_call);
         if let Some(usage) = self.usage {
             reply = reply.usage(usage);

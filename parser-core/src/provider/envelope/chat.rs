@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::builder::{ReplyBuilder, Stop, append, call, cut_short, total};
 use super::calls::Place;
+use super::logprobs;
 use crate::{Finish, ToolCall, Usage};
 
 const COMPLETE: &[&str] = &["stop", "tool_calls", "function_call"];
@@ -25,6 +26,8 @@ struct Choice<'a> {
     message: Option<Message<'a>>,
     #[serde(borrow)]
     delta: Option<Message<'a>>,
+    #[serde(borrow)]
+    logprobs: Option<&'a RawValue>,
     finish_reason: Option<String>,
     native_finish_reason: Option<String>,
     error: Option<Value>,
@@ -122,12 +125,14 @@ pub(super) fn add(document: &str, reply: &mut ReplyBuilder) -> serde_json::Resul
         // Some servers put an empty `delta` beside a whole message, and others the reverse.
         (delta, Some(message)) if delta.is_none() || is_whole => {
             let mut whole = ReplyBuilder::default();
+            whole.tokens = logprobs::read(choice.logprobs);
             add_message(message, false, &mut whole)?;
             reply.replace_answer(whole);
             reply.ended = true;
             Ok(())
         }
         (delta, _) => {
+            reply.tokens.extend(logprobs::read(choice.logprobs));
             let before = reply.events.len();
             delta.map_or(Ok(()), |delta| add_message(delta, true, reply))?;
             // Some servers send no `[DONE]`, so a finish reason that nothing follows is the end.

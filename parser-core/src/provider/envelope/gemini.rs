@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::builder::{ReplyBuilder, Stop, call, original, total};
+use super::logprobs;
 use crate::{Finish, Usage};
 
 #[derive(Deserialize)]
@@ -21,6 +22,8 @@ struct Candidate<'a> {
     index: Option<u64>,
     #[serde(borrow)]
     content: Option<Content<'a>>,
+    #[serde(borrow)]
+    logprobs_result: Option<&'a RawValue>,
     finish_reason: Option<String>,
     finish_message: Option<String>,
 }
@@ -109,6 +112,7 @@ fn add_candidate(candidate: Candidate<'_>, reply: &mut ReplyBuilder) -> serde_js
             reply.open_call(None, call(name.as_deref(), id.as_deref(), args)?);
         }
     }
+    reply.tokens.extend(logprobs::read(candidate.logprobs_result));
     if let Some(reason) = candidate.finish_reason {
         let stop = Stop::new(&reason, &["STOP"]);
         reply.stop = Some(stop.explained(candidate.finish_message.as_deref()));

@@ -10,6 +10,7 @@ mod chat;
 mod event;
 mod frames;
 mod gemini;
+mod logprobs;
 mod messages;
 mod ollama;
 mod request;

@@ -1,9 +1,11 @@
 //! Ollama's `/api/chat`, whose streamed lines each look like a whole body.
 
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::builder::{ReplyBuilder, Stop, append, total};
 use super::chat::Call;
+use super::logprobs;
 use crate::Usage;
 
 #[derive(Deserialize)]
@@ -12,6 +14,8 @@ struct Body<'a> {
     message: Option<Message<'a>>,
     /// The text, from `/api/generate`.
     response: Option<String>,
+    #[serde(borrow)]
+    logprobs: Option<&'a RawValue>,
     done: Option<bool>,
     done_reason: Option<String>,
     prompt_eval_count: Option<u64>,
@@ -41,6 +45,7 @@ pub(super) fn add(document: &str, reply: &mut ReplyBuilder) -> serde_json::Resul
             }
         }
     }
+    reply.tokens.extend(logprobs::read(body.logprobs));
     reply.ended = body.done == Some(true);
     reply.stop = body.done_reason.map(|reason| Stop::new(&reason, &["stop"]));
     if body.prompt_eval_count.or(body.eval_count).is_some() {

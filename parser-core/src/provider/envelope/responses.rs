@@ -5,6 +5,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::builder::{ReplyBuilder, Stop, call, cut_short, original, total};
+use super::logprobs;
 use crate::{Finish, ToolCall, Usage};
 
 /// Events differ in the types of their fields, so each is read only once its type is known.
@@ -12,6 +13,8 @@ use crate::{Finish, ToolCall, Usage};
 struct Event<'a> {
     r#type: Option<String>,
     output_index: Option<u64>,
+    #[serde(borrow)]
+    logprobs: Option<&'a RawValue>,
     #[serde(borrow)]
     delta: Option<&'a RawValue>,
     #[serde(borrow)]
@@ -49,7 +52,9 @@ struct Item<'a> {
 }
 
 #[derive(Deserialize)]
-struct Part {
+struct Part<'a> {
+    #[serde(borrow)]
+    logprobs: Option<&'a RawValue>,
     r#type: String,
     text: Option<String>,
     refusal: Option<String>,
@@ -104,6 +109,7 @@ pub(super) fn add(document: &str, reply: &mut ReplyBuilder) -> serde_json::Resul
         }
         ("response.output_text.delta", ..) if !reply.asides.contains(&index) => {
             reply.add_text(&delta()?);
+            reply.tokens.extend(logprobs::read(event.logprobs));
         }
         ("response.function_call_arguments.delta", ..) => match reply.calls.at_index(index) {
             Some(at) => reply.add_arguments(at, &delta()?),
@@ -170,10 +176,13 @@ fn answer_of(output: &[Item<'_>]) -> serde_json::Result<ReplyBuilder> {
             whole.open_call(None, item.call()?);
         }
         let Some(content) = item.content.filter(|_| item.r#type == "message") else { continue };
-        for part in serde_json::from_str::<Vec<Part>>(content.get())? {
+        for part in serde_json::from_str::<Vec<Part<'_>>>(content.get())? {
             let text = part.text.unwrap_or_default();
             match part.r#type.as_str() {
-                "output_text" if item.is_answer_text() => whole.add_text(&text),
+                "output_text" if item.is_answer_text() => {
+                    whole.add_text(&text);
+                    whole.tokens.extend(logprobs::read(part.logprobs));
+                }
                 "refusal" => {
                     let words = part.refusal.filter(|words| !words.is_empty());
                     whole.refusal += words.as_deref().unwrap_or("refusal");

@@ -20,7 +20,7 @@ use serde_json::Value;
 
 use crate::outcome::reply::not_offered;
 use crate::schema::shape::Types;
-use crate::{Error, Finish, IssueCode, Parser, Reply, Report, SchemaError, Structured, ToolCall};
+use crate::{Error, Finish, IssueCode, Parser, Reply, SchemaError, Structured, ToolCall};
 pub use call::Call;
 use call::Checked;
 pub use conversation::ToolConversation;
@@ -147,8 +147,7 @@ impl<T: DeserializeOwned> Tools<T> {
             (Err(error), Maker::Variant(..))
                 if error.issues()[0].code() == IssueCode::Deserialize =>
             {
-                let it = named.without_value().report(&arguments)?;
-                Report::new(Value::Null, it.json().clone(), Vec::new(), it.repairs().to_vec())
+                named.without_value().report(&arguments)?.holding(Value::Null)
             }
             (report, _) => report?,
         };

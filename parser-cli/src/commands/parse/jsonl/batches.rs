@@ -9,16 +9,16 @@ use crate::input::Input;
 /// Bounds the results of one batch, which for short bad lines are far longer than the lines.
 const MOST_LINES: usize = 256;
 
-pub(super) struct RawLine {
+pub(crate) struct RawLine {
     /// Counted from 1, blank lines included.
-    pub(super) number: u64,
+    pub(crate) number: u64,
     /// Of a line past the limit, just enough to show that it is.
     pub(super) bytes: Vec<u8>,
 }
 
 /// Gives `take` the lines that are not blank, until it says false. A batch ends where the input
 /// pauses, so that no line waits for a later one.
-pub(super) fn read(
+pub(crate) fn read(
     input: &Input,
     max_line: usize,
     mut take: impl FnMut(Vec<RawLine>) -> bool,

@@ -1,8 +1,7 @@
 //! Turns lines of input into lines of results.
 
 use rayon::prelude::*;
-use replyform::__internal::errors::whole_error;
-use replyform::{Error, ErrorKind, Parser, Reply, Report};
+use replyform::{Error, Parser, Reply, Report};
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -54,12 +53,7 @@ impl Judge {
     }
 
     fn one(&self, line: &Line<'_>, number: u64) -> Result<Report<Value>, Error> {
-        let unusable = |why| whole_error(ErrorKind::Schema, format!("line {number}: {why}"));
-        let own = line.schema.map(|schema| self.schemas.parser(schema.get()));
-        let own = own.transpose().map_err(|error| unusable(format!("in its schema, {error}")))?;
-        let parser = own.as_ref().or(self.parser.as_ref()).ok_or_else(|| {
-            unusable("there is no schema; give the line a \"schema\", or pass --schema".to_owned())
-        })?;
+        let parser = &self.schemas.for_line(line.schema, self.parser.as_ref(), number)?;
         let named =
             line.tool.as_ref().and_then(Value::as_str).map(|name| parser.clone().tool_name(name));
         let parser = named.as_ref().unwrap_or(parser);

@@ -28,35 +28,37 @@ pub(super) struct Line<'a> {
 
 impl<'a> Line<'a> {
     pub(super) fn read(raw: &'a RawLine, max_line: usize) -> Result<Self, Error> {
-        let number = raw.number;
-        let fault = |column: usize, cause: &str| {
-            whole_error(ErrorKind::Input, format!("line {number}, column {column}: {cause}"))
-        };
-        if raw.bytes.len() > max_line {
-            return Err(too_long(format_args!("line {number}"), max_line));
-        }
-        let text = str::from_utf8(&raw.bytes).map_err(|error| {
-            fault(
-                error.valid_up_to() + 1,
-                "the text is not valid UTF-8 or UTF-16; save it as UTF-8",
-            )
-        })?;
-        // serde would also take a list, as the fields in their order.
-        if !text.trim_start().starts_with('{') {
-            return Err(fault(
-                1,
-                r#"expected one JSON object on each line, as {"id": 1, "reply": "..."}"#,
-            ));
-        }
-        serde_json::from_str(text).map_err(|error| {
-            let place = format!(" at line {} column {}", error.line(), error.column());
-            let cause = error.to_string().replace(&place, "");
-            let has_lone_return = error.is_syntax() && text.contains("}\r");
-            let hint =
-                if has_lone_return { "; end lines with LF or CRLF, not CR alone" } else { "" };
-            fault(error.column(), &(cause + hint))
-        })
+        object(raw, max_line, r#"{"id": 1, "reply": "..."}"#)
     }
+}
+
+/// The JSON object on one line, which should look like `example`.
+pub(crate) fn object<'a, T: Deserialize<'a>>(
+    raw: &'a RawLine,
+    max_line: usize,
+    example: &str,
+) -> Result<T, Error> {
+    let number = raw.number;
+    let fault = |column: usize, cause: &str| {
+        whole_error(ErrorKind::Input, format!("line {number}, column {column}: {cause}"))
+    };
+    if raw.bytes.len() > max_line {
+        return Err(too_long(format_args!("line {number}"), max_line));
+    }
+    let text = str::from_utf8(&raw.bytes).map_err(|error| {
+        fault(error.valid_up_to() + 1, "the text is not valid UTF-8 or UTF-16; save it as UTF-8")
+    })?;
+    // serde would also take a list, as the fields in their order.
+    if !text.trim_start().starts_with('{') {
+        return Err(fault(1, &format!("expected one JSON object on each line, as {example}")));
+    }
+    serde_json::from_str(text).map_err(|error| {
+        let place = format!(" at line {} column {}", error.line(), error.column());
+        let cause = error.to_string().replace(&place, "");
+        let has_lone_return = error.is_syntax() && text.contains("}\r");
+        let hint = if has_lone_return { "; end lines with LF or CRLF, not CR alone" } else { "" };
+        fault(error.column(), &(cause + hint))
+    })
 }
 
 /// Our word for why the model stopped, or a provider's. An unknown one is never taken as complete.
@@ -72,7 +74,7 @@ fn finish<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Finish>, 
 }
 
 /// The id of a line that cannot be used, if the line can be read as far as that.
-pub(super) fn salvaged_id(raw: &RawLine) -> Option<&RawValue> {
+pub(crate) fn salvaged_id(raw: &RawLine) -> Option<&RawValue> {
     let mut id = None;
     // The line's fault is known already; what counts is whether the id came before it.
     let _ = serde_json::Deserializer::from_slice(&raw.bytes).deserialize_map(IdSearch(&mut id));

@@ -3,10 +3,10 @@
 //! One thread cuts the input into batches and hands them to rayon; this one prints their results in
 //! order. The queue between the two is short, so memory does not grow with the input.
 
-mod batches;
+pub(crate) mod batches;
 mod judge;
-mod line;
-mod schemas;
+pub(crate) mod line;
+pub(crate) mod schemas;
 mod summary;
 
 use std::io::{self, IsTerminal};

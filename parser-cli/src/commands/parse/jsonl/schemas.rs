@@ -3,9 +3,11 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use lru::LruCache;
+use replyform::__internal::errors::whole_error;
 use replyform::__internal::files::{parse_document, parser_from_document};
-use replyform::{Parser, SchemaError};
+use replyform::{Error, ErrorKind, Parser, SchemaError};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::commands::parse::args::Rules;
 use crate::shape::Form;
@@ -17,7 +19,7 @@ const MOST_BYTES: usize = 4 << 20;
 /// Filled outside the lock, so that only the threads which need this schema wait for it.
 type Slot = Arc<OnceLock<Result<Parser<Value>, SchemaError>>>;
 
-pub(super) struct Schemas {
+pub(crate) struct Schemas {
     form: Form,
     rules: Rules,
     source: Option<String>,
@@ -25,13 +27,28 @@ pub(super) struct Schemas {
 }
 
 impl Schemas {
-    pub(super) fn new(form: Form, rules: Rules, source: Option<String>) -> Self {
+    pub(crate) fn new(form: Form, rules: Rules, source: Option<String>) -> Self {
         let recent =
             Recent { source_bytes: source.as_ref().map_or(0, String::len), ..Recent::new() };
         Self { form, rules, source, recent: Mutex::new(recent) }
     }
 
-    pub(super) fn parser(&self, schema: &str) -> Result<Parser<Value>, SchemaError> {
+    /// The parser for a line's `own` schema, or else the one `given` for all lines.
+    pub(crate) fn for_line(
+        &self,
+        own: Option<&RawValue>,
+        given: Option<&Parser<Value>>,
+        number: u64,
+    ) -> Result<Parser<Value>, Error> {
+        let unusable = |why| whole_error(ErrorKind::Schema, format!("line {number}: {why}"));
+        let own = own.map(|schema| self.parser(schema.get()));
+        let own = own.transpose().map_err(|error| unusable(format!("in its schema, {error}")))?;
+        own.or_else(|| given.cloned()).ok_or_else(|| {
+            unusable("there is no schema; give the line a \"schema\", or pass --schema".to_owned())
+        })
+    }
+
+    fn parser(&self, schema: &str) -> Result<Parser<Value>, SchemaError> {
         let slot = self.recent.lock().unwrap_or_else(PoisonError::into_inner).slot(schema);
         slot.get_or_init(|| self.compile(schema)).clone()
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{CellKind, View};
+use crate::outcome::report::Spans;
 use crate::{Path, Segment};
 
 impl View<'_> {
@@ -15,6 +16,25 @@ impl View<'_> {
         // A run of objects read as a list starts where its first item does.
         let token = if cell.tag == CellKind::List { here.next() } else { here.last() };
         token.map_or(cell.at as usize..cell.at as usize, |token| self.tape.span(token))
+    }
+
+    /// The spans of the value at `index` and of all within it, in the order of its JSON.
+    pub(crate) fn spans(self, mut index: usize) -> Spans {
+        while matches!(self.aligned.cells[index].tag, CellKind::Context | CellKind::Failure) {
+            index += 2;
+        }
+        let cell = self.aligned.cells[index];
+        // A member that aligning added has its parent's place, and no text of its own.
+        let member = |key: usize| match self.aligned.cells[key + 1] {
+            added if added.at == cell.at && added.size() == 1 => Spans::default(),
+            _ => self.spans(key + 1),
+        };
+        let members = match cell.tag {
+            CellKind::List => self.aligned.inside(index).map(|item| self.spans(item)).collect(),
+            CellKind::Object => self.aligned.keys(index).map(member).collect(),
+            _ => Box::default(),
+        };
+        Spans::new(self.span(index), members)
     }
 
     /// The values directly inside the one at `index`, each with the cell that it starts at.

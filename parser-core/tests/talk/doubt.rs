@@ -1,0 +1,174 @@
+//! Which fields to doubt, and the log-probabilities and spans that inform it.
+
+use replyform_core::{Conversation, Doubt, Envelope, FieldDoubt, Parser, Question, Reply, Usage};
+use serde_json::{Value, json};
+
+fn any() -> Parser<Value> {
+    Parser::from_schema(&json!({})).unwrap()
+}
+
+fn doubt(source: &str, first: &Value, others: &[Value]) -> Doubt {
+    let others = Vec::from_iter(others.iter().map(|other| Reply::new(other.to_string())));
+    let (report, doubt) =
+        any().doubt(Reply::new(first.to_string()).source(source), &others).unwrap();
+    assert_eq!(report.value(), first);
+    doubt
+}
+
+fn flagged(doubt: &Doubt) -> Vec<String> {
+    let fields = doubt.fields().iter().filter(|field| field.is_doubtful());
+    fields.map(|field| field.path().to_pointer()).collect()
+}
+
+#[test]
+fn the_usual_spellings_stand_in_the_source() {
+    for (source, value) in [
+        ("Total: $1,250.50", json!(1250.5)),
+        ("Summe 1.250,50 €", json!(1250.5)),
+        ("1.250 Stück", json!(1250)),
+        ("three nights", json!(3)),
+        ("due March 3rd, 2026", json!("2026-03-03")),
+        ("am 24.12.26", json!("2026-12-24")),
+        ("CAFÉ  Zoë\nLtd.", json!("Cafe Zoe Ltd")),
+        ("他住在北京市", json!("北京")),
+    ] {
+        let doubt = doubt(source, &json!([value]), &[]);
+        assert_eq!(doubt.fields()[0].reasons(), [""; 0], "{source}");
+    }
+    for value in [json!(125), json!("2026-03-04"), json!("Acme")] {
+        assert_eq!(flagged(&doubt("1,250 on 3 March 2026, 4 days", &json!([value]), &[])), ["/0"]);
+    }
+}
+
+#[test]
+fn items_are_paired_by_content_and_the_first_reply_keeps_the_value() {
+    let item = |name: &str, qty: i32| json!({"name": name, "qty": qty});
+    let first = json!([item("bolt", 120), item("nut", 4), item("gear", -7)]);
+    let other = json!([item("gear", 7), item("washer", 9), item("nut", 4), item("bolt", 210)]);
+    let doubt = doubt("", &first, &[other.clone(), other]);
+    assert_eq!(flagged(&doubt), ["/0/qty", "/2/qty"]);
+    assert_eq!(doubt.fields()[1].reasons(), ["reply 2 says 210", "reply 3 says 210"]);
+    assert_eq!(doubt.notes()[0], r#"reply 2 has another item in "": {"name":"washer","qty":9}"#);
+}
+
+#[test]
+fn every_leaf_has_an_entry_and_an_unreadable_further_reply_is_noted() {
+    let (_, doubt) = any().doubt(r#"{"a/b": [], "c": {}, "d": [null]}"#, &["[1,".into()]).unwrap();
+    let pointers = Vec::from_iter(doubt.fields().iter().map(|it| it.path().to_pointer()));
+    assert_eq!(pointers, ["/a~1b", "/c", "/d/0"]);
+    assert!(doubt.notes()[0].starts_with("reply 2 gives no value"));
+}
+
+#[test]
+fn a_repair_counts_and_a_choice_need_not_be_in_the_source() {
+    let schema = json!({"type": "object", "properties": {
+        "n": {"type": "integer"}, "m": {"type": "integer"}, "mood": {"enum": ["glad", "sad"]},
+    }});
+    let reply = Reply::new(r#"{"n": "4", "m": 5, "mood": "sad"}"#).source("4 or 5");
+    let (_, doubt) = Parser::from_schema(&schema).unwrap().doubt(reply, &[]).unwrap();
+    let [n, m, mood] = doubt.fields() else { panic!("{doubt:?}") };
+    assert_eq!(n.reasons(), ["needed the repair scalar_spelling"]);
+    assert!(n.doubt() > m.doubt() && mood.reasons().is_empty());
+}
+
+#[test]
+fn a_span_is_the_text_that_states_the_value() {
+    let fields = json!({"name": "A", "fields": [
+        {"name": "a", "type": "str"}, {"name": "b", "type": "list[int]"},
+    ]});
+    let reply = "Here: {b: [1, '22'], 'a': \"é\"}";
+    let report = Parser::from_fields(&fields).unwrap().report(reply).unwrap();
+    let text = |path: &str| report.span(path).map(|span| &reply[span]);
+    assert_eq!([text("a"), text("b[1]"), text("b[2]")], [Some("\"é\""), Some("'22'"), None]);
+    assert_eq!(any().report("[1]").unwrap(), any().report("[ 1 ]").unwrap());
+}
+
+const LABELLED: &str = r#"{"team":"card_lost"}"#;
+
+fn tokens() -> Vec<Value> {
+    let token = |text: &str, p: f64| json!({"token": text, "logprob": p.ln()});
+    let with = |text, p, top: &[(&str, f64)]| {
+        let mut chosen = token(text, p);
+        chosen["top_logprobs"] = top.iter().map(|(text, p)| token(text, *p)).collect();
+        chosen
+    };
+    vec![
+        token("```", 0.1),
+        token("{\"team\":\"", 0.2),
+        with("card", 0.5, &[("card", 0.5), ("ref", 0.3), ("blue", 0.1)]),
+        with("_lost", 0.6, &[("_lost", 0.6), ("_l", 0.1), ("_broken", 0.2)]),
+        token("\"}", 1.0),
+    ]
+}
+
+#[test]
+fn log_probabilities_are_read_from_each_api_and_reach_the_field() {
+    let chosen = Vec::from_iter(
+        tokens().iter().map(|it| json!({"token": it["token"], "logProbability": it["logprob"]})),
+    );
+    let top = Vec::from_iter(tokens().iter().map(|it| json!({"candidates": it["top_logprobs"]})));
+    let chunk = |text: &str, tokens: &[Value], finish: Value| {
+        let choice = json!({"delta": {"content": text}, "logprobs": {"content": tokens}, "finish_reason": finish});
+        format!("data: {}\n\n", json!({"choices": [choice]}))
+    };
+    let streamed = chunk(&LABELLED[..13], &tokens()[..3], Value::Null)
+        + &chunk(&LABELLED[13..], &tokens()[3..], "stop".into());
+    let message = json!({"content": LABELLED});
+    let part = json!({"type": "output_text", "text": LABELLED, "logprobs": tokens()});
+    let bodies = [
+        (
+            Envelope::OpenAiChat,
+            json!({"choices": [{"message": message, "finish_reason": "stop", "logprobs": {"content": tokens()}}]}),
+        ),
+        (
+            Envelope::Ollama,
+            json!({"message": message, "done": true, "done_reason": "stop", "logprobs": tokens()}),
+        ),
+        (
+            Envelope::OpenAiResponses,
+            json!({"status": "completed", "output": [{"type": "message", "content": [part]}]}),
+        ),
+        (
+            Envelope::Gemini,
+            json!({"candidates": [{"content": {"parts": [{"text": LABELLED}]}, "finishReason": "STOP", "logprobsResult": {"chosenCandidates": chosen, "topCandidates": top}}]}),
+        ),
+    ];
+    let bodies = bodies.map(|(envelope, body)| (envelope, body.to_string()));
+    let schema = json!({"properties": {"team": {"enum": ["card_lost", "card_broken", "refund"]}}});
+    let parser = Parser::from_schema(&schema).unwrap();
+    for (envelope, body) in bodies.into_iter().chain([(Envelope::OpenAiChat, streamed)]) {
+        let reply = envelope.read(body).unwrap();
+        assert_eq!(reply.logprobs()[1].span(), 9..13, "{envelope}");
+        assert_eq!(serde_json::from_str::<Reply<'_>>(&json!(reply).to_string()).unwrap(), reply);
+        let (_, doubt) = parser.doubt(reply, &[]).unwrap();
+        let field: &FieldDoubt = &doubt.fields()[0];
+        assert_eq!(field.reasons(), [r#"the model gave it 30%, and "refund" 30%"#]);
+        let rivals = field.alternatives().map(|(label, p)| format!("{label} {p:.2}"));
+        assert_eq!(Vec::from_iter(rivals), ["refund 0.30", "card_broken 0.10"]);
+    }
+}
+
+#[test]
+fn tokens_that_do_not_spell_the_text_are_left_out_and_cost_nothing() {
+    for logprobs in [json!({"content": tokens()}), json!(7), json!({"content": [{"bytes": [300]}]})]
+    {
+        let choice =
+            json!({"message": {"content": "[1]"}, "finish_reason": "stop", "logprobs": logprobs});
+        let reply = Envelope::OpenAiChat.read(json!({"choices": [choice]}).to_string()).unwrap();
+        assert_eq!((reply.text(), reply.logprobs()), ("[1]", &[][..]));
+    }
+}
+
+#[test]
+fn a_question_takes_further_samples_and_counts_their_tokens() {
+    let parser = Parser::<Vec<u8>>::new();
+    let mut conversation =
+        Conversation::new(&parser, Question::new("1 2").doubt(2).unwrap()).unwrap();
+    assert!(conversation.wants_sample());
+    conversation.sample(Reply::new("[1]").usage(Usage::new(5, 2)));
+    assert!(!conversation.wants_sample());
+    let answer = conversation.reply("[1, 2]").break_value().unwrap().unwrap();
+    assert_eq!((answer.attempts().len(), answer.usage()), (1, Usage::new(5, 2)));
+    assert_eq!(flagged(&answer.doubt().unwrap()), ["/1"]);
+    assert!(Question::new("").doubt(0).is_err());
+}
