@@ -64,6 +64,12 @@
 pub use replyform_client as client;
 pub use replyform_core::*;
 
+/// Measures a type's accuracy on labelled cases.
+#[cfg(feature = "eval")]
+pub mod eval {
+    pub use replyform_flow::{Case, Comparison, Error, Evaluation, Score, Threshold};
+}
+
 /// Derives the JSON Schema of a type, and with it the trait of the same name.
 ///
 /// Write it beside `Deserialize`. serde's attributes mean in the schema what they mean to serde,

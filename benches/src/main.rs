@@ -1,5 +1,5 @@
 //! Prints every timing as Markdown tables. Name sections to run only those:
-//! `speed`, `notations`, `scaling`, `limits`, `streaming`, `setup`, `prompts`.
+//! `speed`, `notations`, `scaling`, `limits`, `doubt`, `streaming`, `setup`, `prompts`.
 
 mod baml;
 mod contenders;
@@ -10,11 +10,12 @@ mod speed;
 mod streaming;
 
 fn main() {
-    let sections: [(&str, fn()); 7] = [
+    let sections: [(&str, fn()); 8] = [
         ("speed", speed::compare),
         ("notations", notations::compare),
         ("scaling", scaling::workloads),
         ("limits", scaling::hostile),
+        ("doubt", scaling::doubt),
         ("streaming", streaming::compare),
         ("setup", speed::setup),
         ("prompts", prompts::count),

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use replyform::{Parser, Structured};
+use replyform::{Parser, Reply, Structured};
 use replyform_benches::hostile;
 use replyform_benches::timing::{Job, interleaved, table};
 use replyform_benches::workloads::{actions, invoice, reasoned, styles};
@@ -48,5 +48,29 @@ pub fn hostile() {
         assert_eq!(outcomes[0], outcomes[1], "{}", case.name);
         let (time, growth) = growth(&case.parser, case.replies.each_ref());
         println!("| {} | {} | {:.3} ms | {growth:.1}x |", case.name, outcomes[0], time * 1e3);
+    }
+}
+
+/// The other reply is reversed, and differs in every item, so that none is paired by equality.
+pub fn doubt() {
+    type Item = fn(usize, usize) -> serde_json::Value;
+    let lists: [(&str, Item); 2] = [
+        ("Distinct items", |at, qty| json!({"name": format!("part {at}"), "qty": at % 7 + qty})),
+        ("Items all alike", |_, qty| json!({"name": "part", "qty": qty})),
+    ];
+    table("Doubt with two replies.", &["List", "1,000 items", "For 10,000"]);
+    let parser = Parser::from_schema(&json!({"type": "array"})).expect("the schema is valid");
+    for (name, item) in lists {
+        let job = |items: usize| {
+            let first = json!(Vec::from_iter((0..items).map(|at| item(at, 1)))).to_string();
+            let other = json!(Vec::from_iter((0..items).rev().map(|at| item(at, 2)))).to_string();
+            let parser = &parser;
+            Box::new(move || {
+                let doubt = parser.doubt(Reply::new(&first).source(&first), &[Reply::new(&other)]);
+                black_box(doubt.expect("the reply fits"));
+            }) as Job<'_>
+        };
+        let times = interleaved(&[job(1_000), job(10_000)]);
+        println!("| {name} | {:.1} ms | {:.1}x |", times[0] * 1e3, times[1] / times[0]);
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use replyform::__internal::errors::whole_error;
 use replyform::__internal::files::{parse_document, parse_exact_json};
-use replyform::{Error, ErrorKind, Question};
+use replyform::{Error, ErrorKind};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -12,18 +12,17 @@ use crate::input::{INPUT_BYTES, Input};
 
 #[derive(Deserialize)]
 #[serde(expecting = r#"an example, as {"input", "output"}"#)]
-struct Example {
-    input: String,
+pub(crate) struct Example {
+    pub(crate) input: String,
     #[serde(alias = "answer", alias = "value")]
-    output: Value,
+    pub(crate) output: Value,
 }
 
-/// `question` with the examples at `path`: JSON Lines, or a list in JSON or YAML.
-pub(crate) fn add(question: Question, path: &Path) -> Result<Question, Error> {
+/// The examples at `path`: JSON Lines, or a list in JSON or YAML.
+pub(crate) fn load(path: &Path) -> Result<Vec<Example>, Error> {
     let file = Input::file(path);
-    let examples = read(&file.read(INPUT_BYTES)?)
-        .map_err(|cause| whole_error(ErrorKind::Input, format!("{}: {cause}", file.name())))?;
-    examples.into_iter().try_fold(question, |question, it| question.example(it.input, &it.output))
+    read(&file.read(INPUT_BYTES)?)
+        .map_err(|cause| whole_error(ErrorKind::Input, format!("{}: {cause}", file.name())))
 }
 
 fn read(text: &str) -> Result<Vec<Example>, String> {

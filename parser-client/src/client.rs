@@ -4,7 +4,9 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use replyform_core::{Answer, AskError, Conversation, Finish, Parser, Question, Reply, Structured};
+use replyform_core::{
+    Answer, AskError, Conversation, Findings, Finish, Parser, Question, Reply, Structured,
+};
 use serde::de::DeserializeOwned;
 use tracing::{Instrument, debug, info_span};
 
@@ -73,6 +75,63 @@ impl Client {
         self.converse(Conversation::new(&parser, question)?, &format, &Sink::CLOSED).await
     }
 
+    /// As [`ask_with`](Self::ask_with), with a [check](Parser::check) that may wait, as for a lookup
+    /// in a database. Its errors go back to the model. Its time is outside the deadline.
+    ///
+    /// ```
+    /// # use replyform_client::{Client, ScriptedModel};
+    /// # use replyform_core::{Findings, Parser};
+    /// # async fn is_customer(id: u32) -> bool { id == 7 }
+    /// # pollster::block_on(async {
+    /// # let client = Client::scripted(&ScriptedModel::new(["9", "7"]));
+    /// let known = async |id: &u32, findings: &mut Findings| {
+    ///     if !is_customer(*id).await {
+    ///         findings.error("", "there is no such customer");
+    ///     }
+    /// };
+    /// let answer = client.ask_checked(&Parser::new(), "Who wrote this?", known).await?;
+    /// assert_eq!((*answer.value(), answer.attempts().len()), (7, 2));
+    /// # Ok::<(), replyform_core::AskError>(())
+    /// # }).unwrap();
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`ask`](Self::ask).
+    pub async fn ask_checked<T: DeserializeOwned>(
+        &self,
+        parser: &Parser<T>,
+        question: impl Into<Question>,
+        check: impl AsyncFn(&T, &mut Findings),
+    ) -> Result<Answer<T>, AskError> {
+        let (parser, format) = Format::for_parser(self.settings(), parser)?;
+        let (mut conversation, mut progress) =
+            (Conversation::new(&parser, question)?, Progress::default());
+        loop {
+            let reply =
+                match self.turn(&mut conversation, &format, &Sink::CLOSED, &mut progress).await {
+                    Ok(reply) => reply,
+                    Err(error) => return Err(conversation.fail(error)),
+                };
+            match conversation.reply_checked(reply, &check).await {
+                ControlFlow::Continue(next) => conversation = next,
+                ControlFlow::Break(result) => return result,
+            }
+        }
+    }
+
+    /// What [`ask_with`](Self::ask_with) would send first. Nothing is sent.
+    ///
+    /// # Errors
+    /// If the schema or the question cannot be sent to this provider.
+    pub fn first_request<T: DeserializeOwned>(
+        &self,
+        parser: &Parser<T>,
+        question: impl Into<Question>,
+    ) -> Result<Request, AskError> {
+        let (parser, format) = Format::for_parser(self.settings(), parser)?;
+        Request::new(self.settings(), &Conversation::new(&parser, question)?, &format, false)
+    }
+
     /// Asks for plain text, with no schema.
     ///
     /// # Errors
@@ -101,59 +160,74 @@ impl Client {
         result
     }
 
-    /// A sample that cannot be had is noted in the doubt, and does not cost the answer.
-    async fn sample(
-        &self,
-        request: Result<Request, AskError>,
-        spent: &mut Duration,
-    ) -> Reply<'static> {
-        let Inner { settings, sender } = &*self.0;
-        match async { sender.turn(&request?, spent, &Sink::CLOSED).await }.await {
-            Ok(reply) if settings.allow_missing_finish => reply.allow_missing_finish(),
-            Ok(reply) => reply,
-            Err(error) => Reply::new("").finish(Finish::Error).detail(error.message()),
-        }
-    }
-
     async fn take_turns<D: Dialogue>(
         &self,
         mut conversation: D,
         format: &Format,
         sink: &Sink,
     ) -> Result<Answer<D::Value>, AskError> {
-        let Inner { settings, sender } = &*self.0;
-        let (mut number, mut spent) = (0, Duration::ZERO);
+        let mut progress = Progress::default();
         loop {
-            number += 1;
-            let span = info_span!("turn", number);
-            let request = match Request::new(settings, &conversation, format, sink.is_open()) {
-                Ok(request) => request,
-                Err(error) => return Err(conversation.fail(error)),
-            };
-            if settings.trace_text {
-                debug!(parent: &span, messages = ?request.messages(), "request");
-            }
-            let reply = match sender.turn(&request, &mut spent, sink).instrument(span.clone()).await
-            {
-                Ok(reply) if settings.allow_missing_finish => reply.allow_missing_finish(),
+            let reply = match self.turn(&mut conversation, format, sink, &mut progress).await {
                 Ok(reply) => reply,
                 Err(error) => return Err(conversation.fail(error)),
             };
-            let (finish, usage) = (reply.finish_reason(), reply.tokens_used());
-            let text = settings.trace_text.then(|| tracing::field::debug(reply.text()));
-            debug!(parent: &span, ?finish, ?usage, text, "reply");
-            if reply.ensure_complete().is_ok() {
-                sink.end();
-                while number == 1 && conversation.wants_sample() {
-                    let request = Request::new(settings, &conversation, format, false);
-                    let sample = self.sample(request, &mut spent).instrument(span.clone()).await;
-                    conversation.sample(sample);
-                }
-            }
             match conversation.reply(reply) {
                 ControlFlow::Continue(next) => conversation = next,
                 ControlFlow::Break(result) => return result,
             }
         }
     }
+
+    /// The next reply. Further samples are taken with the first.
+    async fn turn(
+        &self,
+        conversation: &mut impl Dialogue,
+        format: &Format,
+        sink: &Sink,
+        Progress { turns, spent }: &mut Progress,
+    ) -> Result<Reply<'static>, AskError> {
+        *turns += 1;
+        let (settings, span) = (self.settings(), info_span!("turn", number = *turns));
+        let request = Request::new(settings, conversation, format, sink.is_open());
+        let reply = self.send(request, spent, sink).instrument(span.clone()).await?;
+        if reply.ensure_complete().is_ok() {
+            sink.end();
+            while *turns == 1 && conversation.wants_sample() {
+                let request = Request::new(settings, conversation, format, false);
+                let sample =
+                    self.send(request, spent, &Sink::CLOSED).instrument(span.clone()).await;
+                // A sample that cannot be had is noted in the doubt, and does not cost the answer.
+                let failed =
+                    |it: AskError| Reply::new("").finish(Finish::Error).detail(it.message());
+                conversation.sample(sample.unwrap_or_else(failed));
+            }
+        }
+        Ok(reply)
+    }
+
+    async fn send(
+        &self,
+        request: Result<Request, AskError>,
+        spent: &mut Duration,
+        sink: &Sink,
+    ) -> Result<Reply<'static>, AskError> {
+        let (Inner { settings, sender }, request) = (&*self.0, request?);
+        if settings.trace_text {
+            debug!(messages = ?request.messages(), "request");
+        }
+        let reply = sender.turn(&request, spent, sink).await?;
+        let reply =
+            if settings.allow_missing_finish { reply.allow_missing_finish() } else { reply };
+        let (finish, usage) = (reply.finish_reason(), reply.tokens_used());
+        let text = settings.trace_text.then(|| tracing::field::debug(reply.text()));
+        debug!(?finish, ?usage, text, "reply");
+        Ok(reply)
+    }
+}
+
+#[derive(Default)]
+struct Progress {
+    turns: usize,
+    spent: Duration,
 }

@@ -3,6 +3,7 @@
 //! - [`Variables`] hold a reply or one of its fields, and put it into a later prompt.
 //! - [`ToolHistory`] keeps the ids in a tool's response, by [`Rules`], once the response is dropped.
 //! - [`Flow`] reads a folder of steps, and its [`Runner`] runs and [scores](Runner::score) them.
+//! - [`Evaluation`] scores one type on labelled cases, with no flow.
 //!
 //! A flow's models are clients of `replyform::client`, which that crate's `client` feature provides.
 
@@ -18,5 +19,5 @@ mod variables;
 pub use error::Error;
 pub use flow::{Flow, Record, Runner, Status, StepError, StepRecord};
 pub use history::{Rules, ToolHistory, Unmatched};
-pub use score::{Case, Score};
+pub use score::{Case, Comparison, Evaluation, Score, Threshold};
 pub use variables::Variables;

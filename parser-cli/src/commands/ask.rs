@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use replyform::client::{BlockingClient, Client, Mode, Provider};
+use replyform::client::{Client, Mode, Provider};
 use replyform::{Answer, AskError, Attachment, Attempt, Error, Question, Usage};
 use serde::Deserialize;
 use serde::de::value::{self, StrDeserializer};
@@ -32,37 +32,45 @@ pub(crate) struct Args {
     /// Offer these tools in place of a schema, and print the calls; none is run
     #[arg(long, value_name = "FILE", conflicts_with_all = ["schema", "assessed", "restate", "doubt"])]
     tools: Option<PathBuf>,
-    #[command(flatten)]
-    form: Form,
-    /// The task, which goes before the description of the answer
-    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
-    instructions: String,
     /// Send an image or a PDF with the input; may be repeated. A URL is passed on, not fetched
     #[arg(long, value_name = "FILE")]
     attach: Vec<PathBuf>,
-    /// Worked examples, each {"input", "output"}: JSON Lines, or a list in JSON or YAML
-    #[arg(long, value_name = "FILE")]
-    examples: Option<PathBuf>,
     /// The document that quotes in the answer must come from, if not the input
     #[arg(long, value_name = "FILE")]
     source: Option<PathBuf>,
+    /// Show each turn's faults or repairs, and the tokens used, on standard error
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+/// How to ask, whatever the input.
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct Setup {
+    #[command(flatten)]
+    pub(super) form: Form,
+    /// The task, which goes before the description of the answer
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    instructions: String,
+    /// Worked examples, each {"input", "output"}: JSON Lines, or a list in JSON or YAML
+    #[arg(long, value_name = "FILE")]
+    examples: Option<PathBuf>,
     /// The most model turns, the first included: 1 to 1024 [default: 4]
     #[arg(long, value_name = "N")]
     max_iterations: Option<usize>,
     /// Have a reply with no readable JSON restated as JSON
     #[arg(long)]
     restate: bool,
-    /// Print {"value", "fields", "notes"}, which says what fields to doubt
+    /// Say which fields to doubt
     #[arg(long)]
     doubt: bool,
     /// How many replies --doubt compares, the first included: 1 to 16 [default: 1]
     #[arg(long, value_name = "N", requires = "doubt")]
     samples: Option<usize>,
-    /// Show each turn's faults or repairs, and the tokens used, on standard error
-    #[arg(long)]
-    explain: bool,
-    #[command(flatten)]
-    input: Input,
     #[command(flatten)]
     model: Model,
 }
@@ -107,13 +115,10 @@ struct Model {
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
-    if args.model.mode == Mode::Prompt && args.form.dialect().is_some() {
-        let why = "--dialect cannot be used with --mode prompt, which sends no schema";
-        return Err(Failure::new(Exit::Unusable, "usage", why));
-    }
+    let client = || Ok::<_, Failure>(args.setup.client()?.into_blocking()?);
     if let Some(schema) = &args.schema {
-        let parser = args.form.load(schema)?;
-        let answer = explained(&args, client(&args)?.ask_with(&parser, question(&args)?))?;
+        let parser = args.setup.form.load(schema)?;
+        let answer = explained(&args, client()?.ask_with(&parser, question(&args)?))?;
         match answer.doubt() {
             Some(doubt) => output::print_json(&Doubted { value: answer.json().clone(), doubt }),
             None => output::print_json(answer.value()),
@@ -122,7 +127,7 @@ pub(crate) fn run(args: Args) -> Outcome {
     }
     // clap lets only `--tools` go without a schema.
     let tools = load_tools(&args.tools.clone().unwrap_or_default())?;
-    let turn = explained(&args, client(&args)?.ask_tools(&tools, question(&args)?))?.into_value();
+    let turn = explained(&args, client()?.ask_tools(&tools, question(&args)?))?.into_value();
     let mut printed = json!({"calls": turn.calls()});
     if !turn.text().trim().is_empty() {
         printed["text"] = turn.text().into();
@@ -140,19 +145,44 @@ fn explained<T>(args: &Args, asked: Result<Answer<T>, AskError>) -> Result<Answe
     asked
 }
 
-fn client(args: &Args) -> Result<BlockingClient, AskError> {
-    let (options, (provider, name)) = (&args.model, &args.model.model);
-    let mut builder =
-        Client::builder(*provider, name).mode(options.mode).logprobs(options.logprobs);
-    builder = set(builder, options.base_url.as_ref(), |it, url| it.base_url(url));
-    builder = set(builder, options.api_key_env.as_ref(), |it, name| it.api_key_env(name));
-    builder = set(builder, args.form.dialect(), |it, dialect| it.dialect(dialect));
-    builder = set(builder, options.max_tokens, |it, tokens| it.max_tokens(tokens));
-    builder = set(builder, options.temperature, |it, degree| it.temperature(degree));
-    builder = set(builder, options.timeout, |it, time| it.timeout(time));
-    builder = set(builder, options.deadline, |it, time| it.deadline(time));
-    builder = set(builder, options.max_retries, |it, retries| it.max_retries(retries));
-    builder.allow_missing_finish(options.allow_missing_finish).build()?.into_blocking()
+impl Setup {
+    /// How many replies are compared, if doubt is wanted.
+    pub(super) fn samples(&self) -> Option<usize> {
+        self.doubt.then_some(self.samples.unwrap_or(1))
+    }
+
+    /// What makes the question for an input.
+    pub(super) fn asker(&self) -> Result<impl Fn(&str) -> Result<Question, Error> + use<>, Error> {
+        let examples =
+            self.examples.as_deref().map(examples::load).transpose()?.unwrap_or_default();
+        let (task, restate, turns) = (self.instructions.clone(), self.restate, self.max_iterations);
+        Ok(move |input: &str| {
+            let question = Question::new(input).instructions(&task).restate(restate);
+            let question = turns.into_iter().try_fold(question, Question::max_iterations)?;
+            examples
+                .iter()
+                .try_fold(question, |question, it| question.example(it.input.as_str(), &it.output))
+        })
+    }
+
+    pub(super) fn client(&self) -> Result<Client, Failure> {
+        if self.model.mode == Mode::Prompt && self.form.dialect().is_some() {
+            let why = "--dialect cannot be used with --mode prompt, which sends no schema";
+            return Err(Failure::new(Exit::Unusable, "usage", why));
+        }
+        let (options, (provider, name)) = (&self.model, &self.model.model);
+        let mut builder =
+            Client::builder(*provider, name).mode(options.mode).logprobs(options.logprobs);
+        builder = set(builder, options.base_url.as_ref(), |it, url| it.base_url(url));
+        builder = set(builder, options.api_key_env.as_ref(), |it, name| it.api_key_env(name));
+        builder = set(builder, self.form.dialect(), |it, dialect| it.dialect(dialect));
+        builder = set(builder, options.max_tokens, |it, tokens| it.max_tokens(tokens));
+        builder = set(builder, options.temperature, |it, degree| it.temperature(degree));
+        builder = set(builder, options.timeout, |it, time| it.timeout(time));
+        builder = set(builder, options.deadline, |it, time| it.deadline(time));
+        builder = set(builder, options.max_retries, |it, retries| it.max_retries(retries));
+        Ok(builder.allow_missing_finish(options.allow_missing_finish).build()?)
+    }
 }
 
 fn question(args: &Args) -> Result<Question, Error> {
@@ -162,13 +192,9 @@ fn question(args: &Args) -> Result<Question, Error> {
     let is_typed = args.input.name() == "<stdin>" && std::io::stdin().is_terminal();
     let is_wanted = attachments.is_empty() || !is_typed;
     let input = if is_wanted { args.input.read(INPUT_BYTES)? } else { String::new() };
-    let question = attachments.into_iter().fold(Question::new(input), Question::attach);
-    let question = args.examples.as_deref().into_iter().try_fold(question, examples::add)?;
+    let question = attachments.into_iter().fold(args.setup.asker()?(&input)?, Question::attach);
     let question = set(question, source.transpose()?, Question::source);
-    let question = question.instructions(&args.instructions).restate(args.restate);
-    let samples = args.doubt.then_some(args.samples.unwrap_or(1));
-    let question = samples.into_iter().try_fold(question, Question::doubt)?;
-    args.max_iterations.into_iter().try_fold(question, Question::max_iterations)
+    args.setup.samples().into_iter().try_fold(question, Question::doubt)
 }
 
 fn attachment(path: impl AsRef<std::path::Path>) -> Result<Attachment, Error> {

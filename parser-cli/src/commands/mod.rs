@@ -4,6 +4,7 @@ mod ask;
 mod capture;
 mod diff;
 mod doubt;
+mod eval;
 mod extract;
 mod lint;
 mod parse;
@@ -23,6 +24,7 @@ pub(crate) enum Command {
     Capture(capture::Args),
     Ask(Box<ask::Args>),
     Doubt(doubt::Args),
+    Eval(Box<eval::Args>),
     Lint(lint::Args),
     Diff(diff::Args),
     Run(run::Args),
@@ -39,6 +41,7 @@ impl Command {
             Self::Capture(args) => capture::run(args),
             Self::Ask(args) => ask::run(*args),
             Self::Doubt(args) => doubt::run(args),
+            Self::Eval(args) => eval::run(*args),
             Self::Lint(args) => lint::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Run(args) => run::run(args),

@@ -3,7 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use replyform_flow::{Record, StepError};
+use replyform::ErrorKind;
+use replyform_flow::{Record, Score, StepError};
 
 use crate::exit::{Exit, Failure, Outcome};
 use crate::flow::{FlowFolder, block_on};
@@ -18,15 +19,29 @@ pub(crate) struct Args {
     /// One case a line: {"id"?, "payload", "expected": {STEP: RESULT}}
     #[arg(value_name = "CASES")]
     cases: PathBuf,
+    #[command(flatten)]
+    scoring: Scoring,
+}
+
+/// What `score` and `eval` share.
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct Scoring {
     /// The most cases that run at once
     #[arg(long, value_name = "N", default_value = "4")]
-    jobs: NonZeroUsize,
+    pub(super) jobs: NonZeroUsize,
     /// Exit 1 if the accuracy of any field is under this share, from 0 to 1
     #[arg(long, value_name = "SHARE", value_parser = share)]
     min: Option<f64>,
     /// Print JSON, with every miss and failure, in place of the table
     #[arg(long)]
-    json: bool,
+    pub(super) json: bool,
+    /// Exit 1 if more than this share of the cases is lost to technical failures; 0 allows none
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    max_failures: Option<f64>,
+    /// Write a report as one HTML page
+    #[arg(long, value_name = "FILE")]
+    pub(super) report: Option<PathBuf>,
 }
 
 const HELP: &str = r#"Example:
@@ -50,31 +65,51 @@ pub(crate) fn run(args: Args) -> Outcome {
             failures.push((id.to_owned(), error.clone()));
         }
     };
-    let score = block_on(runner.score(&cases, args.jobs, ended))?;
+    let score = block_on(runner.score(&cases, args.scoring.jobs, ended))?;
     drop(bar);
 
-    if args.json { output::print_json(&score) } else { output::print(&score.to_string()) }?;
+    if args.scoring.json { output::print_json(&score) } else { output::print(&score.to_string()) }?;
     for (id, error) in failures {
         output::tell(&diagnostic::note(&format!(
             "the first `{}`, in step `{id}`: {error}",
             error.code()
         )));
     }
-    if score.other_failures() == 1.0 {
-        let why = "no case could be run, so nothing was measured";
-        return Err(Failure::new(Exit::Unusable, "score", why));
-    }
-    let min = args.min.unwrap_or_default();
-    let under = score.fields().filter(|(_, accuracy)| *accuracy < min).map(|(name, _)| name);
-    match Vec::from_iter(under).as_slice() {
-        [] => Ok(Exit::Done),
-        under => {
-            Err(Failure::new(Exit::Failed, "score", format!("under {min}: {}", under.join(", "))))
+    args.scoring.conclude(&score, || score.html(None, None))
+}
+
+impl Scoring {
+    /// Writes the report, and holds the score against the bars.
+    pub(super) fn conclude(&self, score: &Score, page: impl FnOnce() -> String) -> Outcome {
+        if let Some(path) = &self.report {
+            std::fs::write(path, page()).map_err(|error| {
+                let why = format!("{}: cannot be written: {error}", path.display());
+                Failure::new(Exit::Unusable, ErrorKind::Input, why)
+            })?;
+        }
+        if score.other_failures() == 1.0 {
+            let why = "no case could be run, so nothing was measured";
+            return Err(Failure::new(Exit::Unusable, "score", why));
+        }
+        if self.max_failures.is_some_and(|most| score.other_failures() > most) {
+            let lost = 100.0 * score.other_failures();
+            let why = format!("{lost:.1}% of the cases were lost to technical failures");
+            return Err(Failure::new(Exit::Failed, "score", why));
+        }
+        let min = self.min.unwrap_or_default();
+        let under = score.fields().filter(|(_, accuracy)| *accuracy < min).map(|(name, _)| name);
+        match Vec::from_iter(under).as_slice() {
+            [] => Ok(Exit::Done),
+            under => Err(Failure::new(
+                Exit::Failed,
+                "score",
+                format!("under {min}: {}", under.join(", ")),
+            )),
         }
     }
 }
 
-fn share(text: &str) -> Result<f64, &'static str> {
+pub(super) fn share(text: &str) -> Result<f64, &'static str> {
     let share = text.parse().ok().filter(|share| (0.0..=1.0).contains(share));
     share.ok_or("expected a share from 0 to 1, such as 0.9")
 }

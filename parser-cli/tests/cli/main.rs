@@ -4,6 +4,7 @@ mod ask;
 mod capture;
 mod diagnostics;
 mod doubt;
+mod eval;
 mod extract;
 mod files;
 mod flows;

@@ -33,3 +33,22 @@ fn a_function_answers_questions_from_many_threads_and_can_fail() {
     });
     assert_eq!(client.ask_with(&parser, "0").unwrap_err().kind(), AskErrorKind::Timeout);
 }
+
+#[tokio::test]
+async fn an_async_check_sends_its_errors_back_and_can_be_spawned() {
+    let model = ScriptedModel::new(["[9]", "[7]"]);
+    let client = Client::scripted(&model);
+    let asking = tokio::spawn(async move {
+        let known = async |ids: &Vec<u32>, findings: &mut replyform_core::Findings| {
+            tokio::task::yield_now().await;
+            match ids[0] {
+                7 => findings.warn("[0]", "is overdue"),
+                _ => findings.error("[0]", "there is no such customer"),
+            }
+        };
+        client.ask_checked(&replyform_core::Parser::new(), "Who?", known).await
+    });
+    let answer = asking.await.unwrap().unwrap();
+    assert_eq!((answer.value(), answer.warnings().len()), (&vec![7], 1));
+    assert!(model.requests()[1].messages()[3].content().contains("[0]: there is no such customer"));
+}

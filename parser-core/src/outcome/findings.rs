@@ -29,6 +29,12 @@ impl Findings {
         self.warnings.push((path.into().under(&self.base), message.into()));
     }
 
+    /// Adds what another check found.
+    pub(crate) fn extend(&mut self, other: &Self) {
+        self.errors.extend_from_slice(&other.errors);
+        self.warnings.extend_from_slice(&other.warnings);
+    }
+
     /// Runs `check`, whose paths start at the member `key`.
     pub(crate) fn within(&mut self, key: &str, check: impl FnOnce(&mut Self)) {
         let outer = self.base.clone();

@@ -73,11 +73,10 @@ fn a_repair_counts_and_a_choice_need_not_be_in_the_source() {
 
 #[test]
 fn a_span_is_the_text_that_states_the_value() {
-    let fields = json!({"name": "A", "fields": [
-        {"name": "a", "type": "str"}, {"name": "b", "type": "list[int]"},
-    ]});
+    let numbers = json!({"type": "array", "items": {"type": "integer"}});
+    let schema = json!({"type": "object", "properties": {"a": {"type": "string"}, "b": numbers}});
     let reply = "Here: {b: [1, '22'], 'a': \"é\"}";
-    let report = Parser::from_fields(&fields).unwrap().report(reply).unwrap();
+    let report = Parser::from_schema(&schema).unwrap().report(reply).unwrap();
     let text = |path: &str| report.span(path).map(|span| &reply[span]);
     assert_eq!([text("a"), text("b[1]"), text("b[2]")], [Some("\"é\""), Some("'22'"), None]);
     assert_eq!(any().report("[1]").unwrap(), any().report("[ 1 ]").unwrap());

@@ -1,7 +1,7 @@
 //! A flow: model calls in order, read from a folder and checked before any of them is made.
 
 mod model;
-mod outline;
+pub(crate) mod outline;
 mod pointer;
 mod record;
 mod run;

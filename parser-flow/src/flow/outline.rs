@@ -11,7 +11,7 @@ const MOST_VISITS: usize = 10_000;
 static OPEN: Value = Value::Bool(true);
 
 /// Checks that a result of `schema` can have something at `keys`, and that it can be `value`.
-pub(super) fn check(schema: &Value, keys: &[String], value: Option<&Value>) -> Result<()> {
+pub(crate) fn check(schema: &Value, keys: &[String], value: Option<&Value>) -> Result<()> {
     let mut forms = alternatives(schema, vec![schema]);
     for key in keys {
         let members = Vec::from_iter(forms.iter().filter_map(|form| member(form, key)));
@@ -31,7 +31,7 @@ pub(super) fn check(schema: &Value, keys: &[String], value: Option<&Value>) -> R
 }
 
 /// Whether `schema` follows the convention of `Assessed`.
-pub(super) fn is_assessed(schema: &Value) -> bool {
+pub(crate) fn is_assessed(schema: &Value) -> bool {
     schema["properties"]["assessed"]["x-replyform"]["assessed"] == true
 }
 

@@ -1,17 +1,19 @@
 //! Payloads with the results that they should give.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use indexmap::IndexMap;
 use replyform_core::__internal::files::parse_exact_json;
-use serde::Deserialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use crate::Flow;
 use crate::error::{At, Error, Result};
 use crate::format::{read_lines, typed};
 
-/// One payload, and the results expected of it.
+/// One payload or input, and the results expected of it.
 #[derive(Clone, Debug)]
 pub struct Case {
     pub(super) line: usize,
@@ -23,7 +25,7 @@ pub struct Case {
 /// The value of one field. Null for a whole result also stands for a skipped step.
 #[derive(Clone, Debug)]
 pub(super) struct Expected {
-    pub(super) step: String,
+    pub(super) step: Option<String>,
     pub(super) keys: Vec<String>,
     pub(super) value: Value,
 }
@@ -37,6 +39,14 @@ struct Line {
     expected: IndexMap<String, Value>,
 }
 
+#[derive(Deserialize)]
+struct Labelled {
+    #[serde(default)]
+    id: Value,
+    input: String,
+    expected: Value,
+}
+
 impl Flow {
     /// Reads a file of cases for this flow, one a line:
     /// `{"id": "a", "payload": {..}, "expected": {"STEP": {"FIELD": VALUE}}}`.
@@ -45,46 +55,116 @@ impl Flow {
     /// If there is no case, a line is not one, or it expects nothing, or what no result of this
     /// flow can hold. The message names the file, the line and the key.
     pub fn read_cases(&self, path: impl AsRef<Path>) -> Result<Vec<Case>, Error> {
-        let path = path.as_ref();
-        let text = read_lines(path)?;
-        let lines = (1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty());
-        let cases = lines.map(|(line, text)| Case::new(self, line, text));
-        let cases: Vec<_> = cases.collect::<Result<_>>().at(path.display())?;
-        if cases.is_empty() {
-            Err(Error::new("it holds no cases").at(path.display()))
-        } else {
-            Ok(cases)
-        }
+        read(path.as_ref(), |line, document| {
+            let Line { id, payload, expected: results } = typed(document)?;
+            let results = results.into_iter().map(|(step, value)| (Some(step), value));
+            let case = Case::expecting(line, id, payload, results)?;
+            for field in &case.expected {
+                let step = field.step.as_deref().unwrap_or_default();
+                let checked = self.check_result(step, &field.keys, &field.value);
+                checked.at(format_args!("expected.{}", field.name()))?;
+            }
+            Ok(case)
+        })
     }
 }
 
-impl Case {
-    fn new(flow: &Flow, line: usize, text: &str) -> Result<Self> {
+fn read(path: &Path, case: impl Fn(usize, Value) -> Result<Case>) -> Result<Vec<Case>> {
+    let text = read_lines(path)?;
+    let lines = (1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty());
+    let cases = lines.map(|(line, text)| {
         let place = format!("line {line}");
         // Files that were joined can have a byte order mark on any line.
         let document = parse_exact_json(text.trim_start_matches('\u{feff}')).map_err(|error| {
             let cause = error.to_string().replacen("line 1", &place, 1);
             Error::new(format_args!("{cause}; each line must be one JSON object"))
         })?;
-        let Line { id, payload, expected: results } = typed(document).at(&place)?;
+        case(line, document).at(place)
+    });
+    let cases: Vec<_> = cases.collect::<Result<_>>().at(path.display())?;
+    if cases.is_empty() {
+        Err(Error::new("it holds no cases").at(path.display()))
+    } else {
+        Ok(cases)
+    }
+}
+
+impl Case {
+    /// A case for an [`Evaluation`](crate::Evaluation). `expected` is a value of its type, or JSON
+    /// with only some of the fields.
+    ///
+    /// # Errors
+    /// If `expected` cannot be written as JSON, or is `{}`.
+    pub fn new(input: impl Into<String>, expected: &impl Serialize) -> Result<Self, Error> {
+        // By way of text, an `f32` stays short.
+        let expected = parse_exact_json(&serde_json::to_string(expected).at("expected")?);
+        Self::expecting(0, Value::Null, input.into().into(), [(None, expected.at("expected")?)])
+    }
+
+    /// Reads a file of cases for an [`Evaluation`](crate::Evaluation), one a line:
+    /// `{"id": "a", "input": "..", "expected": {"FIELD": VALUE}}`. Other keys are passed over.
+    ///
+    /// # Errors
+    /// If there is no case, or a line is not one. The message names the file and the line.
+    pub fn read(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
+        read(path.as_ref(), |line, document| {
+            let Labelled { id, input, expected } = typed(document)?;
+            Self::expecting(line, id, input.into(), [(None, expected)])
+        })
+    }
+
+    fn expecting(
+        line: usize,
+        id: Value,
+        payload: Value,
+        results: impl IntoIterator<Item = (Option<String>, Value)>,
+    ) -> Result<Self> {
         let mut expected = Vec::new();
         for (step, value) in results {
-            Expected { step, keys: Vec::new(), value }.split_into(&mut expected);
-        }
-        for field in &expected {
-            let checked = flow.check_result(&field.step, &field.keys, &field.value);
-            checked.at(format_args!("{place}: expected.{}", field.name()))?;
+            if step.is_some() || value != json!({}) {
+                Expected { step, keys: Vec::new(), value }.split_into(&mut expected);
+            }
         }
         if expected.is_empty() {
-            return Err(Error::new("`expected` is empty, so the case could not fail").at(place));
+            return Err(Error::new("`expected` is empty, so the case could not fail"));
         }
         Ok(Self { line, id, payload, expected })
     }
 }
 
+/// A name for each case that depends on its content and on how often that came before, and not
+/// on its line. Result files hold these.
+pub(super) fn keys(cases: &[Case]) -> Vec<String> {
+    let mut seen = HashMap::<String, usize>::new();
+    let key = |case: &Case| {
+        let expected = case.expected.iter().map(|field| json!([field.name(), field.value]));
+        let content = digest(&json!([case.payload, Value::from_iter(expected)]));
+        let count = seen.entry(content.clone()).or_default();
+        *count += 1;
+        format!("{content}-{count}")
+    };
+    cases.iter().map(key).collect()
+}
+
+pub(super) fn digest(of: &Value) -> String {
+    Sha256::digest(of.to_string()).iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Text as it is, and anything else as JSON.
+pub(super) fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
 impl Expected {
     pub(super) fn name(&self) -> String {
-        self.keys.iter().fold(self.step.clone(), |name, key| format!("{name}.{key}"))
+        match Vec::from_iter(self.step.iter().chain(&self.keys).map(String::as_str)) {
+            parts if parts.is_empty() => "value".to_owned(),
+            parts => parts.join("."),
+        }
+    }
+
+    pub(super) fn within<'a>(&self, result: &'a Value) -> Option<&'a Value> {
+        self.keys.iter().try_fold(result, |value, key| value.get(key))
     }
 
     /// An object stands for each of its members. Anything else is one field.

@@ -1,14 +1,26 @@
-//! How often a flow gives the expected results.
+//! How often a flow, or one type, gives the expected results.
 
 mod cases;
+mod compare;
+mod coverage;
+mod evaluation;
+mod html;
+mod kinds;
+mod results;
+mod share;
 mod tally;
+mod trial;
 
 use std::num::NonZeroUsize;
 
-use futures_util::{StreamExt, stream};
+use futures_util::{FutureExt, Stream, StreamExt, stream};
 
 pub use cases::Case;
+pub use compare::Comparison;
+pub use coverage::Threshold;
+pub use evaluation::Evaluation;
 pub use tally::Score;
+use trial::Trial;
 
 use crate::{Record, Runner};
 
@@ -34,14 +46,23 @@ impl Runner {
         jobs: NonZeroUsize,
         mut progress: impl FnMut(&Record),
     ) -> Score {
-        let mut score = Score::new(cases);
-        // By index: a closure over a reference would keep this future from being `Send`.
-        let run = |index: usize| async move { (index, self.run(&cases[index].payload).await) };
-        let mut runs = stream::iter(0..cases.len()).map(run).buffer_unordered(jobs.get());
-        while let Some((index, record)) = runs.next().await {
-            score.add(&cases[index], &record);
+        let (keys, mut trials) = (cases::keys(cases), vec![Trial::default(); cases.len()]);
+        let mut runs = as_they_end(0..cases.len(), jobs, |at| self.run(&cases[at].payload));
+        while let Some((at, record)) = runs.next().await {
+            trials[at] = Trial::of_run(&cases[at], &keys[at], &record);
             progress(&record);
         }
-        score.in_file_order()
+        Score::new(trials)
     }
+}
+
+/// Runs at most `jobs` cases at once. It goes by index, since a closure over a reference would
+/// keep the caller's future from being `Send`.
+fn as_they_end<F: Future>(
+    cases: impl IntoIterator<Item = usize>,
+    jobs: NonZeroUsize,
+    run: impl Fn(usize) -> F,
+) -> impl Stream<Item = (usize, F::Output)> + Unpin {
+    let numbered = move |at| run(at).map(move |output| (at, output));
+    Box::pin(stream::iter(cases).map(numbered).buffer_unordered(jobs.get()))
 }

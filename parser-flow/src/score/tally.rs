@@ -3,83 +3,45 @@
 use std::fmt;
 
 use indexmap::IndexMap;
-use replyform_core::__internal::text::{printable, same_json};
-use replyform_core::{AskErrorKind, Usage};
+use replyform_core::__internal::text::printable;
+use replyform_core::Usage;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::cases::{Case, Expected};
-use crate::flow::Outcome;
-use crate::{Record, StepError, StepRecord};
+use super::share::Share;
+use super::trial::{Trial, Verdict};
 
-const LONGEST_NAME: usize = 100;
+pub(super) const LONGEST_NAME: usize = 100;
 
-/// How a flow did on its cases. `Display` is a table. It serializes with the counts behind each
-/// share, and with every miss and failure.
+/// How a flow or a type did on its cases. `Display` is a table, to which `{:#}` adds intervals,
+/// lists, confusions and doubt. It serializes with all of that, and with every miss and failure.
 ///
-/// A field of a step that failed, or was not reached, counts as wrong. Shares are from 0 to 1.
+/// A field of a step that failed, or was not reached, counts as wrong. An
+/// [`Evaluation`](crate::Evaluation) leaves out the fields of cases lost to technical failures.
+/// Shares are from 0 to 1.
 #[derive(Clone, Debug, Default)]
 pub struct Score {
-    fields: IndexMap<String, Share>,
-    invalid: Share,
-    unassessed: Share,
-    other_failures: Share,
-    usage: Usage,
-    misses: Vec<Value>,
-    failures: Vec<Value>,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Share {
-    count: usize,
-    total: usize,
+    pub(super) fields: IndexMap<String, Share>,
+    pub(super) trials: Vec<Trial>,
 }
 
 impl Score {
-    pub(super) fn new(cases: &[Case]) -> Self {
-        let names = cases.iter().flat_map(|case| &case.expected).map(Expected::name);
-        Self { fields: names.map(|name| (name, Share::default())).collect(), ..Self::default() }
-    }
-
-    pub(super) fn add(&mut self, case: &Case, record: &Record) {
-        let Case { line, id, .. } = case;
-        for expected in &case.expected {
-            let step = record.step(&expected.step);
-            let found = step.and_then(|step| found(step, &expected.keys));
-            let is_right = found.is_some_and(|found| same_json(found, &expected.value));
-            self.fields.entry(expected.name()).or_default().add(is_right);
-            if !is_right {
-                self.misses.push(json!({
-                    "line": line, "id": id, "field": expected.name(),
-                    "status": step.map(StepRecord::status), "expected": expected.value, "found": found,
-                }));
-            }
+    pub(super) fn new(trials: Vec<Trial>) -> Self {
+        let mut fields = IndexMap::<_, Share>::new();
+        for verdict in trials.iter().flat_map(|trial| &trial.fields) {
+            fields.entry(verdict.field.clone()).or_default().add(verdict.right);
         }
-        let failure = record.failure();
-        let is_invalid = failure.is_some_and(|(_, error)| match error {
-            StepError::Ask(error) => error.kind() == AskErrorKind::InvalidOutput,
-            _ => false,
-        });
-        self.invalid.add(is_invalid);
-        self.other_failures.add(failure.is_some() && !is_invalid);
-        self.unassessed
-            .add(record.steps().any(|(_, step)| matches!(step.outcome, Outcome::Unassessed(_))));
-        self.usage = self.usage + record.usage();
-        self.failures.extend(failure.map(|(step, error)| {
-            json!({"line": line, "id": id, "step": step, "code": error.code(), "message": error.to_string()})
-        }));
-    }
-
-    pub(super) fn in_file_order(mut self) -> Self {
-        for entries in [&mut self.misses, &mut self.failures] {
-            entries.sort_by_key(|entry| entry["line"].as_u64());
-        }
-        self
+        Self { fields, trials }
     }
 
     /// Each field, such as `classify.queue`, with its accuracy over the cases that expect a value for it.
     pub fn fields(&self) -> impl Iterator<Item = (&str, f64)> {
         self.fields.iter().map(|(name, right)| (name.as_str(), right.ratio()))
+    }
+
+    /// The 95% interval of a field's accuracy, by Wilson's method.
+    pub fn interval(&self, field: &str) -> Option<[f64; 2]> {
+        Some(self.fields.get(field)?.interval(self.measured()))
     }
 
     /// The share of all expected values that were right.
@@ -89,83 +51,122 @@ impl Score {
 
     /// The share of cases in which a step failed with `invalid_output`.
     pub fn invalid(&self) -> f64 {
-        self.invalid.ratio()
+        self.cases_where(Trial::is_invalid).ratio()
     }
 
     /// The share of cases in which the model could not assess a step's input.
     pub fn unassessed(&self) -> f64 {
-        self.unassessed.ratio()
+        self.cases_where(|trial| trial.unassessed).ratio()
     }
 
     /// The share of cases in which a step failed with any other code, such as `timeout`.
     pub fn other_failures(&self) -> f64 {
-        self.other_failures.ratio()
+        self.cases_where(Trial::is_lost).ratio()
     }
 
     /// The tokens of all runs together, as far as the provider reported them.
     pub fn usage(&self) -> Usage {
-        self.usage
+        self.trials.iter().fold(Usage::default(), |sum, trial| sum + trial.usage)
     }
 
-    fn all_fields(&self) -> Share {
-        let sum = |part: fn(&Share) -> usize| self.fields.values().map(part).sum();
-        Share { count: sum(|it| it.count), total: sum(|it| it.total) }
-    }
-}
-
-fn found<'a>(step: &'a StepRecord, keys: &[String]) -> Option<&'a Value> {
-    match step.outcome {
-        Outcome::Skipped(_) if keys.is_empty() => Some(&Value::Null),
-        _ => keys.iter().try_fold(step.result()?, |value, key| value.get(key)),
-    }
-}
-
-impl Share {
-    fn add(&mut self, counts: bool) {
-        self.count += usize::from(counts);
-        self.total += 1;
+    pub(super) fn turns(&self) -> usize {
+        self.trials.iter().fold(0, |sum, trial| sum.saturating_add(trial.turns))
     }
 
-    fn ratio(self) -> f64 {
-        self.count as f64 / self.total.max(1) as f64
+    /// How many cases count toward accuracy.
+    pub(super) fn measured(&self) -> usize {
+        self.cases_where(|trial| !trial.fields.is_empty()).count
+    }
+
+    pub(super) fn verdicts(&self) -> impl Iterator<Item = (&Trial, &Verdict)> {
+        self.trials.iter().flat_map(|trial| trial.fields.iter().map(move |it| (trial, it)))
+    }
+
+    pub(super) fn all_fields(&self) -> Share {
+        self.verdicts().map(|(_, verdict)| verdict.right).collect()
+    }
+
+    fn cases_where(&self, holds: fn(&Trial) -> bool) -> Share {
+        self.trials.iter().map(holds).collect()
+    }
+
+    /// Each field, and then all of them together.
+    pub(super) fn rows(&self) -> impl Iterator<Item = (String, Share)> {
+        let fields = self.fields.iter().map(|(name, it)| (printable(name, LONGEST_NAME), *it));
+        fields.chain([("all fields".to_owned(), self.all_fields())])
+    }
+
+    pub(super) fn mishaps(&self) -> [(&'static str, Share); 3] {
+        [
+            ("invalid", self.cases_where(Trial::is_invalid)),
+            ("unassessed", self.cases_where(|trial| trial.unassessed)),
+            ("other failures", self.cases_where(Trial::is_lost)),
+        ]
     }
 }
 
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = Vec::from_iter(self.fields.keys().map(|name| printable(name, LONGEST_NAME)));
-        let width = names.iter().map(|name| name.chars().count()).fold(14, usize::max);
-        let row = |f: &mut fmt::Formatter<'_>, name: &str, share: Share| {
+        let (is_detailed, cases) = (f.alternate(), self.measured());
+        let width = self.rows().map(|(name, _)| name.chars().count()).fold(14, usize::max);
+        let row = |name: &str, share: Share| {
             let counts = format!("{}/{}", share.count, share.total);
-            writeln!(f, "{name:width$}  {counts:>11}  {:>7.1}%", 100.0 * share.ratio())
+            format!("{name:width$}  {counts:>11}  {:>7.1}%", 100.0 * share.ratio())
         };
-        writeln!(f, "{:width$}  {:>11}  {:>8}", "field", "right", "accuracy")?;
-        for (name, right) in names.iter().zip(self.fields.values()) {
-            row(f, name, *right)?;
+        let detail = |text: &str| if is_detailed { format!("  {text:>15}") } else { String::new() };
+        let interval = detail("95% interval");
+        writeln!(f, "{:width$}  {:>11}  {:>8}{interval}", "field", "right", "accuracy")?;
+        for (name, right) in self.rows() {
+            writeln!(f, "{}{}", row(&name, right), detail(&right.shown_interval(cases)))?;
         }
-        row(f, "all fields", self.all_fields())?;
         writeln!(f)?;
-        row(f, "invalid", self.invalid)?;
-        row(f, "unassessed", self.unassessed)?;
-        row(f, "other failures", self.other_failures)?;
-        write!(f, "\ntokens: {} in, {} out", self.usage.input_tokens(), self.usage.output_tokens())
-    }
-}
-
-impl Serialize for Share {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        json!({"count": self.count, "total": self.total, "share": self.ratio()})
-            .serialize(serializer)
+        for (name, share) in self.mishaps() {
+            writeln!(f, "{}", row(name, share))?;
+        }
+        let usage = self.usage();
+        write!(f, "\ntokens: {} in, {} out", usage.input_tokens(), usage.output_tokens())?;
+        if is_detailed {
+            write!(f, "\nturns: {}", self.turns())?;
+            self.write_kinds(f)?;
+            if let Some(point) = self.curve().iter().find(|point| point.coverage == 70) {
+                let interval = point.right.shown_interval(cases);
+                write!(f, "\nthe 70% least doubted: {} right, {interval}", point.right)?;
+            }
+        }
+        Ok(())
     }
 }
 
 impl Serialize for Score {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { fields, invalid, unassessed, other_failures, usage, misses, failures } = self;
+        let misses = self.verdicts().filter(|(_, it)| !it.right).map(|(trial, it)| {
+            let mut miss = json!({
+                "line": trial.line, "id": trial.id, "field": it.field,
+                "status": it.status, "expected": it.expected, "found": it.found,
+            });
+            if let Some(doubt) = it.doubt {
+                (miss["doubt"], miss["reasons"]) = (doubt.into(), json!(it.reasons));
+            }
+            miss
+        });
+        let failures = self.trials.iter().filter_map(|Trial { line, id, failure, .. }| {
+            let it = failure.as_ref()?;
+            Some(json!({"line": line, "id": id, "step": it.step, "code": it.code, "message": it.message}))
+        });
+        let cases = self.measured();
+        let intervals = self.fields.iter().map(|(name, it)| (name, json!(it.interval(cases))));
+        let curve = self.curve().into_iter().map(|it| {
+            let coverage = it.coverage as f64 / 100.0;
+            json!({"coverage": coverage, "right": it.right, "interval": it.right.interval(cases)})
+        });
+        let [(_, invalid), (_, unassessed), (_, other_failures)] = self.mishaps();
         let score = json!({
-            "cases": invalid.total, "fields": fields, "accuracy": self.all_fields(),
+            "cases": self.trials.len(), "fields": self.fields, "accuracy": self.all_fields(),
             "invalid": invalid, "unassessed": unassessed, "other_failures": other_failures,
-            "usage": usage, "misses": misses, "failures": failures,
+            "usage": self.usage(), "turns": self.turns(), "intervals": Value::from_iter(intervals),
+            "accuracy_interval": self.all_fields().interval(cases), "lists": self.lists(),
+            "confusion": self.confusion(), "curve": Value::from_iter(curve),
+            "misses": Value::from_iter(misses), "failures": Value::from_iter(failures),
         });
         score.serialize(serializer)
     }

@@ -1,5 +1,6 @@
 //! The tools of this crate, through their public API.
 
+mod evaluating;
 mod history;
 mod loading;
 mod running;

@@ -15,7 +15,7 @@ use super::question::{Question, Restating};
 use super::reader::{self, Exchange, Fault, Reader, Reading};
 use super::restate::{self, Restatement};
 use crate::base::text::trim;
-use crate::{Error, ErrorKind, Parser, Reply, Usage};
+use crate::{Error, ErrorKind, Findings, Parser, Reply, Usage};
 
 /// Asks a model until its reply gives a value, with any client, sync or async: send
 /// [`messages`](Self::messages), and give the result to [`reply`](Self::reply) or
@@ -134,6 +134,28 @@ impl<T: DeserializeOwned> Conversation<T> {
         reply: impl Into<Reply<'a>>,
     ) -> ControlFlow<Result<Answer<T>, AskError>, Self> {
         self.advance(reply.into())
+    }
+
+    /// As [`reply`](Self::reply), with a [check](Parser::check) that may wait. It sees a value that
+    /// has passed the parser's own checks, which therefore run twice.
+    pub async fn reply_checked(
+        mut self,
+        reply: Reply<'_>,
+        check: &impl AsyncFn(&T, &mut Findings),
+    ) -> ControlFlow<Result<Answer<T>, AskError>, Self> {
+        let Reader::Parser(parser, _) = &mut self.reader else { return self.advance(reply) };
+        let (plain, mut found) = (parser.clone(), Findings::new());
+        if let Ok(value) = plain.parse(Reply::from(&reply).source(self.question.quoted_text())) {
+            check(&value, &mut found).await;
+        }
+        // As a check of the parser, the findings get their spans and their feedback.
+        *parser = plain.clone().check(move |_, findings| findings.extend(&found));
+        self.advance(reply).map_continue(|mut next| {
+            if let Reader::Parser(parser, _) = &mut next.reader {
+                *parser = plain;
+            }
+            next
+        })
     }
 
     /// Ends with a failure to get a reply, and adds the attempts so far to it.

@@ -236,7 +236,9 @@ fn scored(leaves: Vec<Leaf>, parents: usize) -> Vec<FieldDoubt> {
     }
     let score = |Leaf { mut field, parent, absence, indirect, direct, disagreement }| {
         let (count, absences, disagreements): (f64, f64, f64) = sums[parent];
-        let of_siblings = |sum, own| if count > 1.0 { (sum - own) / (count - 1.0) } else { own };
+        // One sibling alone says too little to raise the flag.
+        let siblings = (count - 1.0).max(2.0);
+        let of_siblings = |sum, own| if count > 1.0 { (sum - own) / siblings } else { own };
         let (own, absent) = (disagreement.unwrap_or(0.0), of_siblings(absences, absence.phrase));
         let disputed = of_siblings(disagreements, own);
         let confirmed = disagreement.map_or(0.0, |share| CONFIRMED * (1.0 - share));
@@ -244,7 +246,7 @@ fn scored(leaves: Vec<Leaf>, parents: usize) -> Vec<FieldDoubt> {
             + (direct + DISAGREEMENT * own + SLIGHT * disputed);
         field.doubt = (1e4 * weight / (1.0 + weight)).round().max(0.0) / 1e4;
         let is_unexplained = field.is_doubtful() && field.reasons.is_empty();
-        if count > 1.0 && (absent >= 0.5 || is_unexplained && absent > 0.0) {
+        if count > 1.0 && (absent > 0.5 || is_unexplained && absent > 0.0) {
             field.reasons.push("values beside it are not in the source".to_owned());
         } else if is_unexplained {
             field.reasons.push("other replies differ on the values beside it".to_owned());

@@ -1,0 +1,91 @@
+//! `eval`: one schema and one model on many inputs whose answers are known.
+
+use std::path::PathBuf;
+
+use replyform::ErrorKind;
+use replyform_flow::{Case, Evaluation, Score};
+use serde_json::json;
+
+use super::ask::Setup;
+use super::score::{Scoring, share};
+use crate::exit::{Exit, Failure, Outcome};
+use crate::flow::block_on;
+use crate::{diagnostic, output, progress};
+
+const HELP: &str = r#"Example:
+  replyform eval --schema ticket.yaml --model anthropic/claude-sonnet-5-5 cases.jsonl --results run.jsonl --report run.html
+
+A line of cases.jsonl:
+  {"id": "crash", "input": "It crashes.", "expected": {"queue": "technical"}}"#;
+
+/// Ask a model about cases with expected answers, and report its accuracy for each field
+#[derive(clap::Args)]
+#[command(after_help = HELP)]
+pub(crate) struct Args {
+    /// A JSON Schema or a field list, as JSON or YAML
+    #[arg(long, value_name = "FILE")]
+    schema: PathBuf,
+    /// One case a line: {"id"?, "input", "expected"}
+    #[arg(value_name = "CASES")]
+    cases: PathBuf,
+    /// Add each result to this file as it arrives, and skip the cases that it holds
+    #[arg(long, value_name = "FILE")]
+    results: Option<PathBuf>,
+    /// Compare, case by case, with the --results of an earlier run
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Find the doubt up to which this share of fields is right, from 0 to 1
+    #[arg(long, value_name = "SHARE", value_parser = share, requires = "doubt")]
+    accuracy: Option<f64>,
+    #[command(flatten)]
+    scoring: Scoring,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+pub(crate) fn run(args: Args) -> Outcome {
+    let Args { schema, cases, results, baseline, accuracy, scoring, setup } = args;
+    let client = setup.client()?;
+    let (parser, cases) = (setup.form.load(&schema)?, Case::read(cases)?);
+    let earlier = baseline.as_ref().map(Score::read).transpose()?;
+    let mut kept = results.iter().chain(&baseline).filter_map(|path| path.canonicalize().ok());
+    let report = scoring.report.as_ref().map(|it| it.canonicalize().unwrap_or_else(|_| it.clone()));
+    if report.is_some_and(|it| results.as_ref() == Some(&it) || kept.any(|path| path == it)) {
+        return Err(Failure::new(
+            Exit::Unusable,
+            ErrorKind::Input,
+            "--report would overwrite a result file",
+        ));
+    }
+    let evaluation = Evaluation::new(&client, &parser).jobs(scoring.jobs).question(setup.asker()?);
+    let evaluation = setup.samples().into_iter().fold(evaluation, Evaluation::doubt);
+    let evaluation = results.into_iter().fold(evaluation, Evaluation::results);
+
+    let bar = progress::counter("cases", Some(cases.len() as u64));
+    let score = block_on(evaluation.run(&cases, |done| bar.set_position(done as u64)))??;
+    drop(bar);
+
+    let comparison = earlier.map(|earlier| score.compare(&earlier));
+    let threshold = accuracy.map(|accuracy| score.threshold(accuracy));
+    let (mut json, mut table) = (json!(score), format!("{score:#}"));
+    if let Some(comparison) = &comparison {
+        json["comparison"] = json!(comparison);
+        table += &format!("\n{comparison}");
+    }
+    if let Some(threshold) = &threshold {
+        json["threshold"] = json!(threshold);
+        let none = || "no threshold of doubt reaches that accuracy".to_owned();
+        table += &format!("\n{}", threshold.as_ref().map_or_else(none, ToString::to_string));
+    }
+    if scoring.json { output::print_json(&json) } else { output::print(&table) }?;
+    let mut seen = Vec::new();
+    for failure in json["failures"].as_array().into_iter().flatten() {
+        let [code, message] =
+            ["code", "message"].map(|key| failure[key].as_str().unwrap_or_default());
+        if !seen.contains(&code) {
+            seen.push(code);
+            output::tell(&diagnostic::note(&format!("the first `{code}`: {message}")));
+        }
+    }
+    scoring.conclude(&score, || score.html(comparison.as_ref(), threshold.flatten().as_ref()))
+}

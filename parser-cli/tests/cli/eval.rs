@@ -1,0 +1,55 @@
+//! `eval`.
+
+use std::{fs, thread};
+
+use serde_json::json;
+
+use crate::server::{Response, Server};
+use crate::support::{Folder, REPLY, assert_has};
+
+fn folder() -> Folder {
+    let case = |total| {
+        format!("{}\n", json!({"input": format!("Acme {total}"), "expected": {"total": total}}))
+    };
+    Folder::new().with("cases.jsonl", [12, 13, 12, 15].map(case).concat())
+}
+
+fn line(server: &Server, flags: &str) -> String {
+    let eval = "eval cases.jsonl --schema invoice.yaml --model openai-chat/m --jobs 1";
+    format!("{eval} --base-url {} {flags}", server.url)
+}
+
+#[test]
+fn a_run_that_is_killed_and_resumed_equals_an_unbroken_one() {
+    let says = |count| (0..count).map(|_| Response::Says(REPLY));
+    let (folder, flags) = (folder(), "--doubt --accuracy 0.9 --json --results");
+    let unbroken =
+        folder.run(&line(&Server::start(says(4)), &format!("{flags} a.jsonl")), "").json();
+    assert_eq!(unbroken["fields"]["total"]["count"], 2);
+
+    let server = Server::start(says(2).chain([Response::Silence]).chain(says(2)));
+    let command = line(&server, &format!("{flags} b.jsonl"));
+    let (mut child, mut asked) = (folder.command(&command).spawn().unwrap(), 0);
+    while asked < 3 && child.try_wait().unwrap().is_none() {
+        asked += server.requests().len();
+        thread::yield_now();
+    }
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(folder.run(&command, "").json(), unbroken);
+    assert_eq!(server.requests().len(), 2);
+
+    let compared = "--doubt --results b.jsonl --baseline a.jsonl --report r.html";
+    let ran = folder.run(&line(&server, compared), "");
+    assert_has(ran.text(), "on 4 shared cases: 0 better, 0 worse: could be noise");
+    let report = folder.command("").get_current_dir().unwrap().join("r.html");
+    assert_has(&fs::read_to_string(report).unwrap(), "<polyline");
+    folder.run(&line(&server, "--results b.jsonl --report ./b.jsonl"), "").failure(2, "input");
+}
+
+#[test]
+fn a_flag_fails_the_run_on_lost_cases() {
+    let run = |flags| folder().run(&line(&Server::start([Response::Says(REPLY)]), flags), "");
+    let (lenient, strict) = (run("--min 1"), run("--max-failures 0.5"));
+    assert_eq!((lenient.code, strict.code), (0, 1));
+    assert_has(&strict.stderr, "75.0% of the cases were lost");
+}

@@ -1,0 +1,94 @@
+//! How accurate the least doubted fields are, and where to draw the line.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Score;
+use super::share::Share;
+use super::trial::Trial;
+
+/// The doubt up to which fields can be accepted, from [`Score::threshold`]. It was chosen on every
+/// second case, and its figures come from the others. `Display` is one sentence.
+#[derive(Clone, Debug, Serialize)]
+pub struct Threshold {
+    doubt: f64,
+    accuracy: Share,
+    interval: [f64; 2],
+    needs_review: Share,
+}
+
+pub(super) struct Point {
+    /// In percent of all fields.
+    pub coverage: usize,
+    pub right: Share,
+}
+
+/// The doubt of each field and whether it is right, the least doubted first. One with no doubt,
+/// for want of an answer, comes last.
+fn ranked<'a>(trials: impl Iterator<Item = &'a Trial>) -> Vec<(f64, bool)> {
+    let fields = trials.flat_map(|trial| &trial.fields);
+    let mut ranked = Vec::from_iter(fields.map(|it| (it.doubt.unwrap_or(f64::INFINITY), it.right)));
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    ranked
+}
+
+impl Score {
+    /// Empty for a run without doubt.
+    pub(super) fn curve(&self) -> Vec<Point> {
+        let ranked = ranked(self.trials.iter());
+        let point = |coverage: usize| {
+            let kept = &ranked[..(coverage * ranked.len()).div_ceil(100)];
+            Point { coverage, right: kept.iter().map(|(_, right)| *right).collect() }
+        };
+        let has_doubt = ranked.first().is_some_and(|(doubt, _)| doubt.is_finite());
+        (5..=100).step_by(5).filter(|_| has_doubt).map(point).collect()
+    }
+
+    /// The highest doubt at which the accepted fields reach `accuracy`. There is none if no doubt
+    /// does, or if the run was made without [doubt](crate::Evaluation::doubt).
+    pub fn threshold(&self, accuracy: f64) -> Option<Threshold> {
+        let half = |first| self.trials.iter().filter(|it| !it.is_lost()).skip(first).step_by(2);
+        let (mut accepted, mut highest) = (Share::default(), None);
+        for tied in ranked(half(0)).chunk_by(|a, b| a.0 == b.0) {
+            tied.iter().for_each(|(_, right)| accepted.add(*right));
+            if accepted.ratio() >= accuracy && tied[0].0.is_finite() {
+                highest = Some(tied[0].0);
+            }
+        }
+        let (doubt, unseen) = (highest?, ranked(half(1)));
+        let accuracy = Share::from_iter(unseen.iter().filter(|it| it.0 <= doubt).map(|it| it.1));
+        let needs_review = unseen.iter().map(|it| it.0 > doubt).collect();
+        let interval = accuracy.interval(half(1).count());
+        Some(Threshold { doubt, accuracy, interval, needs_review })
+    }
+}
+
+impl Threshold {
+    /// Accept a field whose doubt is at most this.
+    pub fn doubt(&self) -> f64 {
+        self.doubt
+    }
+
+    /// The share of the accepted fields that were right. It can be under what was wanted.
+    pub fn accuracy(&self) -> f64 {
+        self.accuracy.ratio()
+    }
+
+    /// The share of fields that were not accepted, and so need a person.
+    pub fn needs_review(&self) -> f64 {
+        self.needs_review.ratio()
+    }
+}
+
+impl fmt::Display for Threshold {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { doubt, accuracy, interval, needs_review } = self;
+        let [low, high] = interval.map(|end| 100.0 * end);
+        write!(
+            f,
+            "accept a doubt of up to {doubt}: on the cases not used to choose that, {accuracy} of \
+             accepted fields are right ({low:.1} to {high:.1}%), and {needs_review} need a person"
+        )
+    }
+}

@@ -1,0 +1,155 @@
+use std::fs;
+use std::path::Path;
+
+use replyform_client::{Client, ScriptedModel};
+use replyform_core::{AskError, AskErrorKind, Parser, Question, Reply, Usage};
+use replyform_flow::{Case, Error, Evaluation, Score};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::assert_fails;
+
+/// Its reply is the input up to a `#`, and `down` is a timeout.
+fn echo() -> ScriptedModel {
+    ScriptedModel::from_fn(|request| match request.messages()[1].content().split('#').next() {
+        Some("down") | None => Err(AskError::new(AskErrorKind::Timeout, "silent")),
+        Some(reply) => Ok(Reply::new(reply.to_owned()).usage(Usage::new(10, 1))),
+    })
+}
+
+fn evaluation(model: &ScriptedModel) -> Evaluation<Value> {
+    let schema = json!({"type": "object", "properties": {
+        "team": {"enum": ["a", "b"]}, "note": {"type": "string"},
+        "tags": {"type": "array", "items": {"type": "number"}},
+    }});
+    Evaluation::new(&Client::scripted(model), &Parser::from_schema(&schema).unwrap())
+        .question(|input| Question::new(input).max_iterations(1))
+}
+
+fn run(evaluation: Evaluation<Value>, cases: &[Case]) -> Result<Score, Error> {
+    fn sendable<T: Send>(future: T) -> T {
+        future
+    }
+    pollster::block_on(sendable(evaluation.run(cases, |_| {})))
+}
+
+fn case(reply: impl ToString, expected: Value) -> Case {
+    Case::new(reply.to_string(), &expected).unwrap()
+}
+
+fn mixed() -> Vec<Case> {
+    vec![
+        case(json!({"team": "a", "tags": [2.0, 1, 1]}), json!({"team": "a", "tags": [1, 2, 3, 4]})),
+        case(json!({"team": "a", "note": "é<script>"}), json!({"team": "b", "note": "<b>"})),
+        case(json!({"team": "b"}), json!({"team": "b", "note": null})),
+        case(json!({"team": "b"}), json!({"team": "b", "note": null})),
+        case("Sorry.", json!({"team": "a"})),
+    ]
+}
+
+#[test]
+fn a_type_is_scored_by_field_with_lost_cases_apart() {
+    let cases = [mixed(), vec![case("down", json!({"team": "a"}))]].concat();
+    let score = run(evaluation(&echo()), &cases).unwrap();
+    assert_eq!(Vec::from_iter(score.fields()), [("team", 0.6), ("tags", 0.0), ("note", 2.0 / 3.0)]);
+    assert_eq!((score.invalid(), score.other_failures()), (1.0 / 6.0, 1.0 / 6.0));
+    let json = json!(score);
+    assert_eq!(
+        json["confusion"],
+        json!({"team": {"a": {"a": 1, "null": 1}, "b": {"a": 1, "b": 2}}})
+    );
+    assert_eq!((&json["turns"], score.usage()), (&json!(5), Usage::new(50, 5)));
+    let table = format!("{score:#}");
+    assert!(table.contains("60.0%    23.1 to 88.2%"), "{table}");
+    assert!(table.contains("items of tags: precision 66.7% (2/3), recall 50.0% (2/4)"), "{table}");
+    let page = score.html(None, None);
+    assert!(page.contains("é&lt;script&gt;") && !page.contains("<script") && !page.contains("<b>"));
+}
+
+#[test]
+fn a_run_cut_within_a_line_resumes_to_the_same_score_and_pays_once() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("run.jsonl");
+    let resumed = |model: &ScriptedModel| {
+        json!(run(evaluation(model).doubt(1).results(&path), &mixed()).unwrap())
+    };
+    let (unbroken, bytes) = (resumed(&echo()), fs::read(&path).unwrap());
+    assert!(bytes.starts_with(br#"{"version":1,"#));
+    // At each side of a line's end, and inside a character.
+    let marks = (0..bytes.len()).filter(|at| matches!(bytes[*at], b'\n' | 0xc3));
+    for cut in marks.flat_map(|at| at - 1..at + 3).chain([0, 5]).filter(|at| *at <= bytes.len()) {
+        fs::write(&path, &bytes[..cut]).unwrap();
+        let model = echo();
+        assert_eq!(resumed(&model), unbroken, "cut at {cut}");
+        let whole = bytes.iter().take(cut + 1).filter(|byte| **byte == b'\n').count();
+        assert_eq!(model.requests().len(), 5 - whole, "cut at {cut}");
+        assert_eq!(json!(Score::read(&path).unwrap()), unbroken);
+    }
+}
+
+#[test]
+fn a_result_file_of_version_1_opens() {
+    let score = Score::read(Path::new("tests/flow/results-1.jsonl")).unwrap();
+    assert_eq!(Vec::from_iter(score.fields()), [("team", 0.5)]);
+    assert_eq!(score.compare(&run(evaluation(&echo()), &mixed()).unwrap()).paired(), 1);
+}
+
+#[test]
+fn a_lost_case_is_asked_again_and_a_foreign_file_is_left_alone() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("run.jsonl");
+    let cases = [case("down", json!({"team": "a"}))];
+    run(evaluation(&echo()).results(&path), &cases).unwrap();
+    let mended = ScriptedModel::new([r#"{"team": "a"}"#]);
+    assert_eq!(run(evaluation(&mended).results(&path), &cases).unwrap().accuracy(), 1.0);
+
+    let model = echo();
+    let changed = evaluation(&model).question(|it| Ok(Question::new(it).instructions("New.")));
+    assert_fails(run(changed.results(&path), &cases), &["run.jsonl", "another model, prompt"]);
+    for (text, cause) in [("{\"version\":2}\n{\"vers", "newer"), ("my notes", "line 1")] {
+        fs::write(&path, text).unwrap();
+        assert_fails(run(evaluation(&model).results(&path), &cases), &[cause]);
+        assert_eq!(fs::read_to_string(&path).unwrap(), text);
+    }
+    let misspelt = [case("x", json!({"teem": "a"}))];
+    assert_fails(run(evaluation(&model), &misspelt), &["line 1", "did you mean `team`?"]);
+    assert!(model.requests().is_empty());
+}
+
+#[test]
+fn two_runs_are_compared_case_by_case() {
+    let cases = Vec::from_iter((0..10).map(|at| case(at, json!({"team": "a"}))));
+    let right_below = |limit: u8| {
+        let model = ScriptedModel::from_fn(move |request| {
+            let is_right = request.messages()[1].content().parse::<u8>().unwrap() < limit;
+            Ok(json!({"team": if is_right { "a" } else { "b" }}).to_string().into())
+        });
+        run(evaluation(&model), &cases).unwrap()
+    };
+    let (poor, fair, good) = (right_below(2), right_below(7), right_below(8));
+    assert!(good.compare(&poor).is_better() && poor.compare(&good).is_worse());
+    let words =
+        "against the baseline, on 10 shared cases: 5 better, 0 worse: could be noise (p = 0.062)";
+    assert_eq!(fair.compare(&poor).to_string().replace("0.063", "0.062"), words);
+}
+
+#[test]
+fn a_threshold_is_checked_on_the_cases_that_did_not_choose_it() {
+    // Only `seen` is in the source. Cases at even places choose, and the others check.
+    let found = [
+        ("seen", true),
+        ("seen", true),
+        ("seen", true),
+        ("seen", false),
+        ("lie", false),
+        ("lie", true),
+    ];
+    let cases = found.map(|(note, is_right)| {
+        case(json!({"note": note}), json!({"note": if is_right { note } else { "other" }}))
+    });
+    let evaluation = || evaluation(&echo()).question(|it| Ok(Question::new(it).source("seen")));
+    let threshold = run(evaluation().doubt(1), &cases).unwrap().threshold(0.9).unwrap();
+    assert!(threshold.doubt() < 0.5);
+    assert_eq!((threshold.accuracy(), threshold.needs_review()), (0.5, 1.0 / 3.0));
+    assert!(run(evaluation(), &cases).unwrap().threshold(0.0).is_none());
+}
