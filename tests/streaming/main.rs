@@ -304,7 +304,8 @@ fn a_null_that_leaves_a_field_out_shows_what_leaving_it_out_does() {
         "properties": {"qty": {"type": "integer"}, "note": {"type": "string"}},
         "required": ["qty"],
     });
-    let parser = Parser::from_schema(&schema).unwrap();
-    let events = |answer| shown(&mut parser.stream(), &[answer, "\nAs in {\"qty\": 1}", "."]);
+    let parser = Parser::from_schema(&json!({"type": "array", "items": schema})).unwrap();
+    let rest = "\n{\"qty\": 2}\nAs in {\"qty\": 1}";
+    let events = |first| shown(&mut parser.stream(), &[first, rest, "."]);
     assert_eq!(events(r#"{"qty": 1, "note": null}"#), events(r#"{"qty": 1}"#));
 }
