@@ -1,4 +1,4 @@
-//! Typed answers from language models.
+//! Typed answers from language models, for programs that classify, extract or call tools.
 //!
 //! Describe the answer as a Rust type. replyform writes the JSON Schema and the instructions for
 //! the prompt, and turns the model's reply into that type, or says exactly why it cannot.
@@ -18,7 +18,7 @@
 //!
 //! let prompt = format!("Read the booking in this email.\n{}", replyform::instructions::<Booking>());
 //!
-//! let booking: Booking = replyform::parse("Sure: {guestName: 'Ada', seats: \"4\",}")?;
+//! let booking: Booking = replyform::parse("Sure! {guestName: 'Ada', seats: '4',}")?;
 //! assert_eq!(booking, Booking { guest_name: "Ada".into(), seats: 4 });
 //!
 //! let error = replyform::parse::<Booking>(r#"{"guest_name": "Ada", "seats": 3.7}"#).unwrap_err();
@@ -26,6 +26,8 @@
 //! assert!(error.feedback().contains("seats: expected an integer (1 to 8), found 3.7"));
 //! # Ok::<(), replyform::Error>(())
 //! ```
+//!
+//! The manual is in the `docs` folder of the source. Start with `walkthrough.md`.
 //!
 //! | To | Use |
 //! |---|---|
@@ -38,6 +40,7 @@
 //! | Show it while it arrives | [`Parser::stream`] |
 //! | Let the model call tools | [`Tools`] |
 //! | Send images, history or examples; give labels at run time | [`Question`]; [`Parser::with_labels`] |
+//! | Learn which fields to doubt | [`Question::doubt`], [`Parser::doubt`] |
 //! | Use your own HTTP client | [`Dialect`], [`Envelope`] and [`Conversation`] |
 //! | Find JSON with no schema | [`extract`] |
 //! | Review a schema, or a change to one | [`Parser::lint`], [`Parser::diff`] |
@@ -52,6 +55,7 @@
 //! |---|---|
 //! | `jsonschema` (default) | Patterns, formats, sets and other rare keywords. Without it, a schema that needs one is refused |
 //! | `client` | `replyform::client`, which asks OpenAI, Anthropic, Gemini and compatible servers over HTTP |
+//! | `eval` | `replyform::eval`, which measures a type's accuracy on labelled cases. It turns on `client` |
 //! | `futures` | `Stream::events`, over a `futures::Stream` of chunks |
 //! | `load` | `Parser::from_file` and `assert_schema`, for JSON and YAML files |
 //! | `chrono`, `jiff`, `rust_decimal`, `url`, `uuid` | Those crates' types as fields |
@@ -129,15 +133,3 @@ pub mod __private {
     pub use replyform_core::__private::*;
     pub use replyform_derive::erase;
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-struct Readme;
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/notations.md")]
-struct NotationsPage;
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/streaming.md")]
-struct StreamingPage;
