@@ -27,6 +27,14 @@ fn the_usual_spellings_stand_in_the_source() {
         ("Summe 1.250,50 €", json!(1250.5)),
         ("1.250 Stück", json!(1250)),
         ("three nights", json!(3)),
+        ("soit 1\u{202f}250,50 €", json!(1250.5)),
+        ("CHF 1'250'000.75", json!(1250000.75)),
+        ("₹1,25,000 only", json!(125000)),
+        ("raised $1.1 million.", json!(1100000)),
+        ("a rate of 7%", json!(0.07)),
+        ("at most 0.0000001 g", json!(0.0000001)),
+        ("on Sept. 3, 2026", json!("2026-09-03")),
+        ("3 March 2026 at 2:30 pm", json!("2026-03-03T14:30:00Z")),
         ("due March 3rd, 2026", json!("2026-03-03")),
         ("am 24.12.26", json!("2026-12-24")),
         ("CAFÉ  Zoë\nLtd.", json!("Cafe Zoe Ltd")),
@@ -35,7 +43,9 @@ fn the_usual_spellings_stand_in_the_source() {
         let doubt = doubt(source, &json!([value]), &[]);
         assert_eq!(doubt.fields()[0].reasons(), [""; 0], "{source}");
     }
-    for value in [json!(125), json!("2026-03-04"), json!("Acme")] {
+    for value in
+        [json!(125), json!("2026-03-04"), json!("Acme"), json!(3e6), json!("2026-03-03T09:30:00")]
+    {
         assert_eq!(flagged(&doubt("1,250 on 3 March 2026, 4 days", &json!([value]), &[])), ["/0"]);
     }
 }
@@ -170,4 +180,66 @@ fn a_question_takes_further_samples_and_counts_their_tokens() {
     assert_eq!((answer.attempts().len(), answer.usage()), (1, Usage::new(5, 2)));
     assert_eq!(flagged(&answer.doubt().unwrap()), ["/1"]);
     assert!(Question::new("").doubt(0).is_err());
+}
+
+#[test]
+fn a_label_is_one_only_where_the_schema_offers_it() {
+    let schema = json!({"type": "object", "properties": {
+        "kind": {"enum": ["card_lost", "card_bent"]}, "note": {"type": "string"},
+        "team": {"enum": ["card_lost", "card_broken", "refund"]},
+    }});
+    let parser = Parser::from_schema(&schema).unwrap();
+    let reply = Reply::new(r#"{"team": "refund", "note": "refund"}"#).source("Money back!");
+    assert_eq!(flagged(&parser.doubt(reply, &[]).unwrap().1), ["/note"]);
+
+    let choice =
+        json!({"message": {"content": LABELLED}, "finish_reason": "stop", "logprobs": tokens()});
+    let reply = Envelope::OpenAiChat.read(json!({"choices": [choice]}).to_string()).unwrap();
+    let (_, doubt) = parser.doubt(reply, &[]).unwrap();
+    let rivals = doubt.fields()[0].alternatives().map(|(label, _)| label);
+    assert_eq!(Vec::from_iter(rivals), ["refund", "card_broken"]);
+}
+
+#[test]
+fn labels_that_share_their_words_still_disagree() {
+    let parser = Parser::from_schema(&json!({"items": {"enum": ["A+", "A-", "to_pay", "pay"]}}));
+    let others = [r#"["A-", "pay"]"#.into()];
+    assert_eq!(
+        flagged(&parser.unwrap().doubt(r#"["A+", "to_pay"]"#, &others).unwrap().1),
+        ["/0", "/1"]
+    );
+}
+
+#[test]
+fn a_field_that_only_another_reply_has_is_noted() {
+    let doubt = doubt("", &json!({"a": 1}), &[json!({"a": 1, "b": 2, "c": null})]);
+    assert_eq!(doubt.notes(), [r#"reply 2 also has "/b": 2"#]);
+}
+
+#[test]
+fn a_warning_reaches_each_leaf_within_its_place_or_else_the_notes() {
+    let parser = any().check(|_, findings| {
+        findings.warn("lines", "they do not add up");
+        findings.warn("tax", "none is given");
+    });
+    let (_, doubt) = parser.doubt(r#"{"lines": [1, 2], "total": 4}"#, &[]).unwrap();
+    assert_eq!(flagged(&doubt), ["/lines/0", "/lines/1"]);
+    assert_eq!(doubt.fields()[1].reasons(), ["they do not add up"]);
+    assert_eq!(doubt.notes(), ["tax: none is given"]);
+}
+
+#[test]
+fn a_field_says_that_it_took_a_second_turn_and_a_failure_counts_its_samples() {
+    let after_a_fault = || {
+        let question = Question::new("1 2").doubt(2).unwrap().max_iterations(2).unwrap();
+        let mut conversation = Conversation::new(&Parser::<Vec<u8>>::new(), question).unwrap();
+        conversation.sample(Reply::new("[1, 2]").usage(Usage::new(5, 2)));
+        conversation.reply("[1, 2.5]").continue_value().unwrap()
+    };
+    let answer = after_a_fault().reply("[1, 2]").break_value().unwrap().unwrap();
+    let doubt = answer.doubt().unwrap();
+    assert_eq!(doubt.fields()[0].reasons(), [""; 0]);
+    assert_eq!(doubt.fields()[1].reasons(), ["had to be asked for again"]);
+    let error = after_a_fault().reply("No.").break_value().unwrap().unwrap_err();
+    assert_eq!(error.usage(), Usage::new(5, 2));
 }

@@ -52,7 +52,7 @@ impl<T> Answer<T> {
 
     /// The tokens of all turns and further samples together, as far as the provider reported them.
     pub fn usage(&self) -> Usage {
-        self.sampled.iter().fold(usage_of(&self.attempts), |sum, sample| sum + *sample)
+        usage_of(&self.attempts, &self.sampled)
     }
 }
 
@@ -94,6 +94,7 @@ impl Serialize for Attempt {
     }
 }
 
-pub(super) fn usage_of(attempts: &[Attempt]) -> Usage {
-    attempts.iter().filter_map(|attempt| attempt.reply.tokens_used()).sum()
+pub(super) fn usage_of(attempts: &[Attempt], sampled: &[Usage]) -> Usage {
+    let turns = attempts.iter().filter_map(|attempt| attempt.reply.tokens_used());
+    turns.chain(sampled.iter().copied()).sum()
 }

@@ -236,7 +236,7 @@ impl<T> Conversation<T> {
     }
 
     pub(crate) fn end_with(self, error: AskError) -> AskError {
-        error.after(self.attempts)
+        error.after(self.attempts, self.samples.into_iter().map(|(_, usage)| usage).collect())
     }
 
     fn ask_again(&mut self, text: &str, error: &Error) {

@@ -27,6 +27,8 @@ struct Inner {
     retry_after: Option<Duration>,
     parse_error: Option<Error>,
     attempts: Vec<Attempt>,
+    /// The tokens of each further sample.
+    sampled: Vec<Usage>,
 }
 
 /// The class of an [`AskError`]. It displays and serializes as a stable code in snake case, such
@@ -70,7 +72,8 @@ impl AskError {
     /// [`Conversation::fail`](crate::Conversation::fail). The message is cut to one bounded line.
     pub fn new(kind: AskErrorKind, message: impl AsRef<str>) -> Self {
         let message = printable(message.as_ref(), LONGEST);
-        let (status, is_transient, retry_after, parse_error, attempts) = Default::default();
+        let (status, is_transient, retry_after, parse_error, attempts, sampled) =
+            Default::default();
         Self(Box::new(Inner {
             kind,
             message,
@@ -79,6 +82,7 @@ impl AskError {
             retry_after,
             parse_error,
             attempts,
+            sampled,
         }))
     }
 
@@ -103,8 +107,8 @@ impl AskError {
         self
     }
 
-    pub(super) fn after(mut self, attempts: Vec<Attempt>) -> Self {
-        self.0.attempts = attempts;
+    pub(super) fn after(mut self, attempts: Vec<Attempt>, sampled: Vec<Usage>) -> Self {
+        (self.0.attempts, self.0.sampled) = (attempts, sampled);
         self
     }
 
@@ -148,9 +152,9 @@ impl AskError {
         &self.0.attempts
     }
 
-    /// The tokens of all those turns together, as far as the provider reported them.
+    /// The tokens of those turns and any further samples, as far as the provider reported them.
     pub fn usage(&self) -> Usage {
-        usage_of(self.attempts())
+        usage_of(self.attempts(), &self.0.sampled)
     }
 }
 

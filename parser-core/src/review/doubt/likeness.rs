@@ -4,6 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use serde_json::Value;
 
+use super::sorted;
 use super::words::{self, Word, digest};
 use crate::base::json::same_json;
 
@@ -38,12 +39,6 @@ pub(super) fn of_leaves(leaf: &Value, own: &[Word], other: &Value) -> f64 {
         return if is_numeric { 0.5 } else { 0.0 };
     }
     overlap(&own, &theirs)
-}
-
-fn sorted<T: Ord>(mut set: Vec<T>) -> Vec<T> {
-    set.sort_unstable();
-    set.dedup();
-    set
 }
 
 /// Dice's coefficient of two sorted sets.

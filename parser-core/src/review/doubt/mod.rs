@@ -1,6 +1,9 @@
 //! Which fields of an answer to doubt. It annotates, and never chooses a value.
 
+mod labels;
 mod likeness;
+mod numbers;
+mod remarks;
 mod signals;
 mod tokens;
 mod words;
@@ -36,7 +39,8 @@ impl Doubt {
         &self.fields
     }
 
-    /// What belongs to no leaf: list items that only another reply has, and replies with no value.
+    /// What belongs to no leaf: items and fields that only another reply has, and replies with no
+    /// value.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
@@ -114,7 +118,7 @@ impl<T: DeserializeOwned> Parser<T> {
             let other = reply.source_text().into_iter().fold(Reply::from(other), Reply::source);
             evidence.others.push(self.report(other).map(|report| report.json().clone()));
         }
-        Ok((report, signals::weigh(&evidence)))
+        Ok((report, signals::weigh(&evidence, &[])))
     }
 }
 
@@ -122,6 +126,12 @@ impl<T> Answer<T> {
     /// Works out which fields to doubt, if the question [asked for that](crate::Question::doubt)
     /// and has a schema.
     pub fn doubt(&self) -> Option<Doubt> {
-        self.evidence.as_deref().map(signals::weigh)
+        self.evidence.as_deref().map(|evidence| signals::weigh(evidence, self.attempts()))
     }
+}
+
+fn sorted<T: Ord>(mut set: Vec<T>) -> Vec<T> {
+    set.sort_unstable();
+    set.dedup();
+    set
 }

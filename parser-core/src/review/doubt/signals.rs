@@ -1,16 +1,17 @@
 //! Walks an answer beside the other replies, and weighs what speaks against each leaf.
 
-use std::collections::HashMap;
+use serde_json::{Map, Value};
 
-use serde_json::Value;
-
+use super::labels::Labels;
+use super::remarks::{Remark, Remarks};
 use super::tokens::Written;
 use super::words::{self, Absence, Source};
 use super::{Doubt, FieldDoubt, likeness};
 use crate::base::text::printable;
 use crate::outcome::report::Spans;
 use crate::parser::evidence::Evidence;
-use crate::{Path, RepairKind};
+use crate::schema::shape::NodeId;
+use crate::{Attempt, Path};
 
 // Round weights, in units of what raises the flag on its own.
 const NOT_IN_SOURCE: f64 = 1.1;
@@ -18,7 +19,7 @@ const WORDS_NOT_IN_SOURCE: f64 = 0.5;
 const SIBLINGS_NOT_IN_SOURCE: f64 = 1.5;
 const EMPTY: f64 = 0.5;
 /// For a choice, long text or a late item: no sign of a fault, but more room for one.
-const SLIGHT: f64 = 0.3;
+pub(super) const SLIGHT: f64 = 0.3;
 /// The share of all the above that is forgiven when the other replies agree.
 const CONFIRMED: f64 = 0.4;
 const DISAGREEMENT: f64 = 1.7;
@@ -34,6 +35,8 @@ struct Leaf {
     /// Which list or object it is in.
     parent: usize,
     absence: Absence,
+    /// A verdict is not made up because the model gave its reasons in its own words.
+    is_verdict: bool,
     /// The weight of what other replies can outweigh, and of what they cannot.
     indirect: f64,
     direct: f64,
@@ -45,9 +48,10 @@ struct Walk<'a> {
     source: Option<Source>,
     /// The number of each other reply that gave a value; the first reply is 1.
     numbers: Vec<usize>,
-    remarks: HashMap<&'a Path, Vec<(f64, String)>>,
-    /// The sorted labels of the first set that has this one.
-    labels: HashMap<&'a str, &'a [String]>,
+    remarks: Remarks<'a>,
+    /// The warnings about the value in hand, and about those that it is within.
+    warnings: Vec<Remark>,
+    labels: Labels<'a>,
     leaves: Vec<Leaf>,
     parents: usize,
     notes: Vec<String>,
@@ -56,20 +60,21 @@ struct Walk<'a> {
 #[derive(Clone, Copy)]
 struct Place<'a> {
     path: &'a Path,
+    nodes: &'a [NodeId],
     spans: Option<&'a Spans>,
     parent: usize,
-    /// From 0 to 1, how far down a list it is.
-    lateness: f64,
+    /// From 0 to 1, how far down a list it is, if it is in one.
+    lateness: Option<f64>,
 }
 
-pub(super) fn weigh(evidence: &Evidence) -> Doubt {
-    let sets = evidence.labels.iter().rev();
+pub(super) fn weigh(evidence: &Evidence, attempts: &[Attempt]) -> Doubt {
     let mut walk = Walk {
         evidence,
         source: evidence.source.as_deref().map(Source::new),
         numbers: Vec::new(),
-        remarks: remarks(evidence),
-        labels: sets.flat_map(|set| set.iter().map(move |it| (it.as_str(), &set[..]))).collect(),
+        remarks: Remarks::new(&evidence.report, attempts),
+        warnings: Vec::new(),
+        labels: Labels::new(evidence.shape()),
         leaves: Vec::new(),
         parents: 0,
         notes: Vec::new(),
@@ -84,48 +89,34 @@ pub(super) fn weigh(evidence: &Evidence) -> Doubt {
             Err(error) => walk.notes.push(format!("reply {number} gives no value: {error}")),
         }
     }
-    let spans = Some(evidence.report.spans());
-    let root = Place { path: &Path::root(), spans, parent: 0, lateness: 0.0 };
+    let (spans, nodes) = (Some(evidence.report.spans()), &walk.labels.root());
+    let root = Place { path: &Path::root(), nodes, spans, parent: 0, lateness: None };
     walk.visit(evidence.report.json(), &others, root);
+    // What is left is about a field that the reply does not have.
+    let unplaced = evidence.report.warnings().iter();
+    let unplaced = unplaced.filter(|it| walk.remarks.warnings.contains_key(it.path()));
+    walk.notes.extend(unplaced.map(ToString::to_string));
     Doubt { fields: scored(walk.leaves, walk.parents), notes: walk.notes }
-}
-
-/// The repairs and the checks' warnings, by their place.
-fn remarks(evidence: &Evidence) -> HashMap<&Path, Vec<(f64, String)>> {
-    let mut remarks: HashMap<_, Vec<_>> = HashMap::new();
-    for repair in evidence.report.repairs() {
-        let weight = match repair.kind() {
-            RepairKind::OtherLabel => 1.0,
-            // These say how the reply is written, and nothing of one value.
-            RepairKind::SurroundingText | RepairKind::BareKey | RepairKind::QuoteStyle => continue,
-            _ => SLIGHT,
-        };
-        let remark = (weight, format!("needed the repair {}", repair.kind()));
-        let known = remarks.entry(repair.path()).or_default();
-        if !known.contains(&remark) {
-            known.push(remark);
-        }
-    }
-    for warning in evidence.report.warnings() {
-        remarks.entry(warning.path()).or_default().push((1.0, warning.message().to_owned()));
-    }
-    remarks
 }
 
 impl Walk<'_> {
     fn visit(&mut self, value: &Value, others: &[Counterpart<'_>], place: Place<'_>) {
         let parent = self.parents + 1;
         let spans = |at| place.spans.and_then(|spans| spans.member(at));
+        let inherited = self.warnings.len();
+        self.warnings.extend(self.remarks.warnings.remove(place.path).into_iter().flatten());
         match value {
             Value::Object(members) if !members.is_empty() => {
                 self.parents = parent;
                 for (at, (key, member)) in members.iter().enumerate() {
                     let objects = others.iter().map(|other| other.and_then(Value::as_object));
                     let others = objects.map(|it| Some(it?.get(key).unwrap_or(&Value::Null)));
-                    let path = &place.path.key(key);
-                    let place = Place { path, spans: spans(at), parent, ..place };
+                    let (path, nodes) =
+                        (&place.path.key(key), &self.labels.member(place.nodes, key));
+                    let place = Place { path, nodes, spans: spans(at), parent, ..place };
                     self.visit(member, &Vec::from_iter(others), place);
                 }
+                self.note_other_members(members, others, place.path);
             }
             Value::Array(items) if !items.is_empty() => {
                 self.parents = parent;
@@ -133,13 +124,36 @@ impl Walk<'_> {
                 let lists = lists.map(|(nth, other)| self.paired(items, nth, *other, place.path));
                 let lists = Vec::from_iter(lists);
                 for (at, item) in items.iter().enumerate() {
-                    let lateness = place.lateness.max(at as f64 / (at + 4) as f64);
-                    let path = &place.path.index(at);
+                    let lateness =
+                        Some(place.lateness.unwrap_or(0.0).max(at as f64 / (at + 4) as f64));
+                    let (path, nodes) = (&place.path.index(at), &self.labels.item(place.nodes, at));
                     let others = Vec::from_iter(lists.iter().map(|list| list[at]));
-                    self.visit(item, &others, Place { path, spans: spans(at), parent, lateness });
+                    self.visit(
+                        item,
+                        &others,
+                        Place { path, nodes, spans: spans(at), parent, lateness },
+                    );
                 }
             }
             leaf => self.add_leaf(leaf, others, place),
+        }
+        self.warnings.truncate(inherited);
+    }
+
+    fn note_other_members(
+        &mut self,
+        own: &Map<String, Value>,
+        others: &[Counterpart<'_>],
+        path: &Path,
+    ) {
+        for (number, other) in self.numbers.iter().zip(others) {
+            let theirs = other.and_then(Value::as_object).into_iter().flatten();
+            for (key, member) in theirs.filter(|(key, it)| !it.is_null() && !own.contains_key(*key))
+            {
+                let pointer = printable(&path.key(key).to_pointer(), LONGEST_SHOWN);
+                self.notes
+                    .push(format!("reply {number} also has \"{pointer}\": {}", shown(member)));
+            }
         }
     }
 
@@ -164,15 +178,16 @@ impl Walk<'_> {
 
     fn add_leaf(&mut self, value: &Value, others: &[Counterpart<'_>], place: Place<'_>) {
         let words = words::of_leaf(value);
-        let labels = value.as_str().and_then(|text| self.labels.get(text).copied());
+        let labels = value.as_str().and_then(|text| self.labels.around(place.nodes, text));
         // A choice is the model's judgement, so the source need not hold its name.
         let is_choice = labels.is_some() || value.is_boolean();
         let source = self.source.as_ref().filter(|_| !is_choice);
         let absence = source.map(|source| source.absence(value, &words)).unwrap_or_default();
         let mut reasons = Vec::new();
         let length = words.len() as f64 / (words.len() + 8) as f64;
-        let mut indirect = SLIGHT * (place.lateness + length + f64::from(is_choice));
-        if words.is_empty() {
+        let mut indirect =
+            SLIGHT * (place.lateness.unwrap_or(0.0) + if is_choice { 1.0 } else { length });
+        if words.is_empty() && !is_choice {
             indirect += EMPTY;
         } else if absence.words + absence.phrase > 0.0 {
             indirect += NOT_IN_SOURCE + WORDS_NOT_IN_SOURCE * absence.words;
@@ -185,7 +200,11 @@ impl Walk<'_> {
 
         let (mut direct, mut unlike) = (0.0, 0.0);
         for (number, other) in self.numbers.iter().zip(others) {
-            let likeness = other.map_or(0.0, |other| likeness::of_leaves(value, &words, other));
+            // Labels that share words, such as `urgent` and `not_urgent`, are not nearly the same.
+            let likeness = other.map_or(0.0, |other| match is_choice {
+                true => f64::from(value == other),
+                false => likeness::of_leaves(value, &words, other),
+            });
             if likeness < 1.0 {
                 unlike += (1.0 - likeness) / others.len() as f64;
                 direct += SLIGHT / others.len() as f64;
@@ -195,7 +214,8 @@ impl Walk<'_> {
                 });
             }
         }
-        for (weight, remark) in self.remarks.get(place.path).into_iter().flatten() {
+        let remarks = self.remarks.of_leaves.get(place.path).into_iter().flatten();
+        for (weight, remark) in remarks.chain(&self.warnings) {
             direct += weight;
             reasons.push(remark.clone());
         }
@@ -207,7 +227,7 @@ impl Walk<'_> {
             let probability = if is_choice { written.probability() } else { written.weakest() };
             direct += IMPROBABLE * (1.0 - probability);
             if let Some((labels, own)) = labels.zip(value.as_str()) {
-                alternatives = written.rivals(labels, own);
+                alternatives = written.rivals(&labels, own);
             }
             if probability < 0.9 {
                 let what = if is_choice { "it" } else { "one of its tokens" };
@@ -220,8 +240,16 @@ impl Walk<'_> {
         }
         let field = FieldDoubt { path: place.path.clone(), doubt: 0.0, reasons, alternatives };
         let disagreement = (!others.is_empty()).then_some(unlike);
-        let parent = place.parent;
-        self.leaves.push(Leaf { field, parent, absence, indirect, direct, disagreement });
+        let (parent, is_verdict) = (place.parent, is_choice && place.lateness.is_none());
+        self.leaves.push(Leaf {
+            field,
+            parent,
+            absence,
+            is_verdict,
+            indirect,
+            direct,
+            disagreement,
+        });
     }
 }
 
@@ -234,25 +262,27 @@ fn scored(leaves: Vec<Leaf>, parents: usize) -> Vec<FieldDoubt> {
         *absence += leaf.absence.phrase;
         *disagreement += leaf.disagreement.unwrap_or(0.0);
     }
-    let score = |Leaf { mut field, parent, absence, indirect, direct, disagreement }| {
-        let (count, absences, disagreements): (f64, f64, f64) = sums[parent];
-        // One sibling alone says too little to raise the flag.
-        let siblings = (count - 1.0).max(2.0);
-        let of_siblings = |sum, own| if count > 1.0 { (sum - own) / siblings } else { own };
-        let (own, absent) = (disagreement.unwrap_or(0.0), of_siblings(absences, absence.phrase));
-        let disputed = of_siblings(disagreements, own);
-        let confirmed = disagreement.map_or(0.0, |share| CONFIRMED * (1.0 - share));
-        let weight = (indirect + SIBLINGS_NOT_IN_SOURCE * absent) * (1.0 - confirmed)
-            + (direct + DISAGREEMENT * own + SLIGHT * disputed);
-        field.doubt = (1e4 * weight / (1.0 + weight)).round().max(0.0) / 1e4;
-        let is_unexplained = field.is_doubtful() && field.reasons.is_empty();
-        if count > 1.0 && (absent > 0.5 || is_unexplained && absent > 0.0) {
-            field.reasons.push("values beside it are not in the source".to_owned());
-        } else if is_unexplained {
-            field.reasons.push("other replies differ on the values beside it".to_owned());
-        }
-        field
-    };
+    let score =
+        |Leaf { mut field, parent, absence, is_verdict, indirect, direct, disagreement }| {
+            let (count, absences, disagreements): (f64, f64, f64) = sums[parent];
+            // One sibling alone says too little to raise the flag.
+            let siblings = (count - 1.0).max(2.0);
+            let of_siblings = |sum, own| if count > 1.0 { (sum - own) / siblings } else { own };
+            let own = disagreement.unwrap_or(0.0);
+            let absent = if is_verdict { 0.0 } else { of_siblings(absences, absence.phrase) };
+            let disputed = of_siblings(disagreements, own);
+            let confirmed = disagreement.map_or(0.0, |share| CONFIRMED * (1.0 - share));
+            let weight = (indirect + SIBLINGS_NOT_IN_SOURCE * absent) * (1.0 - confirmed)
+                + (direct + DISAGREEMENT * own + SLIGHT * disputed);
+            field.doubt = (1e4 * weight / (1.0 + weight)).round().max(0.0) / 1e4;
+            let is_unexplained = field.is_doubtful() && field.reasons.is_empty();
+            if count > 1.0 && (absent > 0.5 || is_unexplained && absent > 0.0) {
+                field.reasons.push("values beside it are not in the source".to_owned());
+            } else if is_unexplained {
+                field.reasons.push("other replies differ on the values beside it".to_owned());
+            }
+            field
+        };
     leaves.into_iter().map(score).collect()
 }
 

@@ -37,7 +37,7 @@ impl<'a> Written<'a> {
 
     /// The labels, which are sorted, that another token would have begun, the likeliest first.
     /// A token that begins several counts for none.
-    pub(super) fn rivals(&self, labels: &[String], own: &str) -> Vec<(String, f64)> {
+    pub(super) fn rivals(&self, labels: &[&str], own: &str) -> Vec<(String, f64)> {
         let (mut rivals, mut before) = (Vec::<(String, f64)>::new(), 0.0);
         for token in self.tokens {
             let start = token.span().start;
@@ -52,7 +52,7 @@ impl<'a> Written<'a> {
                 let probability = (before + logprob).exp();
                 match rivals.iter_mut().find(|(rival, _)| rival == label) {
                     Some((_, sum)) => *sum += probability,
-                    None => rivals.push((label.clone(), probability)),
+                    None => rivals.push((label.to_owned(), probability)),
                 }
             }
             before += token.logprob();
@@ -62,11 +62,11 @@ impl<'a> Written<'a> {
     }
 }
 
-fn only_label<'a>(labels: &'a [String], begun: &str) -> Option<&'a String> {
+fn only_label<'a>(labels: &[&'a str], begun: &str) -> Option<&'a str> {
     if let Some((whole, _)) = begun.split_once('"') {
-        return labels.binary_search_by(|it| it.as_str().cmp(whole)).ok().map(|at| &labels[at]);
+        return labels.binary_search(&whole).ok().map(|at| labels[at]);
     }
-    let from = labels.partition_point(|label| label.as_str() < begun);
-    let mut matching = labels[from..].iter().take_while(|label| label.starts_with(begun));
+    let from = labels.partition_point(|label| *label < begun);
+    let mut matching = labels[from..].iter().copied().take_while(|label| label.starts_with(begun));
     matching.next().filter(|_| !begun.is_empty() && matching.next().is_none())
 }

@@ -7,6 +7,8 @@ use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use super::numbers;
+
 const SMALL: &str = "a an and are as at be by for from in is it its of on or s that the to was \
     were with st nd rd th";
 const MONTHS: &str =
@@ -32,7 +34,9 @@ impl Word {
     }
 
     fn of_letters(word: &str) -> Self {
-        let is_month = |name: &str| name == word || word.len() == 3 && name.starts_with(word);
+        let is_month = |name: &str| {
+            name == word || (word.len() == 3 || word == "sept") && name.starts_with(word)
+        };
         let month = MONTHS.split(' ').position(is_month).map(|at| at + 1);
         match month.or_else(|| COUNTS.split(' ').position(|name| name == word)) {
             Some(number) => Self::number(&number.to_string(), ""),
@@ -47,12 +51,16 @@ impl Word {
 pub(super) fn of_leaf(leaf: &Value) -> Vec<Word> {
     match leaf {
         Value::String(text) => of_text(text, |_| {}),
+        // JSON writes 0.0000001 with an exponent, and a source does not.
+        Value::Number(number) if number.is_f64() => {
+            of_text(&number.as_f64().unwrap_or_default().to_string(), |_| {})
+        }
         Value::Number(_) | Value::Bool(_) => of_text(&leaf.to_string(), |_| {}),
         _ => Vec::new(),
     }
 }
 
-/// `also` gets the second reading of a number such as `1.250`.
+/// `also` gets the other readings of a number such as `1.250`.
 fn of_text(text: &str, mut also: impl FnMut(Word)) -> Vec<Word> {
     let plain = text.nfkd().filter(|c| !is_combining_mark(*c)).flat_map(char::to_lowercase);
     let plain: String = plain.collect();
@@ -68,6 +76,10 @@ fn of_text(text: &str, mut also: impl FnMut(Word)) -> Vec<Word> {
         let word = &rest[..end];
         if first.is_ascii_digit() {
             add_numbers(word.trim_end_matches(['.', ',']), &mut words, &mut also);
+            for reading in numbers::readings(rest) {
+                let (whole, fraction) = reading.split_once('.').unwrap_or((&reading, ""));
+                also(Word::number(whole, fraction));
+            }
         } else if word.len() <= 4 && SMALL.split(' ').any(|it| it == word) {
             also(Word::of_letters(word));
             small.push(Word::of_letters(word));
@@ -125,7 +137,7 @@ impl Source {
     }
 
     pub(super) fn absence(&self, leaf: &Value, words: &[Word]) -> Absence {
-        if leaf.as_str().is_some_and(|text| self.has_date(text)) {
+        if leaf.as_str().is_some_and(|text| self.has_date(text) || self.has_moment(text)) {
             return Absence::default();
         }
         let share = |count: usize, all: usize| count as f64 / all.max(1) as f64;
@@ -136,6 +148,23 @@ impl Source {
         Absence { words: absent, phrase }
     }
 
+    /// Whether `text` is a date with a time, and the source has the day and, by either clock, the
+    /// hour and minute.
+    fn has_moment(&self, text: &str) -> bool {
+        let Some((date, time)) = text.split_once('T') else { return false };
+        let mut parts = time.split(':');
+        let (Some(Ok(hour)), Some(minute)) = (parts.next().map(str::parse::<u8>), parts.next())
+        else {
+            return false;
+        };
+        let has_time = |hour: u8| {
+            let hour = Word::number(&hour.to_string(), "");
+            minute == "00" && self.words.contains(&hour)
+                || self.neighbours.contains(&(hour, Word::number(minute, "")))
+        };
+        self.has_date(date) && (has_time(hour) || has_time((hour % 12 + 11) % 12 + 1))
+    }
+
     /// Whether `text` is `YYYY-MM-DD`, and the source has that day in any usual order.
     fn has_date(&self, text: &str) -> bool {
         let parts = Vec::from_iter(text.splitn(4, '-'));
@@ -143,6 +172,7 @@ impl Source {
         let Some(short) = year.get(2..).filter(|_| year.len() == 4) else { return false };
         let [year, short, month, day] = [year, short, month, day].map(|it| Word::number(it, ""));
         let follow = |a, b, c| [(a, b), (b, c)].iter().all(|pair| self.neighbours.contains(pair));
-        [year, short].into_iter().any(|year| follow(day, month, year) || follow(month, day, year))
+        let ends_with = |year| follow(day, month, year) || follow(month, day, year);
+        follow(year, month, day) || ends_with(year) || ends_with(short)
     }
 }
