@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use replyform::ErrorKind;
 use replyform_flow::{Case, Evaluation, Score};
 use serde_json::json;
 
 use super::ask::Setup;
 use super::score::{Scoring, share};
-use crate::exit::{Exit, Failure, Outcome};
+use crate::exit::Outcome;
 use crate::flow::block_on;
 use crate::{diagnostic, output, progress};
 
@@ -48,15 +47,7 @@ pub(crate) fn run(args: Args) -> Outcome {
     let client = setup.client()?;
     let (parser, cases) = (setup.form.load(&schema)?, Case::read(cases)?);
     let earlier = baseline.as_ref().map(Score::read).transpose()?;
-    let mut kept = results.iter().chain(&baseline).filter_map(|path| path.canonicalize().ok());
-    let report = scoring.report.as_ref().map(|it| it.canonicalize().unwrap_or_else(|_| it.clone()));
-    if report.is_some_and(|it| results.as_ref() == Some(&it) || kept.any(|path| path == it)) {
-        return Err(Failure::new(
-            Exit::Unusable,
-            ErrorKind::Input,
-            "--report would overwrite a result file",
-        ));
-    }
+    scoring.check_report()?;
     let evaluation = Evaluation::new(&client, &parser).jobs(scoring.jobs).question(setup.asker()?);
     let evaluation = setup.samples().into_iter().fold(evaluation, Evaluation::doubt);
     let evaluation = results.into_iter().fold(evaluation, Evaluation::results);

@@ -1,7 +1,10 @@
 //! `score`: a flow on many payloads whose results are known.
 
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::Read;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use replyform::ErrorKind;
 use replyform_flow::{Record, Score, StepError};
@@ -41,8 +44,10 @@ pub(super) struct Scoring {
     max_failures: Option<f64>,
     /// Write a report as one HTML page
     #[arg(long, value_name = "FILE")]
-    pub(super) report: Option<PathBuf>,
+    report: Option<PathBuf>,
 }
+
+const PAGE_START: &[u8] = b"<!doctype html>";
 
 const HELP: &str = r#"Example:
   replyform score support-triage cases.jsonl --min 0.9
@@ -54,6 +59,7 @@ pub(crate) fn run(args: Args) -> Outcome {
     let flow = args.flow.load()?;
     let cases = flow.read_cases(&args.cases)?;
     let runner = args.flow.connect(&flow)?;
+    args.scoring.check_report()?;
 
     let bar = progress::counter("cases", Some(cases.len() as u64));
     let mut failures: Vec<(String, StepError)> = Vec::new();
@@ -79,13 +85,30 @@ pub(crate) fn run(args: Args) -> Outcome {
 }
 
 impl Scoring {
+    /// Refuses a report that would have no folder, or replace anything but a page, such as the
+    /// cases. It is called before the run too, so that no model is paid in vain.
+    pub(super) fn check_report(&self) -> Result<(), Failure> {
+        let Some(path) = &self.report else { return Ok(()) };
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        if path.is_dir() || folder.is_some_and(|folder| !folder.is_dir()) {
+            return Err(unwritable(path, "name a file in a folder that exists"));
+        }
+        let mut start = Vec::new();
+        if path.is_file() {
+            let read = |file: File| file.take(PAGE_START.len() as u64).read_to_end(&mut start);
+            File::open(path).and_then(read).map_err(|error| unwritable(path, error))?;
+        }
+        if start.is_empty() || start == PAGE_START {
+            return Ok(());
+        }
+        Err(unwritable(path, "it holds something other than a report; name another file"))
+    }
+
     /// Writes the report, and holds the score against the bars.
     pub(super) fn conclude(&self, score: &Score, page: impl FnOnce() -> String) -> Outcome {
+        self.check_report()?;
         if let Some(path) = &self.report {
-            std::fs::write(path, page()).map_err(|error| {
-                let why = format!("{}: cannot be written: {error}", path.display());
-                Failure::new(Exit::Unusable, ErrorKind::Input, why)
-            })?;
+            fs::write(path, page()).map_err(|error| unwritable(path, error))?;
         }
         if score.other_failures() == 1.0 {
             let why = "no case could be run, so nothing was measured";
@@ -107,6 +130,11 @@ impl Scoring {
             )),
         }
     }
+}
+
+fn unwritable(path: &Path, cause: impl Display) -> Failure {
+    let why = format!("{}: cannot be written: {cause}", path.display());
+    Failure::new(Exit::Unusable, ErrorKind::Input, why)
 }
 
 pub(super) fn share(text: &str) -> Result<f64, &'static str> {

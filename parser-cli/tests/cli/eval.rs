@@ -53,3 +53,19 @@ fn a_flag_fails_the_run_on_lost_cases() {
     assert_eq!((lenient.code, strict.code), (0, 1));
     assert_has(&strict.stderr, "75.0% of the cases were lost");
 }
+
+#[test]
+fn a_report_replaces_only_a_report_and_is_refused_before_any_request() {
+    let (folder, server) = (folder(), Server::start((0..8).map(|_| Response::Says(REPLY))));
+    let run = |report| folder.run(&line(&server, &format!("--report {report}")), "");
+    for (report, cause) in [
+        ("cases.jsonl", "other than a report"),
+        ("invoice.yaml", "other than a report"),
+        ("nowhere/r.html", "a folder that exists"),
+    ] {
+        let ran = run(report);
+        assert_eq!((ran.code, server.requests().len()), (2, 0));
+        assert_has(&ran.stderr, cause);
+    }
+    assert_eq!([run("r.html").code, run("r.html").code], [0, 0]);
+}

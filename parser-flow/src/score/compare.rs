@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::Score;
-use super::share::sign_test;
+use super::share::{Share, sign_test};
 use super::tally::LONGEST_NAME;
 use super::trial::Trial;
 
@@ -20,6 +20,9 @@ const SIGNIFICANCE: f64 = 0.05;
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Comparison {
     paired: usize,
+    /// Of the fields of the shared cases.
+    accuracy: Share,
+    baseline_accuracy: Share,
     cases: Changes,
     fields: IndexMap<String, Changes>,
 }
@@ -43,6 +46,8 @@ impl Score {
             comparison.paired += 1;
             comparison.cases.add(right(now), right(before));
             for (now, before) in now.fields.iter().zip(&before.fields) {
+                comparison.accuracy.add(now.right);
+                comparison.baseline_accuracy.add(before.right);
                 let changes = comparison.fields.entry(now.field.clone()).or_default();
                 changes.add(now.right.into(), before.right.into());
             }
@@ -97,7 +102,11 @@ impl fmt::Display for Changes {
 
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.paired == 0 {
+            return f.write_str("the baseline has no case with the same input and expected values");
+        }
         write!(f, "against the baseline, on {} shared cases: {}", self.paired, self.cases)?;
+        write!(f, "\n  right: {} before, {} now", self.baseline_accuracy, self.accuracy)?;
         let mut fields = self.fields.iter().filter(|_| self.fields.len() > 1);
         fields.try_for_each(|(name, it)| write!(f, "\n  {}: {it}", printable(name, LONGEST_NAME)))
     }

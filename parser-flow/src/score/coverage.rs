@@ -8,8 +8,8 @@ use super::Score;
 use super::share::Share;
 use super::trial::Trial;
 
-/// The doubt up to which fields can be accepted, from [`Score::threshold`]. It was chosen on every
-/// second case, and its figures come from the others. `Display` is one sentence.
+/// The doubt up to which fields can be accepted, from [`Score::threshold`]. It was chosen on half
+/// of the cases, and its figures come from the others. `Display` is one sentence.
 #[derive(Clone, Debug, Serialize)]
 pub struct Threshold {
     doubt: f64,
@@ -48,7 +48,10 @@ impl Score {
     /// The highest doubt at which the accepted fields reach `accuracy`. There is none if no doubt
     /// does, or if the run was made without [doubt](crate::Evaluation::doubt).
     pub fn threshold(&self, accuracy: f64) -> Option<Threshold> {
-        let half = |first| self.trials.iter().filter(|it| !it.is_lost()).skip(first).step_by(2);
+        // In the order of their digests, since files often take their labels in turn.
+        let mut ended = Vec::from_iter(self.trials.iter().filter(|it| !it.is_lost()));
+        ended.sort_by_key(|trial| &trial.case);
+        let half = |first| ended.iter().copied().skip(first).step_by(2);
         let (mut accepted, mut highest) = (Share::default(), None);
         for tied in ranked(half(0)).chunk_by(|a, b| a.0 == b.0) {
             tied.iter().for_each(|(_, right)| accepted.add(*right));

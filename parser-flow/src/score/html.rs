@@ -8,6 +8,7 @@ use replyform_core::__internal::text::printable;
 use super::cases::plain;
 use super::coverage::Point;
 use super::kinds::Confusion;
+use super::trial::{NO_ANSWER, Trial};
 use super::{Comparison, Score, Threshold};
 
 const HEAD: &str = include_str!("head.html");
@@ -42,13 +43,12 @@ impl Score {
         page += &table("List items", ["Field", "Precision", "Recall"], rows);
         page.extend(self.confusion().iter().map(|(name, rows)| confusion(name, rows)));
 
-        let name = |trial: &super::trial::Trial| match trial.id.is_null() {
+        let name = |trial: &Trial| match trial.id.is_null() {
             true => format!("line {}", trial.line),
             false => plain(&trial.id),
         };
         let rows = self.verdicts().filter(|(_, it)| !it.right).map(|(trial, it)| {
-            let found =
-                if it.status == "completed" { it.found.to_string() } else { "no answer".into() };
+            let found = it.answer().map_or_else(|| NO_ANSWER.to_owned(), ToString::to_string);
             let doubt = it.doubt.map(|doubt| format!("{doubt:.2} {}", it.reasons.join("; ")));
             let (input, expected) = (trial.input.clone(), it.expected.to_string());
             [name(trial), input, it.field.clone(), expected, found, doubt.unwrap_or_default()]

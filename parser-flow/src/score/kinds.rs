@@ -1,6 +1,6 @@
 //! What accuracy hides in two kinds of field: lists and labels.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
 use indexmap::IndexMap;
@@ -12,6 +12,7 @@ use super::Score;
 use super::cases::plain;
 use super::share::Share;
 use super::tally::LONGEST_NAME;
+use super::trial::NO_ANSWER;
 
 const MOST_LABELS: usize = 200;
 const MOST_CONFUSIONS_SHOWN: usize = 5;
@@ -47,11 +48,15 @@ impl Score {
 
     /// A field is taken for a label if each expected value occurs twice on average.
     pub(super) fn confusion(&self) -> IndexMap<&str, Confusion> {
+        let is_label = |value: &Value| value.is_string() || value.is_boolean();
+        let labelled = self.verdicts().filter(|(_, it)| is_label(&it.expected));
+        let labelled = HashSet::<_>::from_iter(labelled.map(|(_, it)| &it.field));
         let mut tables = IndexMap::<_, Confusion>::new();
         for (_, it) in self.verdicts() {
-            if it.expected.is_string() || it.expected.is_boolean() {
+            if labelled.contains(&it.field) && (is_label(&it.expected) || it.expected.is_null()) {
                 let row = tables.entry(it.field.as_str()).or_default().entry(plain(&it.expected));
-                *row.or_default().entry(plain(&it.found)).or_default() += 1;
+                let found = it.answer().map_or_else(|| NO_ANSWER.to_owned(), plain);
+                *row.or_default().entry(found).or_default() += 1;
             }
         }
         let count = |rows: &Confusion| rows.values().flat_map(BTreeMap::values).sum::<usize>();
@@ -70,18 +75,22 @@ impl Score {
                 Vec::from_iter(cells.filter(|(expected, (found, _))| expected != found));
             wrong.sort_by_key(|(_, (_, count))| std::cmp::Reverse(**count));
             for (expected, (found, count)) in wrong.into_iter().take(MOST_CONFUSIONS_SHOWN) {
-                write!(f, "\n{}: {count} x {} for {}", short(name), short(found), short(expected))?;
+                let [name, expected, found] = [name, expected, found].map(short);
+                write!(f, "\n{name}: expected {expected}, found {found}: {count}")?;
             }
         }
         Ok(())
     }
 }
 
-/// `value` such that `==` takes `1.0` for `1`.
-fn canonical(value: &Value) -> Value {
+/// `value` such that `==` takes `1.0` for `1`, and a member that is null for one left out.
+pub(super) fn canonical(value: &Value) -> Value {
     match value {
         Value::Array(items) => items.iter().map(canonical).collect(),
-        Value::Object(members) => members.iter().map(|(key, it)| (key, canonical(it))).collect(),
+        Value::Object(members) => {
+            let stated = members.iter().filter(|(_, it)| !it.is_null());
+            stated.map(|(key, it)| (key, canonical(it))).collect()
+        }
         _ => match value.as_f64().filter(|it| value.is_f64() && (*it as i64) as f64 == *it) {
             Some(whole) => (whole as i64).into(),
             None => value.clone(),

@@ -48,7 +48,10 @@ impl FromIterator<bool> for Share {
 
 impl fmt::Display for Share {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.1}% ({}/{})", 100.0 * self.ratio(), self.count, self.total)
+        match self.total {
+            0 => f.write_str("n/a (0/0)"),
+            total => write!(f, "{:.1}% ({}/{total})", 100.0 * self.ratio(), self.count),
+        }
     }
 }
 

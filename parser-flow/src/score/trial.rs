@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::cases::{Case, Expected, plain};
+use super::kinds::canonical;
 use crate::flow::Outcome;
 use crate::{Record, StepRecord};
 
+pub(super) const NO_ANSWER: &str = "(no answer)";
 const LONGEST_INPUT: usize = 500;
 const MOST_REASONS: usize = 8;
 
@@ -89,7 +91,9 @@ impl Trial {
         let verdict = |expected: &Expected| {
             // A field that the model may leave out has the value null.
             let found = expected.within(answer.json()).unwrap_or(&Value::Null);
-            let verdict = Verdict::new(expected, "completed".into(), Some(found));
+            let right = same_json(&canonical(found), &canonical(&expected.value));
+            let verdict =
+                Verdict { right, ..Verdict::new(expected, "completed".into(), Some(found)) };
             doubt.iter().fold(verdict, |verdict, doubt| verdict.doubted(doubt, &expected.keys))
         };
         Self {
@@ -136,6 +140,12 @@ impl Verdict {
         }
     }
 
+    /// What was found, unless the question or the step gave nothing.
+    pub(super) fn answer(&self) -> Option<&Value> {
+        Some(&self.found)
+            .filter(|found| self.status == "completed" || self.right || !found.is_null())
+    }
+
     fn doubted(mut self, doubt: &Doubt, keys: &[String]) -> Self {
         let place = keys.iter().fold(Path::root(), |path, key| path.key(key));
         // A leaf above the field, such as a null for its object, also stands for it.
@@ -143,7 +153,8 @@ impl Verdict {
             leaf.path().segments().zip(place.segments()).all(|(own, wanted)| own == wanted)
         }));
         leaves.sort_by(|a, b| b.doubt().total_cmp(&a.doubt()));
-        self.doubt = leaves.first().map(|leaf| leaf.doubt());
+        // A field that was left out has no leaf to flag, so in use it would pass unseen.
+        self.doubt = Some(leaves.first().map_or(0.0, |leaf| leaf.doubt()));
         let reasons = leaves.iter().flat_map(|leaf| leaf.reasons());
         self.reasons = reasons.take(MOST_REASONS).cloned().collect();
         self

@@ -21,6 +21,9 @@ fn evaluation(model: &ScriptedModel) -> Evaluation<Value> {
     let schema = json!({"type": "object", "properties": {
         "team": {"enum": ["a", "b"]}, "note": {"type": "string"},
         "tags": {"type": "array", "items": {"type": "number"}},
+        "lines": {"type": "array", "items": {"type": "object", "properties": {
+            "n": {"type": "integer"}, "tax": {"type": "number"},
+        }}},
     }});
     Evaluation::new(&Client::scripted(model), &Parser::from_schema(&schema).unwrap())
         .question(|input| Question::new(input).max_iterations(1))
@@ -56,7 +59,7 @@ fn a_type_is_scored_by_field_with_lost_cases_apart() {
     let json = json!(score);
     assert_eq!(
         json["confusion"],
-        json!({"team": {"a": {"a": 1, "null": 1}, "b": {"a": 1, "b": 2}}})
+        json!({"team": {"a": {"a": 1, "(no answer)": 1}, "b": {"a": 1, "b": 2}}})
     );
     assert_eq!((&json["turns"], score.usage()), (&json!(5), Usage::new(50, 5)));
     let table = format!("{score:#}");
@@ -128,28 +131,62 @@ fn two_runs_are_compared_case_by_case() {
     };
     let (poor, fair, good) = (right_below(2), right_below(7), right_below(8));
     assert!(good.compare(&poor).is_better() && poor.compare(&good).is_worse());
-    let words =
-        "against the baseline, on 10 shared cases: 5 better, 0 worse: could be noise (p = 0.062)";
+    let words = "against the baseline, on 10 shared cases: 5 better, 0 worse: could be noise (p = 0.062)\n  \
+         right: 20.0% (2/10) before, 70.0% (7/10) now";
     assert_eq!(fair.compare(&poor).to_string().replace("0.063", "0.062"), words);
+    let apart = run(evaluation(&echo()), &mixed()).unwrap().compare(&poor);
+    assert!(apart.to_string().starts_with("the baseline has no case"), "{apart}");
+}
+
+fn doubted(cases: &[Case]) -> Score {
+    let evaluation = evaluation(&echo()).question(|it| Ok(Question::new(it).source("seen")));
+    run(evaluation.doubt(1), cases).unwrap()
+}
+
+/// Only the note `seen` is in the source.
+fn noting(note: &str, expected: &str, nth: usize) -> Case {
+    case(format!("{}#{nth}", json!({"note": note})), json!({"note": expected}))
 }
 
 #[test]
 fn a_threshold_is_checked_on_the_cases_that_did_not_choose_it() {
-    // Only `seen` is in the source. Cases at even places choose, and the others check.
-    let found = [
-        ("seen", true),
-        ("seen", true),
-        ("seen", true),
-        ("seen", false),
-        ("lie", false),
-        ("lie", true),
-    ];
-    let cases = found.map(|(note, is_right)| {
-        case(json!({"note": note}), json!({"note": if is_right { note } else { "other" }}))
-    });
-    let evaluation = || evaluation(&echo()).question(|it| Ok(Question::new(it).source("seen")));
-    let threshold = run(evaluation().doubt(1), &cases).unwrap().threshold(0.9).unwrap();
-    assert!(threshold.doubt() < 0.5);
-    assert_eq!((threshold.accuracy(), threshold.needs_review()), (0.5, 1.0 / 3.0));
-    assert!(run(evaluation(), &cases).unwrap().threshold(0.0).is_none());
+    // With one case in each half, the choice and the check cannot agree.
+    let pair = [noting("seen", "seen", 0), noting("seen", "other", 0)];
+    let checked = doubted(&pair).threshold(0.0).unwrap().accuracy();
+    assert_eq!(doubted(&pair).threshold(1.0).is_some(), checked == 0.0);
+    assert_eq!(json!(doubted(&pair).threshold(0.0))["accuracy"]["total"], 1);
+    assert!(run(evaluation(&echo()), &pair).unwrap().threshold(0.0).is_none());
+}
+
+#[test]
+fn a_threshold_does_not_depend_on_the_order_of_the_cases() {
+    let in_turn =
+        (0..20).flat_map(|nth| [noting("seen", "seen", nth), noting("lie", "other", nth)]);
+    let mut cases = Vec::from_iter(in_turn);
+    let threshold = doubted(&cases).threshold(0.9).unwrap();
+    assert!(threshold.doubt() < 0.5 && threshold.accuracy() == 1.0, "{threshold}");
+    assert!((0.25..=0.75).contains(&threshold.needs_review()), "{threshold}");
+    cases.reverse();
+    assert_eq!(json!(doubted(&cases).threshold(0.9)), json!(threshold));
+}
+
+#[test]
+fn a_field_that_is_left_out_is_null_and_needs_no_person() {
+    let cases = [0, 1].map(|nth| case(format!(r#"{{"team": "a"}}#{nth}"#), json!({"note": null})));
+    assert_eq!(doubted(&cases).threshold(1.0).unwrap().needs_review(), 0.0);
+
+    let in_a_list = case(json!({"lines": [{"n": 1}]}), json!({"lines": [{"n": 1, "tax": null}]}));
+    let score = run(evaluation(&echo()), &[in_a_list]).unwrap();
+    assert_eq!(
+        (score.accuracy(), &json!(score)["lists"]["lines"]["recall"]["count"]),
+        (1.0, &json!(1))
+    );
+}
+
+#[test]
+fn a_label_where_none_was_expected_is_in_the_confusion_table() {
+    let cases = [json!("a"), json!("a"), json!("a"), Value::Null];
+    let cases = cases.map(|team| case(json!({"team": "a"}), json!({"team": team})));
+    let table = format!("{:#}", run(evaluation(&echo()), &cases).unwrap());
+    assert!(table.ends_with("team: expected null, found a: 1"), "{table}");
 }
