@@ -30,7 +30,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE", required_unless_present = "tools")]
     schema: Option<PathBuf>,
     /// Offer these tools in place of a schema, and print the calls; none is run
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["schema", "assessed", "restate", "doubt"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["schema", "assessed", "restate", "patch", "doubt"])]
     tools: Option<PathBuf>,
     /// Send an image or a PDF with the input; may be repeated. A URL is passed on, not fetched
     #[arg(long, value_name = "FILE")]
@@ -65,6 +65,9 @@ pub(super) struct Setup {
     /// Have a reply with no readable JSON restated as JSON
     #[arg(long)]
     restate: bool,
+    /// Ask again for the faulty fields alone, and join them to the rest of the reply
+    #[arg(long)]
+    patch: bool,
     /// Say which fields to doubt
     #[arg(long)]
     doubt: bool,
@@ -119,6 +122,10 @@ pub(crate) fn run(args: Args) -> Outcome {
     if let Some(schema) = &args.schema {
         let parser = args.setup.form.load(schema)?;
         let answer = explained(&args, client()?.ask_with(&parser, question(&args)?))?;
+        if let fields @ [_, ..] = answer.patched() {
+            let from = format!("the value comes from two turns; the second gave {}", json!(fields));
+            output::tell(&diagnostic::note(&from));
+        }
         match answer.doubt() {
             Some(doubt) => output::print_json(&Doubted { value: answer.json().clone(), doubt }),
             None => output::print_json(answer.value()),
@@ -156,8 +163,9 @@ impl Setup {
         let examples =
             self.examples.as_deref().map(examples::load).transpose()?.unwrap_or_default();
         let (task, restate, turns) = (self.instructions.clone(), self.restate, self.max_iterations);
+        let patch = self.patch;
         Ok(move |input: &str| {
-            let question = Question::new(input).instructions(&task).restate(restate);
+            let question = Question::new(input).instructions(&task).restate(restate).patch(patch);
             let question = turns.into_iter().try_fold(question, Question::max_iterations)?;
             examples
                 .iter()

@@ -40,3 +40,17 @@ fn ask_keeps_the_first_reply_and_outlives_a_sample_that_fails() {
     assert_eq!((requests.len(), &requests[0].body["logprobs"]), (3, &json!(true)));
     assert_eq!(requests[0].body, requests[2].body);
 }
+
+#[test]
+fn ask_says_that_a_patched_value_comes_from_two_turns() {
+    let says = [r#"{"vendor": "Acme", "total": "lots"}"#, r#"{"total": 12}"#].map(Response::Says);
+    let server = Server::start(says);
+    let ask = "ask --schema invoice.yaml --model openai-chat/m --patch --doubt";
+    let ran = run(&format!("{ask} --base-url {}", server.url), "Acme: 12");
+    assert_has(&ran.stderr, r#"two turns; the second gave ["total"]"#);
+    let printed: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!(printed["value"], invoice());
+    assert_eq!(printed["fields"][1]["reasons"], json!(["had to be asked for again"]));
+    let is_constrained = |nth: &crate::server::Request| nth.body.get("response_format").is_some();
+    assert_eq!(Vec::from_iter(server.requests().iter().map(is_constrained)), [true, false]);
+}

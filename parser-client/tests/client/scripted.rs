@@ -52,3 +52,22 @@ async fn an_async_check_sends_its_errors_back_and_can_be_spawned() {
     assert_eq!((answer.value(), answer.warnings().len()), (&vec![7], 1));
     assert!(model.requests()[1].messages()[3].content().contains("[0]: there is no such customer"));
 }
+
+#[test]
+fn a_check_that_waits_sees_a_patch_joined_to_the_rest() {
+    let model =
+        ScriptedModel::new([r#"{"id": 9, "n": 2}"#, r#"{"id": 8}"#, r#"{"id": 7, "n": 2}"#]);
+    let schema = json!({"type": "object", "required": ["id", "n"], "properties": {
+        "id": {"type": "integer"}, "n": {"type": "integer"},
+    }});
+    let (client, parser) = (Client::scripted(&model), Parser::from_schema(&schema).unwrap());
+    let known = async |order: &serde_json::Value, findings: &mut replyform_core::Findings| {
+        if order["id"] != 7 {
+            findings.error("id", "there is no such customer");
+        }
+    };
+    let question = replyform_core::Question::new("Who?").patch(true);
+    let answer = pollster::block_on(client.ask_checked(&parser, question, known)).unwrap();
+    assert_eq!(answer.attempts()[1].reply().text(), r#"{"id": 8, "n": 2}"#);
+    assert_eq!((&answer.value()["id"], answer.patched().len()), (&json!(7), 0));
+}

@@ -7,6 +7,7 @@ mod context;
 mod doubt;
 mod envelopes;
 mod framing;
+mod patching;
 mod recordings;
 mod request_fields;
 mod tools;

@@ -50,6 +50,12 @@ impl<T> Answer<T> {
         &self.attempts
     }
 
+    /// The fields that the last turn gave, if it was a [patch](crate::Question::patch). The others
+    /// are from the turn before. Empty if one reply stated the whole value.
+    pub fn patched(&self) -> &[String] {
+        self.attempts.last().map_or(&[], |attempt| &attempt.patched)
+    }
+
     /// The tokens of all turns and further samples together, as far as the provider reported them.
     pub fn usage(&self) -> Usage {
         usage_of(&self.attempts, &self.sampled)
@@ -58,11 +64,13 @@ impl<T> Answer<T> {
 
 /// One model turn: the reply, and the repairs that it needed or the error that it gave.
 ///
-/// It serializes as `{"reply", "finish", "usage", "repairs", "error"}`.
+/// It serializes as `{"reply", "finish", "usage", "repairs", "error"}`, with `"patched"` if its
+/// reply is a [patch](crate::Question::patch) joined to the other fields of the turn before.
 #[derive(Clone, Debug)]
 pub struct Attempt {
     pub(super) reply: Reply<'static>,
     pub(super) outcome: Result<Vec<Repair>, Error>,
+    pub(super) patched: Vec<String>,
 }
 
 impl Attempt {
@@ -84,12 +92,16 @@ impl Attempt {
 
 impl Serialize for Attempt {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut attempt = serializer.serialize_struct("Attempt", 5)?;
+        let is_patch = !self.patched.is_empty();
+        let mut attempt = serializer.serialize_struct("Attempt", 5 + usize::from(is_patch))?;
         attempt.serialize_field("reply", self.reply.text())?;
         attempt.serialize_field("finish", &self.reply.finish_reason())?;
         attempt.serialize_field("usage", &self.reply.tokens_used())?;
         attempt.serialize_field("repairs", self.repairs())?;
         attempt.serialize_field("error", &self.error())?;
+        if is_patch {
+            attempt.serialize_field("patched", &self.patched)?;
+        }
         attempt.end()
     }
 }

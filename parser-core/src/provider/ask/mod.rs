@@ -7,6 +7,7 @@ mod discarded;
 mod error;
 pub(crate) mod example;
 mod message;
+mod patch;
 mod question;
 mod reader;
 mod restate;

@@ -29,6 +29,7 @@ pub struct Question {
     pub(crate) earlier_input: Option<String>,
     pub(crate) max_iterations: usize,
     pub(crate) restating: Restating,
+    pub(crate) may_patch: bool,
     /// How many replies are compared, if doubt is wanted.
     pub(crate) samples: Option<usize>,
 }
@@ -52,6 +53,7 @@ impl Question {
             earlier_input: None,
             max_iterations: 4,
             restating: Restating::Never,
+            may_patch: false,
             samples: None,
         }
     }
@@ -171,6 +173,14 @@ impl Question {
         }
         self.samples = Some(samples);
         Ok(self)
+    }
+
+    /// Whether a reply with faults in some of its fields is asked for those alone, once, in place
+    /// of the usual feedback. The value then comes from two turns, as
+    /// [`Answer::patched`](crate::Answer::patched) tells. Off by default.
+    #[must_use]
+    pub fn patch(self, may_patch: bool) -> Self {
+        Self { may_patch, ..self }
     }
 
     /// Whether a reply with no readable JSON is sent back alone, to be restated as JSON, in place

@@ -1,5 +1,7 @@
 //! The loop: messages out, a reply in, and then a value, an error or more messages.
 
+mod turn;
+
 use std::fmt;
 use std::ops::ControlFlow;
 
@@ -7,13 +9,13 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::answer::{Answer, Attempt};
-use super::discarded::Discarded;
 use super::error::AskError;
 use super::example;
 use super::message::{Message, Role};
+use super::patch::Patch;
 use super::question::{Question, Restating};
-use super::reader::{self, Exchange, Fault, Reader, Reading};
-use super::restate::{self, Restatement};
+use super::reader::{self, Exchange, Reader, Reading};
+use super::restate::Restatement;
 use crate::base::text::trim;
 use crate::{Error, ErrorKind, Findings, Parser, Reply, Usage};
 
@@ -51,6 +53,8 @@ pub struct Conversation<T> {
     preamble: usize,
     attempts: Vec<Attempt>,
     restatement: Option<Restatement>,
+    /// There is one while the last message asks for some fields alone.
+    patch: Option<Patch>,
     /// What each further sample gave, and its tokens.
     samples: Vec<(Result<Value, Error>, Usage)>,
 }
@@ -101,10 +105,13 @@ impl<T: DeserializeOwned> Conversation<T> {
     }
 
     /// The parser whose schema the provider may enforce on the next turn. There is none for plain
-    /// text, nor for a restatement, where the model must be free to say that there is no answer.
+    /// text, for a [patch](Question::patch), or for a restatement, where the model must be free to
+    /// say that there is no answer.
     pub fn constraint(&self) -> Option<&Parser<T>> {
         match &self.reader {
-            Reader::Parser(parser, _) if self.restatement.is_none() => Some(parser),
+            Reader::Parser(parser, _) if self.restatement.is_none() && self.patch.is_none() => {
+                Some(parser)
+            }
             _ => None,
         }
     }
@@ -143,9 +150,11 @@ impl<T: DeserializeOwned> Conversation<T> {
         reply: Reply<'_>,
         check: &impl AsyncFn(&T, &mut Findings),
     ) -> ControlFlow<Result<Answer<T>, AskError>, Self> {
+        let whole = self.joined(&reply);
         let Reader::Parser(parser, _) = &mut self.reader else { return self.advance(reply) };
         let (plain, mut found) = (parser.clone(), Findings::new());
-        if let Ok(value) = plain.parse(Reply::from(&reply).source(self.question.quoted_text())) {
+        let source = self.question.quoted_text();
+        if let Ok(value) = whole.and_then(|(whole, _)| plain.parse(whole.source(source))) {
             check(&value, &mut found).await;
         }
         // As a check of the parser, the findings get their spans and their feedback.
@@ -181,93 +190,8 @@ impl<T> Conversation<T> {
         let mut messages: Vec<Message> = system.into_iter().chain(examples).collect();
         let preamble = messages.len();
         messages.extend(question.turns());
-        let (attempts, restatement, samples) = Default::default();
-        Self { reader, question, messages, preamble, attempts, restatement, samples }
-    }
-
-    pub(crate) fn advance(
-        mut self,
-        reply: Reply<'_>,
-    ) -> ControlFlow<Result<Answer<T>, AskError>, Self> {
-        let reply = reply.into_record();
-        let declined = self.restatement.as_ref().filter(|restatement| {
-            reply.ensure_complete().is_ok() && restatement.is_declined_by(reply.text())
-        });
-        let is_last_turn =
-            declined.is_some() || self.attempts.len() + 1 >= self.question.max_iterations;
-        let discarded = Discarded::of(&reply);
-        let reading = match (declined, &discarded) {
-            (Some(restatement), _) => Err(restatement.original.clone().into()),
-            (_, Some(discarded)) => Err(discarded.error.clone().into()),
-            _ => self.reader.read(Exchange {
-                reply: Reply::from(&reply).source(self.question.quoted_text()),
-                question: &self.question,
-                history: self.messages.get(self.preamble..).unwrap_or_default(),
-                is_last_turn,
-            }),
-        };
-        let Fault { error, messages } = match reading {
-            Ok((mut answer, repairs)) => {
-                let others;
-                (others, answer.sampled) = self.samples.into_iter().unzip();
-                if let Some(evidence) = &mut answer.evidence {
-                    evidence.others = others;
-                }
-                self.attempts.push(Attempt { reply, outcome: Ok(repairs) });
-                return ControlFlow::Break(Ok(Answer { attempts: self.attempts, ..answer }));
-            }
-            Err(fault) => fault,
-        };
-        let goes_on = error.is_retryable() && !is_last_turn;
-        match discarded.map(|discarded| discarded.text) {
-            // The same request is sent again.
-            Some(None) => {}
-            _ if !goes_on => {}
-            Some(Some(text)) => self.give_feedback(text, &error),
-            None if messages.is_empty() => self.ask_again(reply.text(), &error),
-            None => self.messages.extend(messages),
-        }
-        self.attempts.push(Attempt { reply, outcome: Err(error.clone()) });
-        if goes_on {
-            ControlFlow::Continue(self)
-        } else {
-            ControlFlow::Break(Err(self.end_with(error.into())))
-        }
-    }
-
-    pub(crate) fn end_with(self, error: AskError) -> AskError {
-        error.after(self.attempts, self.samples.into_iter().map(|(_, usage)| usage).collect())
-    }
-
-    fn ask_again(&mut self, text: &str, error: &Error) {
-        let is_blank = trim(text).is_empty();
-        let is_unreadable = matches!(error.kind(), ErrorKind::NoJson | ErrorKind::Malformed);
-        let may_restate =
-            self.question.restating == Restating::UnreadableReply && self.restatement.is_none();
-        if may_restate && is_unreadable && !is_blank {
-            return self.start_restating(text, error.clone());
-        }
-        self.give_feedback(text, error);
-    }
-
-    fn give_feedback(&mut self, text: &str, error: &Error) {
-        let mut feedback = error.feedback();
-        if self.restatement.is_some() {
-            feedback = format!("{feedback}\n{}", Restatement::way_out());
-        }
-        self.messages.extend([Message::from(&Reply::new(text)), Message::user(feedback)]);
-    }
-
-    /// The first question and its task are left out, so that the model restates and does not
-    /// answer anew. What was given for a restatement itself is kept.
-    fn start_restating(&mut self, text: &str, original: Error) {
-        let is_alone = self.question.restating == Restating::Input;
-        let own = if is_alone { self.question.instructions.as_str() } else { "" };
-        let system = system(&[restate::TASK, own, self.reader.format(), &Restatement::way_out()]);
-        self.messages.retain(|message| is_alone && message.role() != Role::System);
-        self.messages.extend((!is_alone).then(|| Message::user(text)));
-        self.messages.splice(..0, system);
-        self.restatement = Some(Restatement::new(text, original));
+        let (attempts, restatement, patch, samples) = Default::default();
+        Self { reader, question, messages, preamble, attempts, restatement, patch, samples }
     }
 }
 
