@@ -94,6 +94,8 @@ fn examples_are_lines_or_a_list_and_must_fit() {
     };
     for text in [
         format!("\u{feff}{line}\r\n\r\n"),
+        format!("{line}\r\u{feff}{line}\r"),
+        line.replace("output", "expected"),
         format!("[{line}]"),
         "- {input: one, output: [1]}".into(),
     ] {
@@ -110,6 +112,13 @@ fn examples_are_lines_or_a_list_and_must_fit() {
         with(&line.replace('1', "1.5"), &server).failure(2, "config"),
         "example 1 does not fit",
     );
+    for (text, cause) in [
+        ("- {input: 7, output: [1]}", "example 1: input: invalid type"),
+        ("// mine\n[]", "line 1: a comment"),
+        (&format!("{line}\r\n{{\r\n"), "shots: line 2, column 1"),
+    ] {
+        assert_has(with(text, &server).failure(2, "input"), cause);
+    }
     with("", &server).failure(2, "input");
     assert!(server.requests().is_empty());
 }

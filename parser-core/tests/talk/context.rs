@@ -224,3 +224,10 @@ fn labels_that_cannot_apply_are_refused() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn a_fraction_given_as_text_is_shown_to_the_model_as_a_number() {
+    let question = Question::new("And now?").example("Twelve and a half", &["12.5"]).unwrap();
+    let conversation = Conversation::new(&Parser::<Vec<f64>>::new(), question).unwrap();
+    assert_eq!(conversation.messages()[2].content(), "[12.5]");
+}

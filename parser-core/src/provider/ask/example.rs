@@ -46,7 +46,9 @@ impl Writer<'_> {
             | (Kind::Text(_), Value::String(_)) => Some(value.clone()),
             // These two travel as text, to keep their digits.
             (Kind::Number(number), Value::String(text)) => {
-                let is_long = text.parse::<i64>().is_err() && text.parse::<u64>().is_err();
+                let is_integer = text.trim_start_matches('-').bytes().all(|it| it.is_ascii_digit());
+                let is_long =
+                    is_integer && text.parse::<i64>().is_err() && text.parse::<u64>().is_err();
                 let is_exact = matches!(number.repr, Repr::Decimal) || is_long;
                 (is_exact && Digits::parse(text).is_some()).then(|| value.clone())
             }
