@@ -32,8 +32,8 @@ impl Score {
         let rows = self.mishaps().map(|(name, share)| [name.to_owned(), share.to_string()]);
         page += &table("Cases without an answer", ["Cause", "Cases"], rows);
         if let Some(comparison) = comparison {
-            let lines = comparison.to_string().lines().map(|it| tag("p", it)).collect::<String>();
-            page += &format!("<h2>Comparison</h2>\n{lines}");
+            let lines = String::from_iter(comparison.to_string().lines().map(|it| tag("li", it)));
+            page += &format!("<h2>Comparison</h2>\n<ul>{lines}</ul>\n");
         }
         page += &chart(&self.curve(), cases);
         page.extend(threshold.map(|threshold| tag("p", threshold)));

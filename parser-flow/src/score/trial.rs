@@ -155,8 +155,12 @@ impl Verdict {
         leaves.sort_by(|a, b| b.doubt().total_cmp(&a.doubt()));
         // A field that was left out has no leaf to flag, so in use it would pass unseen.
         self.doubt = Some(leaves.first().map_or(0.0, |leaf| leaf.doubt()));
-        let reasons = leaves.iter().flat_map(|leaf| leaf.reasons());
-        self.reasons = reasons.take(MOST_REASONS).cloned().collect();
+        let reasons = leaves.iter().flat_map(|leaf| {
+            let is_field = *leaf.path() == place;
+            let at = if is_field { String::new() } else { format!("{}: ", leaf.path()) };
+            leaf.reasons().iter().map(move |reason| format!("{at}{reason}"))
+        });
+        self.reasons = reasons.take(MOST_REASONS).collect();
         self
     }
 }

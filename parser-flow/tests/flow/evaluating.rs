@@ -190,3 +190,9 @@ fn a_label_where_none_was_expected_is_in_the_confusion_table() {
     let table = format!("{:#}", run(evaluation(&echo()), &cases).unwrap());
     assert!(table.ends_with("team: expected null, found a: 1"), "{table}");
 }
+
+#[test]
+fn the_reasons_of_a_missed_list_name_their_items() {
+    let score = doubted(&[case(json!({"tags": [1]}), json!({"tags": [2]}))]);
+    assert_eq!(json!(score)["misses"][0]["reasons"], json!(["tags[0]: not in the source"]));
+}
