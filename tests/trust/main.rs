@@ -1,5 +1,6 @@
 //! Quotes, per-item results, custom checks, lint and diff.
 
+mod asked_null;
 mod checks;
 mod diff;
 mod fallible;

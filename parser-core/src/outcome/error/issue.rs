@@ -11,6 +11,11 @@ use crate::base::text::{EXCERPT, printable};
 /// The most characters of a message, and of a statement of what is allowed.
 const LONGEST: usize = 600;
 
+/// The way out for a field that asks for `null` and cannot hold it.
+pub(crate) const ALLOW_NULL: &str =
+    "make it an `Option`, or in a field list `required: false`, or else say what to write instead";
+const ASKED_FOR_NULL: &str = "; its description asks for null, so ";
+
 /// One fault in a reply: where it is, what was found and what is allowed.
 ///
 /// Its texts are bounded in length and hold no control characters.
@@ -99,6 +104,18 @@ impl Issue {
 
     pub(crate) fn with_found(self, found: &str) -> Self {
         Self { found: Some(printable(found, EXCERPT)), ..self }
+    }
+
+    /// Tells the programmer that the schema invited this fault.
+    pub(crate) fn note_asked_null(&mut self) {
+        self.message.extend([ASKED_FOR_NULL, ALLOW_NULL]);
+    }
+
+    /// Its line in the feedback, less what only a programmer can act on.
+    pub(super) fn for_model(&self) -> String {
+        let line = self.to_string();
+        let fault = line.strip_suffix(ALLOW_NULL).and_then(|it| it.strip_suffix(ASKED_FOR_NULL));
+        format!("- {}", fault.unwrap_or(&line))
     }
 
     /// Where the value is in the answer.

@@ -8,6 +8,7 @@ use std::fmt;
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
+pub(crate) use issue::ALLOW_NULL;
 pub use issue::{Issue, IssueCode};
 pub use schema::SchemaError;
 
@@ -101,7 +102,7 @@ impl Error {
             return String::new();
         }
         let mut lines = vec!["Your reply could not be used:".to_owned()];
-        lines.extend(self.issues().iter().take(FED_BACK).map(|issue| format!("- {issue}")));
+        lines.extend(self.issues().iter().take(FED_BACK).map(Issue::for_model));
         if let Some(more) = self.beyond(FED_BACK) {
             lines.push(format!("- and {more} more"));
         }

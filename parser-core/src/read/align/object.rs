@@ -130,9 +130,22 @@ impl<'a> Aligner<'a> {
         self.push(CellKind::Key, field.id.into(), key);
         tally.count += 1;
         match verdict {
+            None if field.required && self.lexeme(key + 1) == Lexeme::Null => {
+                self.required_null(key + 1, field, &trail.key(&field.name))
+            }
             None if field.required => self.value(key + 1, field.node, &trail.key(&field.name)),
             None => tally.has_absent |= self.optional(key + 1, field, &trail.key(&field.name)),
             Some(verdict) => self.assessed_member(key + 1, field, verdict, &trail.key(&field.name)),
+        }
+    }
+
+    fn required_null(&mut self, at: usize, field: &Field, trail: &Trail<'_>) {
+        let listed = self.out.log.issues.len();
+        self.value(at, field.node, trail);
+        if let Some(issue) = self.out.log.issues.get_mut(listed)
+            && self.context.shape.refuses_asked_null(field)
+        {
+            issue.note_asked_null();
         }
     }
 

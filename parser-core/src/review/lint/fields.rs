@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::{LintRule, LintWarning, wording};
+use crate::outcome::error::ALLOW_NULL;
 use crate::schema::shape::{
     Field, Kind, NodeId, Notes, Number, Object, Place, Repr, Rest, Shape, Types,
 };
@@ -29,6 +30,7 @@ pub(super) fn review(shape: &Shape, places: &[(NodeId, Place)]) -> Vec<LintWarni
                 warnings.push(LintRule::MissingDescription.at(&place, "no description", remedy));
             }
             warnings.extend(facts.absence(&place).filter(|_| !frames_a_variant));
+            warnings.extend(facts.refused_null(&place));
             warnings.extend(facts.scale(&place));
             warnings.extend(facts.choices(&place));
         }
@@ -108,6 +110,12 @@ impl<'a> Facts<'a> {
         };
         let remedy = "say what to return when the input has no such value: in the description, with `missing`, or in a field list with `default_value_prompt`";
         Some(LintRule::UnstatedAbsence.at(place, message, remedy))
+    }
+
+    fn refused_null(&self, place: &Place) -> Option<LintWarning> {
+        let message = "the model is told to use null, which this field cannot hold";
+        let is_refused = self.shape.refuses_asked_null(self.field);
+        is_refused.then(|| LintRule::NullNotAllowed.at(place, message, ALLOW_NULL))
     }
 
     fn scale(&self, place: &Place) -> Option<LintWarning> {

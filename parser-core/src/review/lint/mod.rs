@@ -54,6 +54,8 @@ pub enum LintRule {
     UnsupportedByDialect,
     /// A chosen dialect is sent a plain string here, so the provider enforces neither type nor labels.
     UnenforcedByDialect,
+    /// A description asks for `null` in a required field that cannot be null.
+    NullNotAllowed,
 }
 
 /// One weakness of a schema, with its place and its remedy.

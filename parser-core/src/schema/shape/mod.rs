@@ -11,6 +11,7 @@ mod excerpt;
 mod keywords;
 mod labels;
 mod names;
+mod null_advice;
 mod number;
 mod object;
 mod parts;
