@@ -12,6 +12,7 @@ const EXAMPLES: &str = "\
 Example:
   replyform extract reply.txt
   replyform extract --field url --all reply.txt
+  replyform extract --field url --first log.txt
   replyform extract --path order.id reply.txt";
 
 /// Find the JSON in mixed text, with no schema
@@ -24,6 +25,9 @@ pub(crate) struct Args {
     /// Print every match of --field in every document, one a line
     #[arg(long, requires = "field", conflicts_with = "path")]
     all: bool,
+    /// Print the first match of --field, even if the text holds several documents
+    #[arg(long, requires = "field", conflicts_with_all = ["path", "all"])]
+    first: bool,
     /// Print the value at this dot path; `null` if there is none
     #[arg(long, value_name = "A.B", group = "pick")]
     path: Option<String>,
@@ -37,9 +41,10 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Outcome {
     let text = args.input.read(REPLY_BYTES)?;
     let located = |error| Failure::in_reply(&error, &args.input.name(), &text);
-    if let (Some(name), true) = (&args.field, args.all) {
+    if let (Some(name), true) = (&args.field, args.all || args.first) {
         let documents = replyform::extract_all(&text).map_err(located)?;
-        print_matches(&args, documents.iter().flat_map(|document| document.fields(name)))?;
+        let matches = documents.iter().flat_map(|document| document.fields(name));
+        print_matches(&args, matches.take(if args.first { 1 } else { usize::MAX }))?;
     } else {
         print_one(&args, &replyform::extract(&text).map_err(located)?)?;
     }

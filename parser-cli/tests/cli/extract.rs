@@ -54,3 +54,17 @@ fn a_string_is_quoted_where_bare_it_could_mislead() {
     let controls = r#"{"note": "\u001b[2J\u009b"}"#;
     assert_eq!(run("extract --field note", controls).text(), "\"\\u001b[2J\\u009b\"\n");
 }
+
+#[test]
+fn first_gives_the_first_match_in_any_document() {
+    let three = r#"Sent {"id": 1}, got {"hit": {"url": "a"}, "url": "b"} and then {"url": "c"}"#;
+    assert_eq!(run("extract --field url --first", three).text(), "a\n");
+    assert_eq!(run("extract --field url --first --json", three).text(), "\"a\"\n");
+    assert_eq!(run("extract --field title --first", three).text(), "null\n");
+    run("extract --field url --first", "Nothing here.").failure(1, "no_json");
+    run("extract --field url --first", r#"{"url": "a"} {"url": "#).failure(1, "truncated");
+    for flags in ["--first", "--first --path url", "--first --all --field url"] {
+        let ran = run(&format!("extract {flags}"), three);
+        assert_eq!((ran.code, ran.stdout.as_str()), (2, ""), "{flags}");
+    }
+}
