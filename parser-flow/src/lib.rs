@@ -18,6 +18,6 @@ mod variables;
 
 pub use error::Error;
 pub use flow::{Flow, Record, Runner, Status, StepError, StepRecord};
-pub use history::{Rules, ToolHistory, Unmatched};
+pub use history::{Rules, ToolHistory, Unmatched, read_response};
 pub use score::{Case, Comparison, Evaluation, Score, Threshold};
 pub use variables::Variables;

@@ -2,10 +2,8 @@
 
 use std::path::PathBuf;
 
-use replyform::__internal::files::parse_json;
 use replyform::__internal::text::{nearest, printable};
-use replyform::{Extracted, extract};
-use replyform_flow::{Rules, ToolHistory};
+use replyform_flow::{Rules, ToolHistory, read_response};
 
 use crate::exit::{Exit, Failure, Outcome};
 use crate::input::{Input, REPLY_BYTES};
@@ -24,6 +22,9 @@ pub(crate) struct Args {
     /// The history so far, which is created or replaced atomically
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
+    /// The call failed: print the history as it is, whatever the response holds
+    #[arg(long)]
+    failed: bool,
     #[command(flatten)]
     response: Input,
 }
@@ -34,26 +35,30 @@ Example:
   echo '{\"data\": {\"id\": \"ord_8821\"}}' |
     replyform capture --rules rules.yaml --action createOrder --state history.json
 
-A path that matches nothing is a warning, and its earlier value is removed.";
+A path that matches nothing is a warning, and its earlier value is removed.
+Nothing is removed with --failed, or where the rule's `failed_when` holds.";
 
 pub(crate) fn run(args: Args) -> Outcome {
-    let Args { rules, action, state, response } = args;
+    let Args { rules, action, state, failed, response } = args;
     let rules = Rules::from_file(rules)?;
     let text = response.read(REPLY_BYTES)?;
-    // A tool that has no rule need not answer in JSON.
-    let json = if rules.actions().any(|known| known == action) {
-        // A program's valid JSON means what it says, so it gets none of a model's repairs.
-        let found = parse_json(&text).or_else(|_| extract(&text).map(Extracted::into_value));
-        found.map_err(|error| Failure::in_reply(&error, &response.name(), &text))?
+    // A tool that failed, or has no rule, need not answer in JSON.
+    let json = if failed {
+        None
+    } else if rules.actions().any(|known| known == action) {
+        let found = read_response(&text);
+        Some(found.map_err(|error| Failure::in_reply(&error, &response.name(), &text))?)
     } else {
         let hint =
             nearest(&action, rules.actions()).map(|name| format!("; did you mean `{name}`?"));
         warn(format!("`{action}` has no rule, so nothing is kept{}", hint.unwrap_or_default()));
-        serde_json::Value::Null
+        None
     };
 
-    let capture =
-        |history: &mut ToolHistory| (history.capture(&rules, &action, &json), history.to_string());
+    let capture = |history: &mut ToolHistory| {
+        let unmatched = json.map(|json| history.capture(&rules, &action, &json));
+        (unmatched.unwrap_or_default(), history.to_string())
+    };
     let (unmatched, block) = match state {
         Some(path) => ToolHistory::update_file(path, capture)?,
         None => capture(&mut ToolHistory::new()),

@@ -54,3 +54,23 @@ fn faulty_rules_or_state_exit_2() {
     let folder = folder.with("rules.yaml", "order: {scalars: {id: 'items[0].id'}}");
     assert_has(folder.run(ORDER, "{}").failure(2, "input"), "rules.yaml: order.scalars.id");
 }
+
+#[test]
+fn a_failed_call_erases_nothing_if_a_flag_or_its_rule_says_so() {
+    let folder = with_an_order();
+    for response in [r#"{"error": "sold out"}"#, r#"{"data": {"id": "x"}}"#, "502 Bad Gateway"] {
+        assert_eq!(folder.run(&format!("{ORDER} --failed"), response).text(), BLOCK);
+    }
+    let rules = "order: {scalars: {id: data.id}, failed_when: {path: error}}";
+    let ran = folder.with("rules.yaml", rules).run(ORDER, r#"{"error": "sold out"}"#);
+    assert_eq!((ran.code, ran.stdout.as_str()), (0, BLOCK));
+    assert_has(&ran.stderr, "order → id: `error` shows that the call failed");
+}
+
+#[test]
+fn an_integer_past_64_bits_lasts_through_the_state_file() {
+    let folder = with_an_order();
+    folder.run(ORDER, r#"{"data": {"id": 340282366920938463463374607431768211457}}"#).text();
+    let ran = folder.run(SEARCH, r#"{"hits": []}"#);
+    assert_has(ran.text(), "order → id: 340282366920938463463374607431768211457\n");
+}

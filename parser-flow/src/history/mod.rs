@@ -1,6 +1,7 @@
 //! What is left of tool responses after they are dropped from a model's context.
 
 mod kept;
+mod response;
 mod rules;
 mod state;
 
@@ -10,6 +11,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+pub use response::read_response;
 pub use rules::Rules;
 
 use crate::error::{Error, Result};
@@ -64,10 +66,25 @@ impl ToolHistory {
     /// Keeps what the rule for `action` names in `response`. With no such rule, it does nothing.
     ///
     /// The rule's keys are overwritten, and all others stay. A path that matches nothing is
-    /// returned, and its earlier value is removed.
+    /// returned, and its earlier value is removed. If the rule's `failed_when` holds, nothing
+    /// changes and all its paths are returned.
+    ///
+    /// Get `response` from [`read_response`] to keep integers past 64 bits.
     #[must_use = "a path that matched nothing is reported only here"]
     pub fn capture(&mut self, rules: &Rules, action: &str, response: &Value) -> Vec<Unmatched> {
         let Some(rule) = rules.0.get(action) else { return Vec::new() };
+        if let Some(sign) = rule.failed_when.as_ref().filter(|sign| sign.holds_in(response)) {
+            let cause = Error::new(format_args!(
+                "`{}` shows that the call failed, so any earlier value stays",
+                sign.path.0
+            ));
+            let unmatched = |(key, path): (&str, &str)| Unmatched {
+                key: key.to_owned(),
+                path: path.to_owned(),
+                cause: cause.clone(),
+            };
+            return rule.paths().map(unmatched).collect();
+        }
         let kept = self.actions.entry(action.to_owned()).or_default();
         let mut unmatched = Vec::new();
         let mut replace = |key: &str, value| match value {
@@ -116,9 +133,9 @@ fn items(
 /// A whole number past 64 bits was rounded when the JSON was read, and a rounded id is a wrong one.
 fn exact<'a>(root: &'a Value, KeyPath(path): &KeyPath) -> Result<&'a Value> {
     let found = field(root, path)?;
-    if found.is_f64() && found.as_f64().is_some_and(|number| number.abs() >= i64::MAX as f64) {
+    if response::is_large_float(found) {
         return Err(Error::new(format_args!(
-            "the number at `{path}` is too large to keep exactly"
+            "the number at `{path}` is too large to keep exactly; `read_response` keeps the digits of an integer"
         )));
     }
     Ok(found)

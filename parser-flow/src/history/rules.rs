@@ -6,7 +6,8 @@ use std::str::FromStr;
 
 use indexmap::IndexMap;
 use replyform_core::__internal::files::{parse_document, read_document};
-use serde::Deserialize;
+use replyform_core::__internal::text::{dot_path, same_json};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::error::{At, Error, Result};
@@ -43,6 +44,20 @@ pub(super) struct Rule {
     pub(super) scalars: IndexMap<String, KeyPath>,
     #[serde(default, deserialize_with = "or_empty")]
     pub(super) collections: Vec<Collection>,
+    pub(super) failed_when: Option<FailureSign>,
+}
+
+/// How a response says that its call failed.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "`{path: error}`, or `{path: ok, equals: false}`")]
+pub(super) struct FailureSign {
+    pub(super) path: KeyPath,
+    #[serde(default, deserialize_with = "even_null")]
+    equals: Option<Value>,
+}
+
+fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -104,6 +119,30 @@ impl TryFrom<Document> for Rules {
             }
         }
         Ok(Self(rules))
+    }
+}
+
+impl Rule {
+    /// Each output key, with its path.
+    pub(super) fn paths(&self) -> impl Iterator<Item = (&str, &str)> {
+        let scalars = self.scalars.iter().map(|(key, path)| (key.as_str(), path.0.as_str()));
+        let lists = self.collections.iter();
+        scalars.chain(lists.map(|it| (it.name(), it.path.as_ref().map_or("", |path| &path.0))))
+    }
+}
+
+impl FailureSign {
+    pub(super) fn holds_in(&self, response: &Value) -> bool {
+        dot_path(response, &self.path.0).is_some_and(|found| match (&self.equals, found) {
+            (Some(wanted), _) => same_json(found, wanted),
+            // Many services send their error member with a success too, and leave it blank.
+            (None, Value::Null) => false,
+            (None, Value::Bool(is_set)) => *is_set,
+            (None, Value::Number(code)) => code.as_f64() != Some(0.0),
+            (None, Value::String(text)) => !text.is_empty(),
+            (None, Value::Array(items)) => !items.is_empty(),
+            (None, Value::Object(members)) => !members.is_empty(),
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 use std::fs;
 
-use replyform_flow::{Rules, ToolHistory, Unmatched};
+use replyform_flow::{Rules, ToolHistory, Unmatched, read_response};
 use serde_json::{Value, json};
 
 use crate::assert_fails;
@@ -214,4 +214,72 @@ fn a_response_can_itself_be_the_list() {
     assert_eq!(kept(rules, json!([{"id": 7}])), ["a → hits:", "  [0] id: 7"]);
     let error = "a: {collections: [{keys: {id: id}}]}".parse::<Rules>().unwrap_err();
     assert!(error.to_string().contains("give a `name`"), "{error}");
+}
+
+#[test]
+fn a_failed_call_leaves_what_the_last_good_one_gave() {
+    let after = |sign: &str, mut response: Value| {
+        let keeps = "scalars: {id: id}, collections: [{path: data.rows, keys: {k: k}}]";
+        let rules = format!("a: {{{keeps}, failed_when: {sign}}}").parse().unwrap();
+        let mut history = ToolHistory::new();
+        assert_eq!(history.capture(&rules, "a", &json!({"id": 1, "data": {"rows": []}})), []);
+        response["id"] = json!(2);
+        let unmatched = history.capture(&rules, "a", &response);
+        (lines(&history), Vec::from_iter(unmatched.iter().map(|it| it.path().to_owned())))
+    };
+    for (sign, response, has_failed) in [
+        ("{path: error}", json!({"error": "sold out"}), true),
+        ("{path: error}", json!({"error": [{"code": 4}]}), true),
+        ("{path: error.code}", json!({"error": {"code": 4}}), true),
+        ("{path: ok, equals: false}", json!({"ok": false}), true),
+        ("{path: result, equals: null}", json!({"result": null}), true),
+        ("{path: result, equals: null}", json!({"result": 1}), false),
+        ("{path: status, equals: error}", json!({"status": "done"}), false),
+        ("{path: error}", json!({}), false),
+    ] {
+        let (lines, unmatched) = after(sign, response);
+        if has_failed {
+            assert_eq!(lines, ["a → id: 1", "a → rows: []"], "{sign}");
+            assert_eq!(unmatched, ["id", "data.rows"]);
+        } else {
+            assert_eq!(lines, ["a → id: 2"], "{sign}");
+        }
+    }
+    for blank in [json!(null), json!(false), json!(0), json!(""), json!([]), json!({})] {
+        assert_eq!(after("{path: error}", json!({"error": blank})).0, ["a → id: 2"], "{blank}");
+    }
+    for (sign, cause) in [
+        ("error", "`{path: error}`"),
+        ("{equals: 1}", "missing field `path`"),
+        ("{path: a, is: 1}", "`equals`"),
+        ("{path: a..b}", "not a dot path"),
+    ] {
+        assert_fails(
+            format!("a: {{failed_when: {sign}}}").parse::<Rules>(),
+            &["a.failed_when", cause],
+        );
+    }
+}
+
+#[test]
+fn an_integer_past_64_bits_is_kept_as_written() {
+    let rules = "a: {scalars: {id: id}, collections: [{path: rows, keys: {id: id}}]}";
+    let long = "9".repeat(400);
+    for wide in ["18446744073709551616", "-9223372036854775809", "100000000000000000000", &long] {
+        let rows = vec![format!(r#"{{"id": {wide}}}"#); 150].join(", ");
+        let json = format!(r#"{{"é": "{wide}\times", "rows": [{rows}], "id": {wide}}}"#);
+        for text in [format!("Created:\n```json\n{json}\n```"), json] {
+            let lines = kept(rules, read_response(&text).unwrap());
+            assert_eq!(lines[0], format!("a → id: {wide}"));
+            assert_eq!(lines[151], format!("  [149] id: {wide}"));
+        }
+    }
+    let others = read_response(
+        "[18446744073709551615, 1.5e30, 18446744073709551616, 100000000000000000000]",
+    );
+    assert_eq!(
+        others.unwrap(),
+        json!([u64::MAX, 1.5e30, "18446744073709551616", "100000000000000000000"])
+    );
+    assert_fails(read_response(r#"{"id": 18446744073709551616, "more": ["#), &["truncated"]);
 }
