@@ -1,5 +1,7 @@
 //! What a stream shows, and when. That it ends as `parse` does is among the properties.
 
+mod sending;
+
 use futures::{StreamExt, executor::block_on};
 use replyform::{Assessed, ErrorKind, Event, Finish, Parser, Stream, Structured};
 use serde::Deserialize;

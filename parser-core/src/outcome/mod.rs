@@ -5,3 +5,4 @@ pub(crate) mod findings;
 pub(crate) mod repair;
 pub(crate) mod reply;
 pub(crate) mod report;
+pub(crate) mod serialize;

@@ -152,6 +152,16 @@ impl fmt::Display for StepError {
 
 impl std::error::Error for StepError {}
 
+/// As `{"code", "message"}`.
+impl Serialize for StepError {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Ask(error) => error.serialize(serializer),
+            _ => json!({"code": self.code(), "message": self.to_string()}).serialize(serializer),
+        }
+    }
+}
+
 impl Serialize for Record {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self { flow, steps, variables } = self;
@@ -173,7 +183,7 @@ impl Serialize for StepRecord {
             Outcome::Skipped(reason) => step["reason"] = json!(reason),
             Outcome::Unreached(failed) => step["reason"] = json!(format!("`{failed}` failed")),
             Outcome::Failed(error) => {
-                step["error"] = json!({"code": error.code(), "message": error.to_string()});
+                step["error"] = json!(error);
                 step["attempts"] = json!(self.attempts);
             }
         }

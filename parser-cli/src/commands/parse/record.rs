@@ -1,20 +1,20 @@
 //! The result of one reply, as the members of a JSON line.
 
-use replyform::{Error, Repair, Report};
+use replyform::{Error, Report};
 use serde::Serialize;
 use serde_json::Value;
 
 #[derive(Serialize)]
 #[serde(untagged)]
 pub(super) enum Record<'a> {
-    Read { value: &'a Value, repairs: &'a [Repair] },
+    Read(&'a Report<Value>),
     Failed { error: &'a Error },
 }
 
 impl<'a> From<&'a Result<Report<Value>, Error>> for Record<'a> {
     fn from(result: &'a Result<Report<Value>, Error>) -> Self {
         match result {
-            Ok(report) => Self::Read { value: report.value(), repairs: report.repairs() },
+            Ok(report) => Self::Read(report),
             Err(error) => Self::Failed { error },
         }
     }

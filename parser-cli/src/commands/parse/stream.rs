@@ -1,6 +1,6 @@
 //! One reply, with its events printed while it arrives.
 
-use replyform::{Error, Event, Parser, Path, Reply, Stream};
+use replyform::{Error, Event, Parser, Reply, Stream};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -13,12 +13,10 @@ use crate::output;
 /// Bytes of a reply, or of lines not yet printed, beyond which memory matters.
 const LONG: usize = 16 << 10;
 
+/// The line after the events.
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 enum Line<'a> {
-    Text { path: &'a Path, text: &'a str },
-    Value { path: &'a Path, value: &'a Value },
-    Reset,
     Result(Record<'a>),
 }
 
@@ -116,11 +114,5 @@ fn print(events: &[Event]) -> Result<bool, Error> {
 }
 
 fn written(events: &[Event]) -> Result<String, Error> {
-    let lines = events.iter().filter_map(|event| match event {
-        Event::Text { path, text } => Some(Line::Text { path, text }),
-        Event::Value { path, value } => Some(Line::Value { path, value }),
-        Event::Reset => Some(Line::Reset),
-        _ => None,
-    });
-    lines.map(|line| output::json_line(&line)).collect()
+    events.iter().map(output::json_line).collect()
 }

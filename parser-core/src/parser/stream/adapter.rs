@@ -8,7 +8,7 @@ use std::task::{Context, Poll, ready};
 use serde::de::DeserializeOwned;
 
 use super::{Event, Stream};
-use crate::{Error, Finish};
+use crate::{Error, Finish, Report};
 
 /// A `futures::Stream` of the events of some chunks. See [`Stream::events`].
 #[must_use = "streams do nothing unless polled"]
@@ -67,11 +67,30 @@ impl<S, T: DeserializeOwned, I: DeserializeOwned> Events<S, T, I> {
     /// # Errors
     /// As [`finish`](Self::finish), and for any reason but [`Finish::Complete`].
     pub fn finish_with(self, finish: Finish) -> Result<T, Error> {
-        self.stream.finish_with(if finish == Finish::Complete {
-            self.end.unwrap_or(Finish::Truncated)
-        } else {
-            finish
-        })
+        let finish = self.ending(finish);
+        self.stream.finish_with(finish)
+    }
+
+    /// See [`Stream::finish_report`].
+    ///
+    /// # Errors
+    /// The same as [`finish`](Self::finish).
+    pub fn finish_report(self) -> Result<Report<T>, Error> {
+        self.finish_report_with(Finish::Complete)
+    }
+
+    /// See [`Stream::finish_report_with`].
+    ///
+    /// # Errors
+    /// The same as [`finish_with`](Self::finish_with).
+    pub fn finish_report_with(self, finish: Finish) -> Result<Report<T>, Error> {
+        let finish = self.ending(finish);
+        self.stream.finish_report_with(finish)
+    }
+
+    /// A reply is complete only if its chunks were read to their end.
+    fn ending(&self, stated: Finish) -> Finish {
+        if stated == Finish::Complete { self.end.unwrap_or(Finish::Truncated) } else { stated }
     }
 }
 

@@ -6,6 +6,7 @@ mod batch;
 mod utf8;
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -18,7 +19,7 @@ use crate::read::Source;
 use crate::read::{Chooser, Layout};
 use crate::read::{Event, Follower, has_list_at};
 use crate::schema::shape::Types;
-use crate::{Error, ErrorKind, Finish, Parser, Path, Reply, SchemaError};
+use crate::{Error, ErrorKind, Finish, Parser, Path, Reply, Report, SchemaError};
 use utf8::Utf8Buffer;
 
 /// Up to this many undecided bytes are read again at every chunk. Beyond it, only once they have
@@ -178,7 +179,8 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
             if undecided > REREAD { chooser.scope.text.len() + undecided / 2 } else { 0 };
     }
 
-    /// All that the events so far have shown, as a `Value` or as a type whose fields are optional.
+    /// All that the events so far have shown, as a `Value` or as a type whose fields are optional,
+    /// such as the one that `#[derive(Partial)]` writes.
     /// A string may be unfinished; a number, a boolean or a label is there only when complete.
     ///
     /// It takes time in proportion to the text so far, so ask once a frame, not once a chunk.
@@ -217,15 +219,7 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
     fn answer(self, is_complete: bool) -> Result<T, Error> {
         let chooser = self.parser.chooser(self.buffer.text(), self.source.as_ref(), false)?;
         let chooser = Chooser { is_complete, ..chooser };
-        if let Some(refusal) = self.refusal {
-            return Err(refusal);
-        }
-        if !self.buffer.is_whole() {
-            return Err(Error::whole(
-                ErrorKind::Truncated,
-                "the reply is cut off inside a character",
-            ));
-        }
+        self.ensure_whole()?;
         let mut layout = self.layout.unwrap_or_else(|| chooser.layout());
         layout.drain(chooser.scope);
         self.parser.value(chooser, &chooser.choose(&layout)?).map(|(value, _)| value)
@@ -238,6 +232,43 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
     pub fn finish_with(self, finish: Finish) -> Result<T, Error> {
         Reply::new("").finish(finish).ensure_complete()?;
         self.answer(true)
+    }
+
+    /// Gives just what [`Parser::report`] gives for the whole text, which it reads once more.
+    ///
+    /// # Errors
+    /// The same as [`finish`](Self::finish).
+    pub fn finish_report(self) -> Result<Report<T>, Error> {
+        self.report(None)
+    }
+
+    /// As [`finish_report`](Self::finish_report), given why the model stopped.
+    ///
+    /// # Errors
+    /// The same as [`finish_with`](Self::finish_with).
+    pub fn finish_report_with(self, finish: Finish) -> Result<Report<T>, Error> {
+        Reply::new("").finish(finish).ensure_complete()?;
+        self.report(Some(finish))
+    }
+
+    fn report(mut self, finish: Option<Finish>) -> Result<Report<T>, Error> {
+        if let Some(source) = self.source.take() {
+            self.parser.shared_source = Some(Arc::new(source));
+        }
+        // An unusable schema is named before a fault of the input, as in `answer`.
+        self.parser.chooser("", None, false)?;
+        self.ensure_whole()?;
+        self.parser.report(finish.into_iter().fold(Reply::new(self.buffer.text()), Reply::finish))
+    }
+
+    fn ensure_whole(&self) -> Result<(), Error> {
+        match &self.refusal {
+            Some(refusal) => Err(refusal.clone()),
+            None if self.buffer.is_whole() => Ok(()),
+            None => {
+                Err(Error::whole(ErrorKind::Truncated, "the reply is cut off inside a character"))
+            }
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod patch;
 mod question;
 mod reader;
 mod restate;
+mod serialize;
 
 pub use answer::{Answer, Attempt};
 pub use attachment::Attachment;

@@ -1,6 +1,7 @@
 //! What a stream reports, and the record of what it has reported.
 
 use serde::de::DeserializeOwned;
+use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 
 use crate::read::align::cells::{CellKind, View};
@@ -36,6 +37,37 @@ pub enum Event<I = ()> {
     },
     /// All events so far were of something that is not the answer, such as a draft. Discard them.
     Reset,
+}
+
+/// As a line of `replyform parse --stream`: an object whose `event` is `text`, `value`, `item` or
+/// `reset`, with the variant's fields. An item has a `value` or an `error`.
+impl<I: Serialize> Serialize for Event<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let members = if matches!(self, Self::Reset) { 1 } else { 3 };
+        let mut event = serializer.serialize_map(Some(members))?;
+        match self {
+            Self::Text { path, text } => {
+                event.serialize_entry("event", "text")?;
+                event.serialize_entry("path", path)?;
+                event.serialize_entry("text", text)?;
+            }
+            Self::Value { path, value } => {
+                event.serialize_entry("event", "value")?;
+                event.serialize_entry("path", path)?;
+                event.serialize_entry("value", value)?;
+            }
+            Self::Item { index, result } => {
+                event.serialize_entry("event", "item")?;
+                event.serialize_entry("index", index)?;
+                match result {
+                    Ok(item) => event.serialize_entry("value", item)?,
+                    Err(error) => event.serialize_entry("error", error)?,
+                }
+            }
+            Self::Reset => event.serialize_entry("event", "reset")?,
+        }
+        event.end()
+    }
 }
 
 /// The events of the last chunk, and what the caller has been shown before them.
