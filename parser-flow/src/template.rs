@@ -38,6 +38,19 @@ impl Template {
         Ok(Self(parts))
     }
 
+    /// A template that gives `text` as it stands.
+    pub(crate) fn literal(text: String) -> Self {
+        Self(vec![Part::Text(text)])
+    }
+
+    /// The name in each placeholder.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|part| match part {
+            Part::Placeholder(name) => Some(name.as_str()),
+            Part::Text(_) => None,
+        })
+    }
+
     /// The text with each value in its place, as compact JSON.
     pub(crate) fn render<'a>(&self, value: impl Fn(&str) -> Result<&'a Value>) -> Result<String> {
         let rendered = self.0.iter().map(|part| match part {

@@ -1,5 +1,6 @@
 //! A flow: model calls in order, read from a folder and checked before any of them is made.
 
+mod ask;
 mod model;
 pub(crate) mod outline;
 mod pointer;

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use replyform_client::{Client, ClientBuilder};
 use replyform_core::__internal::text::same_json;
-use replyform_core::{AskError, Attempt, Question};
+use replyform_core::{AskError, Question};
 use serde_json::{Map, Value, json};
 
 use super::Flow;
+use super::ask::{Answered, ask};
 use super::pointer::{Pointer, Target};
 use super::record::{Outcome, Record, StepError, StepRecord};
 use super::step::Step;
@@ -65,33 +66,17 @@ impl Runner {
             visible: json!({"payload": payload, "steps": {}, "variables": {}}),
         };
         for (id, step) in &scope.steps {
-            let done = match run.question(step) {
-                Ok(question) => run.finish(step, self.ask(step, question).await),
-                Err(outcome) => StepRecord { outcome, attempts: Vec::new() },
+            let (client, mut attempts) = (&self.clients[&step.model], Vec::new());
+            let outcome = match run.question(step) {
+                Ok(question) => run.finish(step, ask(client, step, question, &mut attempts).await),
+                Err(outcome) => outcome,
             };
+            let done = StepRecord { outcome, attempts };
             run.visible["steps"][id] = json!({"result": done.result()});
             run.visible["variables"] = json!(run.record.variables);
             run.record.steps.insert(id.clone(), done);
         }
         run.record
-    }
-
-    async fn ask(
-        &self,
-        step: &Step,
-        question: Question,
-    ) -> Result<(Value, Vec<Attempt>), AskError> {
-        let client = &self.clients[&step.model];
-        match &step.parser {
-            Some(parser) => {
-                let answer = client.ask_with(parser, question).await?;
-                Ok((answer.value().clone(), answer.attempts().to_vec()))
-            }
-            None => {
-                let answer = client.ask_text(question).await?;
-                Ok((answer.json().clone(), answer.attempts().to_vec()))
-            }
-        }
     }
 }
 
@@ -108,7 +93,8 @@ impl Run {
             let value = pointed(&self.visible, &pointer.text).at(format_args!("input.{name}"))?;
             Ok((name.clone(), value.clone()))
         });
-        let question = inputs.collect::<Result<Map<_, _>>>().and_then(|it| step.question(&it));
+        let inputs = inputs.collect::<Result<Map<_, _>>>();
+        let question = inputs.and_then(|it| step.question(&it, &self.record.variables));
         question.map_err(|error| Outcome::Failed(StepError::MissingInput(error)))
     }
 
@@ -120,7 +106,9 @@ impl Run {
                 Err(absent) => Some(absent.to_string()),
             })
         });
-        unmet.or_else(|| step.input.values().find_map(|input| self.never_made(&input.pointer)))
+        unmet
+            .or_else(|| step.input.values().find_map(|input| self.never_made(&input.pointer)))
+            .or_else(|| step.instructions.names().find_map(|name| self.never_stored(name)))
     }
 
     /// Why what `pointer` reads does not exist, if the run's route is the cause.
@@ -133,44 +121,37 @@ impl Run {
                 }
                 _ => None,
             },
-            Target::Variable(name) if self.record.variables.get(name).is_none() => {
-                Some(format!("it reads the variable `{name}`, which no step has stored"))
-            }
+            Target::Variable(name) => self.never_stored(name),
             _ => None,
         }
     }
 
-    fn finish(
-        &mut self,
-        step: &Step,
-        asked: Result<(Value, Vec<Attempt>), AskError>,
-    ) -> StepRecord {
-        let (result, attempts) = match asked {
-            Ok(answer) => answer,
-            Err(error) => {
-                let attempts = error.attempts().to_vec();
-                return StepRecord { outcome: Outcome::Failed(StepError::Ask(error)), attempts };
-            }
+    fn never_stored(&self, name: &str) -> Option<String> {
+        let reason = || format!("it reads the variable `{name}`, which no step has stored");
+        self.record.variables.get(name).is_none().then(reason)
+    }
+
+    fn finish(&mut self, step: &Step, asked: Result<Answered, AskError>) -> Outcome {
+        let answered = match asked {
+            Ok(answered) => answered,
+            Err(error) => return Outcome::Failed(StepError::Ask(error)),
         };
-        let text = attempts.last().map_or("", |attempt| attempt.reply().text());
-        let text = result.as_str().filter(|_| step.parser.is_none()).unwrap_or(text);
-        let outcome = match self.store(step, &result, text) {
+        match self.store(step, &answered) {
             Err(error) => Outcome::Failed(StepError::MissingField(error)),
-            Ok(()) if step.is_unassessed(&result) => Outcome::Unassessed(result),
-            Ok(()) => Outcome::Completed(result),
-        };
-        StepRecord { outcome, attempts }
+            Ok(()) if step.is_unassessed(&answered.result) => Outcome::Unassessed(answered.result),
+            Ok(()) => Outcome::Completed(answered.result),
+        }
     }
 
     /// Stores all of the step's variables, or none.
-    fn store(&mut self, step: &Step, result: &Value, text: &str) -> Result<()> {
+    fn store(&mut self, step: &Step, Answered { result, text, json }: &Answered) -> Result<()> {
         let mut variables = self.record.variables.clone();
         let is_withheld =
             |path: &str| step.is_unassessed(result) && path.split('.').next() == Some("value");
         for (name, Store { path }) in &step.store {
             let stored = match path {
                 Some(path) if is_withheld(path) => continue,
-                Some(path) => variables.store_field(name, result, path),
+                Some(path) => variables.store_field(name, json.as_ref().unwrap_or(result), path),
                 // The whole text would show the placeholder.
                 None if step.is_unassessed(result) => continue,
                 None => variables.store_text(name, text),

@@ -18,6 +18,7 @@ use crate::template::Template;
 
 /// Stands between the values in a quote's source. It is not white space, so no quote spans two.
 const VALUE_SEPARATOR: &str = "\u{1e}";
+const DEFAULT_TURNS: usize = 4;
 
 /// What a step can refer to. While a flow loads, `steps` holds only the earlier ones.
 #[derive(Debug)]
@@ -35,15 +36,16 @@ pub(super) struct Step {
     pub(super) input: IndexMap<String, Input>,
     pub(super) parser: Option<Parser<Value>>,
     pub(super) store: IndexMap<String, Store>,
-    instructions: String,
+    pub(super) instructions: Template,
     prompt: Option<Template>,
-    max_iterations: Option<usize>,
+    pub(super) max_iterations: usize,
+    pub(super) restate: bool,
 }
 
 impl Step {
     pub(super) fn new(file: StepFile, folder: &Path, scope: &Scope) -> Result<Self> {
-        let StepFile { input, instructions, prompt, output, max_iterations, store, when, .. } =
-            file;
+        let StepFile { input, prompt, output, store, when, restate, .. } = file;
+        let max_iterations = file.max_iterations.unwrap_or(DEFAULT_TURNS);
         let unset = || Error::new("the step names none, and there is no `defaults.model`");
         let model =
             file.model.or_else(|| scope.default_model.clone()).ok_or_else(unset).at("model")?;
@@ -62,20 +64,61 @@ impl Step {
             scope.check(pointer, Some(equals)).at("when.equals")?;
         }
         let prompt = prompt.as_deref().map(Template::parse).transpose().at("prompt")?;
-        let step = Self { model, when, input, parser, store, instructions, prompt, max_iterations };
+        let instructions = instructions(file.instructions, &file.instruction_variables, scope)?;
+        let step = Self {
+            model,
+            when,
+            input,
+            parser,
+            store,
+            instructions,
+            prompt,
+            max_iterations,
+            restate,
+        };
 
-        step.question(&step.input.keys().map(|name| (name.clone(), Value::Null)).collect())?;
+        let inputs = step.input.keys().map(|name| (name.clone(), Value::Null)).collect();
+        step.question(&inputs, &scope.variables)?;
+        step.check_restate().at("restate")?;
         for (name, Store { path }) in &step.store {
             scope.variables.slot(name).at("store")?;
-            let keys =
-                Vec::from_iter(path.iter().flat_map(|path| path.split('.')).map(String::from));
-            step.check(&keys, None).at(format_args!("store.{name}.path"))?;
+            let checked = path.as_deref().map_or(Ok(()), |path| step.check_stored(path));
+            checked.at(format_args!("store.{name}.path"))?;
         }
         Ok(step)
     }
 
+    fn check_stored(&self, path: &str) -> Result<()> {
+        let keys = Vec::from_iter(path.split('.').map(String::from));
+        match &self.parser {
+            Some(_) => self.check(&keys, None),
+            None if keys.iter().any(String::is_empty) => {
+                Err(Error::new(format_args!("`{path}` is not a dot path such as `data.id`")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn check_restate(&self) -> Result<()> {
+        if self.restate && self.parser.is_none() && self.stored_paths().next().is_none() {
+            Err(Error::new("the step needs no JSON; give it an `output`, or a `path` to store"))
+        } else if self.restate && self.max_iterations == 1 {
+            Err(Error::new("it takes a second turn, and `max_iterations` is 1"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn stored_paths(&self) -> impl Iterator<Item = &str> {
+        self.store.values().filter_map(|store| store.path.as_deref())
+    }
+
     /// All that the model sees.
-    pub(super) fn question(&self, inputs: &Map<String, Value>) -> Result<Question> {
+    pub(super) fn question(
+        &self,
+        inputs: &Map<String, Value>,
+        variables: &Variables,
+    ) -> Result<Question> {
         let input = |name: &str| {
             inputs.get(name).ok_or_else(|| Error::unknown(name, "a declared input", inputs.keys()))
         };
@@ -84,11 +127,11 @@ impl Step {
             None => json!(inputs).to_string(),
         };
         let source = Vec::from_iter(inputs.values().flat_map(plain_text)).join(VALUE_SEPARATOR);
-        let question = Question::new(message).instructions(&self.instructions).source(source);
-        match self.max_iterations {
-            Some(turns) => question.max_iterations(turns).map_err(Error::new),
-            None => Ok(question),
-        }
+        // A variable is unset only at load: in a run, its step is skipped.
+        let instructions =
+            self.instructions.render(|name| Ok(variables.get(name).unwrap_or(&Value::Null)))?;
+        let question = Question::new(message).instructions(instructions).source(source);
+        question.restate(self.restate).max_iterations(self.max_iterations).map_err(Error::new)
     }
 
     /// Checks that a result can have something at `keys`, and that it can be `value`.
@@ -96,7 +139,9 @@ impl Step {
         match &self.parser {
             Some(parser) => outline::check(parser.schema(), keys, value),
             None if keys.is_empty() => outline::check(&json!({"type": "string"}), keys, value),
-            None => Err(Error::new("a step without `output` gives text, which has no fields")),
+            None => Err(Error::new(
+                "a step without `output` gives text, which has no fields; it can `store` one from the JSON in that text",
+            )),
         }
     }
 
@@ -120,14 +165,35 @@ impl Scope {
                 let unknown = || Error::unknown(step, "an earlier step", self.steps.keys());
                 self.steps.get(step).ok_or_else(unknown)?.check(keys, value)
             }
-            Target::Variable(name) => {
-                self.variables.slot(name)?;
-                let is_stored = self.steps.values().any(|step| step.store.contains_key(name));
-                let never = || Error::new(format_args!("no earlier step stores `{name}`"));
-                is_stored.then_some(()).ok_or_else(never)
-            }
+            Target::Variable(name) => self.check_variable(name),
         }
     }
+
+    fn check_variable(&self, name: &str) -> Result<()> {
+        self.variables.slot(name)?;
+        let is_stored = self.steps.values().any(|step| step.store.contains_key(name));
+        let never = || Error::new(format_args!("no earlier step stores `{name}`"));
+        is_stored.then_some(()).ok_or_else(never)
+    }
+}
+
+/// Instructions have placeholders only if the step lists the `variables` for them.
+fn instructions(text: String, variables: &[String], scope: &Scope) -> Result<Template> {
+    if variables.is_empty() {
+        return Ok(Template::literal(text));
+    }
+    variables.iter().try_for_each(|name| scope.check_variable(name)).at("instruction_variables")?;
+    let template = Template::parse(&text).at("instructions")?;
+    if let Some(name) = template.names().find(|name| !variables.iter().any(|it| it == name)) {
+        return Err(
+            Error::unknown(name, "in `instruction_variables`", variables).at("instructions")
+        );
+    }
+    if let Some(name) = variables.iter().find(|name| !template.names().any(|it| it == *name)) {
+        let unused = Error::new(format_args!("the instructions have no `{{{{ {name} }}}}`"));
+        return Err(unused.at("instruction_variables"));
+    }
+    Ok(template)
 }
 
 fn parser(output: &Output, folder: &Path) -> Result<Parser<Value>> {

@@ -20,6 +20,8 @@ pub(super) struct StepFile {
     pub(super) input: IndexMap<String, Input>,
     #[serde(default, deserialize_with = "or_empty")]
     pub(super) instructions: String,
+    #[serde(default, deserialize_with = "or_empty")]
+    pub(super) instruction_variables: Vec<String>,
     pub(super) prompt: Option<String>,
     pub(super) output: Option<Output>,
     pub(super) model: Option<String>,
@@ -27,6 +29,8 @@ pub(super) struct StepFile {
     #[serde(default, deserialize_with = "or_empty")]
     pub(super) store: IndexMap<String, Store>,
     pub(super) when: Option<Condition>,
+    #[serde(default)]
+    pub(super) restate: bool,
 }
 
 #[derive(Deserialize)]

@@ -33,7 +33,10 @@ fn a_faulty_step_is_named_with_its_file_and_key() {
         ("model: M", ["model", "did you mean `m`?"]),
         ("max_iterations: 0", ["max_iterations", "from 1 to 1024"]),
         ("store: {V: {}}", ["store", "did you mean `v`?"]),
-        ("store: {v: {path: x}}", ["store.v.path", "gives text"]),
+        ("store: {v: {path: x..y}}", ["store.v.path", "not a dot path"]),
+        ("restate: true, store: {v: {}}", ["restate", "needs no JSON"]),
+        ("restate: true, store: {v: {path: x}}, max_iterations: 1", ["restate", "second turn"]),
+        ("restate: sure", ["restate", "boolean"]),
         (
             &format!("output: {{schema: {QUEUE}}}, store: {{v: {{path: queu}}}}"),
             ["store.v.path", "`queue`?"],

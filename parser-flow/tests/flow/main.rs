@@ -5,6 +5,7 @@ mod history;
 mod loading;
 mod running;
 mod scoring;
+mod storing;
 mod support;
 mod variables;
 
