@@ -37,7 +37,7 @@
 //! | See what was repaired | [`Parser::report`] |
 //! | Tell "said no" from "could not look" | [`Assessed`] |
 //! | Verify evidence; let items fail alone | [`Quote`]; [`Fallible`] |
-//! | Show it while it arrives | [`Parser::stream`] |
+//! | Show it while it arrives | [`Parser::stream`], [`Partial`](derive@Partial) |
 //! | Let the model call tools | [`Tools`] |
 //! | Send images, history or examples; give labels at run time | [`Question`]; [`Parser::with_labels`] |
 //! | Learn which fields to doubt | [`Question::doubt`], [`Parser::doubt`] |
@@ -115,6 +115,7 @@ pub mod eval {
 /// | `pattern = ".."`, `format = ".."` | field, newtype | A rule for text, or for each text of a list or map |
 /// | `with = "Type"` | type, variant, field | The type on the wire, where custom code deserializes it |
 /// | `literal` | enum | Every variant must be described |
+/// | `ignore_docs` | type, variant, field | Keeps its doc comments, and those of its variants and fields, from the model. A `description` is still shown |
 /// | `crate = "path"` | type | Where this crate is, if it was renamed |
 ///
 /// The derive implements [`schemars::JsonSchema`], and `#[schemars(..)]` attributes work. Deriving
@@ -126,6 +127,40 @@ pub mod eval {
 /// struct Twice(u8);
 /// ```
 pub use replyform_derive::Structured;
+
+/// Writes a twin of the type for [snapshots](Stream::snapshot), named `Partial` and its name.
+///
+/// ```
+/// use replyform::{Parser, Partial, Structured};
+/// use serde::Deserialize;
+///
+/// #[derive(Deserialize, Structured, Partial)]
+/// struct Booking {
+///     guest: String,
+///     seats: u8,
+/// }
+///
+/// let mut stream = Parser::<Booking>::new().stream();
+/// stream.push(r#"{"guest": "Ad"#);
+/// let so_far: PartialBooking = stream.snapshot()?;
+/// assert_eq!(so_far, PartialBooking { guest: Some("Ad".into()), seats: None });
+/// # Ok::<(), replyform::Error>(())
+/// ```
+///
+/// The twin has the type's visibility and serde names. It is `Clone`, `Debug`, `PartialEq`,
+/// `Serialize` and `Deserialize`, and for a struct `Default`. A newtype, and a type that is read
+/// as another, uses that type's twin. A type parameter must be `Partial`, `Clone`, `Debug` and `PartialEq`.
+///
+/// `#[partial(with = "Type")]` on a field, a variant or the type uses the twin of `Type` there.
+/// A field of another crate's type needs it, and so does an untagged enum.
+///
+/// ```compile_fail,E0277
+/// #[derive(replyform::Partial)]
+/// struct Job {
+///     timeout: std::time::Duration,
+/// }
+/// ```
+pub use replyform_derive::Partial;
 
 /// For the code that `#[derive(Structured)]` writes. Not a public API.
 #[doc(hidden)]

@@ -38,6 +38,7 @@ pub use review::doubt::{Doubt, FieldDoubt};
 pub use review::lint::{Lint, LintRule, LintWarning};
 pub use schema::assessed::Assessed;
 pub use schema::fallible::Fallible;
+pub use schema::partial::{Partial, PartialAssessed};
 pub use schema::quote::Quote;
 pub use {schemars, serde_json};
 

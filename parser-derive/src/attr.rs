@@ -10,7 +10,7 @@ use crate::foreign;
 use crate::spelling::suggestion;
 
 /// Each attribute, and how it is written.
-const USAGE: [(&str, &str); 10] = [
+const USAGE: [(&str, &str); 11] = [
     ("description", "description = \"text\""),
     ("missing", "missing = \"what to return when the value is absent\""),
     ("example", "example = value"),
@@ -20,6 +20,7 @@ const USAGE: [(&str, &str); 10] = [
     ("format", "format = \"email\""),
     ("with", "with = \"String\""),
     ("literal", "literal"),
+    ("ignore_docs", "ignore_docs"),
     ("crate", "crate = \"path::to::replyform\""),
 ];
 

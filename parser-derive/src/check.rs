@@ -50,8 +50,10 @@ fn variant(errors: &Ctxt, item: &Item, variant: &Variant, unused: Option<&str>) 
     }
     if item.ours.key("literal").is_some() && !variant.is_described() {
         let name = &variant.input.ident;
+        let ignores_docs = item.ours.key("ignore_docs").or(variant.ours.key("ignore_docs"));
+        let text = if ignores_docs.is_some() { "`description`" } else { "doc comment" };
         let message = format!(
-            "`{name}` needs a description, as every variant of a literal does; add a doc comment \
+            "`{name}` needs a description, as every variant of a literal does; add a {text} \
              that says when to choose it, or remove `literal` from the enum"
         );
         errors.error_spanned_by(name, message);

@@ -4,7 +4,7 @@
 
 use replyform as renamed;
 
-#[derive(serde::Deserialize, renamed::Structured)]
+#[derive(serde::Deserialize, renamed::Structured, renamed::Partial)]
 #[structured(crate = "renamed")]
 struct Everything<T> {
     /// Described.
@@ -17,7 +17,7 @@ struct Everything<T> {
     choice: Choice,
 }
 
-#[derive(Debug, PartialEq, serde::Deserialize, renamed::Structured)]
+#[derive(Debug, PartialEq, serde::Deserialize, renamed::Structured, renamed::Partial)]
 #[serde(tag = "kind")]
 #[structured(literal)]
 enum Choice {
@@ -34,4 +34,13 @@ fn a_type_with_every_attribute_reads() {
     let read: Everything<i32> =
         renamed::parse(r#"{"n": -1, "days": [], "kind": "First"}"#).unwrap();
     assert_eq!((read.count, read.days.len(), read.choice), (-1, 0, Choice::First));
+}
+
+#[test]
+fn its_twin_holds_a_snapshot() {
+    let mut stream = renamed::Parser::<Everything<i32>>::new().stream();
+    stream.push(r#"{"kind": "First", "n": -1, "days": ["2024-0"#);
+    let so_far: PartialEverything<i32> = stream.snapshot().unwrap();
+    assert_eq!((so_far.count, so_far.choice), (Some(-1), Some(PartialChoice::First)));
+    assert_eq!(so_far.days, Some(vec![Some("2024-0".to_owned())]));
 }

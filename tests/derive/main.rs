@@ -1,6 +1,7 @@
 //! The three ways to state a shape: the derive, field lists and schema files.
 
 mod constraints;
+mod docs;
 mod field_lists;
 mod files;
 mod lints;

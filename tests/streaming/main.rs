@@ -1,5 +1,6 @@
 //! What a stream shows, and when. That it ends as `parse` does is among the properties.
 
+mod partial;
 mod sending;
 
 use futures::{StreamExt, executor::block_on};

@@ -5,6 +5,7 @@ pub(crate) mod derive_support;
 pub(crate) mod fallible;
 pub(crate) mod fields;
 pub(crate) mod marker;
+pub(crate) mod partial;
 pub(crate) mod quote;
 pub(crate) mod shape;
 pub(crate) mod tool;

@@ -6,6 +6,7 @@
 mod constraint;
 #[cfg(feature = "jiff")]
 pub mod jiff;
+pub mod partial;
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
