@@ -9,6 +9,7 @@ mod extract;
 mod files;
 mod flows;
 mod jsonl;
+mod manual;
 mod parse;
 mod pipes;
 mod released;
