@@ -56,6 +56,8 @@
 //! | `jsonschema` (default) | Patterns, formats, sets and other rare keywords. Without it, a schema that needs one is refused |
 //! | `client` | `replyform::client`, which asks OpenAI, Anthropic, Gemini and compatible servers over HTTP |
 //! | `eval` | `replyform::eval`, which measures a type's accuracy on labelled cases. It turns on `client` |
+//! | `documents` | `replyform::documents`, which splits a long text and combines the answers; review pages |
+//! | `extractor` | `documents::Extractor`, which does so with the client, and resumes |
 //! | `futures` | `Stream::events`, over a `futures::Stream` of chunks |
 //! | `load` | `Parser::from_file` and `assert_schema`, for JSON and YAML files |
 //! | `chrono`, `jiff`, `rust_decimal`, `url`, `uuid` | Those crates' types as fields |
@@ -67,6 +69,14 @@
 #[doc(inline)]
 pub use replyform_client as client;
 pub use replyform_core::*;
+
+/// Long documents: one answer from many parts.
+#[cfg(feature = "documents")]
+pub mod documents {
+    pub use replyform_core::documents::*;
+    #[cfg(feature = "extractor")]
+    pub use replyform_flow::Extractor;
+}
 
 /// Measures a type's accuracy on labelled cases.
 #[cfg(feature = "eval")]

@@ -1,5 +1,5 @@
 //! Prints every timing as Markdown tables. Name sections to run only those:
-//! `speed`, `notations`, `scaling`, `limits`, `doubt`, `streaming`, `setup`, `prompts`.
+//! `speed`, `notations`, `scaling`, `limits`, `doubt`, `documents`, `streaming`, `setup`, `prompts`.
 
 mod baml;
 mod contenders;
@@ -10,12 +10,13 @@ mod speed;
 mod streaming;
 
 fn main() {
-    let sections: [(&str, fn()); 8] = [
+    let sections: [(&str, fn()); 9] = [
         ("speed", speed::compare),
         ("notations", notations::compare),
         ("scaling", scaling::workloads),
         ("limits", scaling::hostile),
         ("doubt", scaling::doubt),
+        ("documents", scaling::documents),
         ("streaming", streaming::compare),
         ("setup", speed::setup),
         ("prompts", prompts::count),

@@ -3,9 +3,9 @@
 use std::hint::black_box;
 
 use replyform::{Parser, Reply, Structured};
-use replyform_benches::hostile;
 use replyform_benches::timing::{Job, interleaved, table};
 use replyform_benches::workloads::{actions, invoice, reasoned, styles};
+use replyform_benches::{documents, hostile};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -48,6 +48,17 @@ pub fn hostile() {
         assert_eq!(outcomes[0], outcomes[1], "{}", case.name);
         let (time, growth) = growth(&case.parser, case.replies.each_ref());
         println!("| {} | {} | {:.3} ms | {growth:.1}x |", case.name, outcomes[0], time * 1e3);
+    }
+}
+
+pub fn documents() {
+    table("Long documents.", &["Work", "1 MB", "For 10 MB"]);
+    let texts = [1_000_000, 10_000_000].map(documents::contract);
+    for (name, work) in documents::WORK {
+        let jobs =
+            texts.each_ref().map(|text| Box::new(move || _ = black_box(work(text))) as Job<'_>);
+        let times = interleaved(&jobs);
+        println!("| {name} | {:.0} ms | {:.1}x |", times[0] * 1e3, times[1] / times[0]);
     }
 }
 

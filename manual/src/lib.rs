@@ -27,6 +27,7 @@ pages! {
     compatibility: "docs/compatibility.md",
     designing_a_schema: "docs/designing-a-schema.md",
     dialects: "docs/dialects.md",
+    documents: "docs/documents.md",
     doubt: "docs/doubt.md",
     evaluation: "docs/evaluation.md",
     flows: "docs/flows.md",

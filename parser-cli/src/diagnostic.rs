@@ -6,13 +6,14 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use replyform::__internal::errors::unlisted_issues;
 use replyform::__internal::text::printable;
-use replyform::{Error, Repair};
+use replyform::{Error, Path, Place, Repair};
 
 use crate::excerpt::Excerpt;
 
 /// The most characters of one message, and the most repairs that are shown one by one.
 const LONGEST: usize = 2000;
 const REPAIRS: usize = 100;
+const PLACES: usize = 10;
 
 /// `error[KIND]: message`, on one line.
 pub(crate) fn error(kind: impl Display, message: impl Display) -> String {
@@ -40,6 +41,19 @@ pub(crate) fn repairs(repairs: &[Repair], origin: &str, reply: &str) -> String {
         heading(Level::NOTE.with_name("repair"), repair.kind(), path) + &place.unwrap_or_default()
     });
     listed(shown, repairs.len().saturating_sub(REPAIRS))
+}
+
+/// A note for each quote, with the places where it stands in the source.
+pub(crate) fn quotes<'a>(
+    quotes: impl Iterator<Item = (&'a Path, impl Iterator<Item = Place>)>,
+) -> impl Iterator<Item = String> {
+    quotes.take(REPAIRS).map(|(path, mut places)| {
+        let shown = Vec::from_iter(places.by_ref().take(PLACES).map(|place| place.to_string()));
+        let count = shown.len() + places.count();
+        let several = if count > 1 { format!(" in {count} places, first") } else { String::new() };
+        let path = if path.is_root() { "the answer".to_owned() } else { path.to_string() };
+        note(&printable(&format!("{path} stands{several} at {}", shown.join("; then ")), LONGEST))
+    })
 }
 
 /// What stands for a file's name where the reply came from a model, on the turn at `index`.

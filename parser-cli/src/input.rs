@@ -37,6 +37,11 @@ impl Input {
         self.file.as_deref().filter(|path| path.as_os_str() != "-")
     }
 
+    /// The path as it was given, or `-`.
+    pub(crate) fn path_text(&self) -> String {
+        self.path().map_or("-".into(), Path::to_string_lossy).into_owned()
+    }
+
     /// What messages call it.
     pub(crate) fn name(&self) -> String {
         self.path().map_or("<stdin>".to_owned(), |path| printable(&path.to_string_lossy(), 200))
@@ -91,7 +96,13 @@ impl Input {
 
     /// The text in `bytes`, which came from this input.
     pub(crate) fn text(&self, bytes: Vec<u8>) -> Result<String, Error> {
-        checked_text(bytes).map_err(|error| self.fault(error))
+        let is_pdf = bytes.starts_with(b"%PDF-");
+        checked_text(bytes).map_err(|error| match is_pdf {
+            true => self.fault(
+                "it is a PDF; give the text that `pdftotext` makes of it, or use `ask --attach`",
+            ),
+            false => self.fault(error),
+        })
     }
 
     fn unreadable(&self, error: io::Error) -> Error {

@@ -10,6 +10,7 @@ mod exit;
 mod flow;
 mod input;
 mod output;
+mod page;
 mod progress;
 mod shape;
 

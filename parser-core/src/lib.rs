@@ -12,6 +12,7 @@ mod review;
 mod schema;
 
 pub use base::path::{Path, Segment};
+pub use base::source::{Place, Source};
 pub use outcome::error::{Error, ErrorKind, Issue, IssueCode, SchemaError};
 pub use outcome::findings::Findings;
 pub use outcome::repair::{Repair, RepairKind};
@@ -41,6 +42,12 @@ pub use schema::fallible::Fallible;
 pub use schema::partial::{Partial, PartialAssessed};
 pub use schema::quote::Quote;
 pub use {schemars, serde_json};
+
+/// Long documents: one answer from many parts.
+#[cfg(feature = "documents")]
+pub mod documents {
+    pub use crate::review::document::{Conflict, Extraction, Part, Parts, Statement, Unread};
+}
 
 /// For the code that `#[derive(Structured)]` writes. Not a public API.
 #[doc(hidden)]

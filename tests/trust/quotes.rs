@@ -1,4 +1,6 @@
-use replyform::{Error, ErrorKind, IssueCode, Parser, Quote, Reply, Structured, parse};
+use replyform::{
+    Error, ErrorKind, IssueCode, Parser, Place, Quote, Reply, Source, Structured, parse,
+};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -149,4 +151,87 @@ fn a_shared_source_finds_the_same_places_however_often_it_is_searched() {
     }
     assert!(found > 50, "{found}");
     assert!(shared.parse(Reply::new(r#"["Rent"]"#).source("Another text")).is_err());
+}
+
+/// The cases were written for this project, and are model-labelled.
+#[test]
+fn text_from_a_pdf_is_read_with_and_without_the_index() {
+    for line in include_str!("quotes.jsonl").lines() {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let (document, reply) =
+            (case["document"].as_str().unwrap(), case["reply"].as_str().unwrap());
+        // A passage that is common in its source is not looked up in the index.
+        let padded = format!("{document}\n;{}", " padding".repeat(100));
+        let parser = Parser::from_schema(&case["schema"]).unwrap().with_source(padded);
+        for _ in 0..200 {
+            let outcome = match parser.parse(reply) {
+                Ok(value) => json!({"value": value}),
+                Err(error) => json!({"error": error.kind()}),
+            };
+            assert_eq!(outcome, case["expect"], "{}", case["id"]);
+        }
+    }
+}
+
+#[test]
+fn a_stray_space_beside_a_line_end_hyphen_is_forgiven_and_a_dash_stays_one() {
+    for source in ["may termi -\nnate it", "may termi- \n  nate it", "may termi\u{ad} nate it"] {
+        assert_eq!(found(source, "may terminate it"), Ok(source));
+        assert_refused(source, "nate it");
+    }
+    for (source, passage) in [
+        ("Terms -\nPayment is due", "Payment is due"),
+        ("Terms -\nPayment is due", "Terms - Payment"),
+        ("as follows-\n\nRent is due", "Rent is due"),
+        ("Fruit\n- pears\n- plums", "- pears"),
+        ("both pre- and post-war", "both pre-"),
+        ("In 2019 100 people left", "100 people left"),
+        ("Clause 4.2 100 units", "100 units"),
+        ("Item 3 12/05/2024", "12/05/2024"),
+        ("Qty 12   300 each", "300 each"),
+    ] {
+        assert_eq!(found(source, passage).map(|it| it.replace('\n', " ")), Ok(passage.to_owned()));
+    }
+    assert_refused("Terms -\nPayment is due", "TermsPayment is due");
+    assert_refused("A 1 1/2 inch pipe", "1/2 inch pipe");
+    assert_refused("A fine of 10\n000 euros", "A fine of 10");
+    assert_refused("Within 10–20 days", "20 days");
+}
+
+#[test]
+fn a_quote_has_its_line_its_page_and_every_place() {
+    let source = Source::new("Terms\r\nNet 30.\n\u{c}Freight:\rNet\n30. Net 300.");
+    let parser = Parser::<Vec<Quote>>::new().with_source(source.clone());
+    let report = parser.report(r#"["Net 30", "Freight"]"#).unwrap();
+    let shown = |place: Place| (place.range(), place.line(), place.page());
+    let net = [(7..13, 2, Some(1)), (25..31, 4, Some(2))];
+    assert_eq!(shown(report.value()[0].place(&source)), net[0]);
+    assert_eq!(Vec::from_iter(report.value()[0].places(&source).map(shown)), net);
+    let counts = Vec::from_iter(report.quotes().map(|(path, all)| (path.to_string(), all.count())));
+    assert_eq!(counts, [("[0]".into(), 2), ("[1]".into(), 1)]);
+    assert_eq!(json!(report.value()[1]), json!({"text": "Freight", "start": 16, "end": 23}));
+    assert_eq!(report.value()[0].place(&"No pages\nin this".into()).page(), None);
+}
+
+#[test]
+fn feedback_shows_the_closest_passage_which_can_be_copied() {
+    let source = "Fees are fixed. The tenant is\nnot respon-\nsible for the ﬁnal repairs. Pets are not allowed.";
+    let closest = |source: &str, passage: &str| {
+        let error = found(source, passage).unwrap_err();
+        let hint = error.issues()[0].expected()?.split_once("the closest is: ")?.1;
+        hint.strip_suffix(')').map(str::to_owned)
+    };
+    let hint = closest(source, "the tenant is responsible for the final repairs").unwrap();
+    assert_eq!(hint, "The tenant is not respon- sible for the ﬁnal repairs");
+    assert!(found(source, &hint).is_ok());
+    assert_eq!(
+        closest("A non-\nrefundable 10 000 fee", "refundable 10").unwrap(),
+        "non- refundable 10 000"
+    );
+    assert_eq!(closest(source, "Smoking is forbidden on every balcony"), None);
+    assert_eq!((closest("", "Rent"), closest(source, " ")), (None, None));
+
+    let long = Vec::from_iter((0..400).map(|at| format!("w{at}"))).join(" ");
+    let hint = closest(&long, &long.replace("w300", "x300")).unwrap();
+    assert!(hint.starts_with("…w292 ") && hint.ends_with('…'), "{hint}");
 }

@@ -2,9 +2,9 @@
 
 use peak_alloc::PeakAlloc;
 use replyform::{Parser, Structured};
-use replyform_benches::hostile;
 use replyform_benches::timing::table;
 use replyform_benches::workloads::{actions, invoice, reasoned, styles};
+use replyform_benches::{documents, hostile};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -37,7 +37,17 @@ fn main() {
     rows("Invoice", invoice);
     rows("Long string", reasoned);
     rows("Tagged unions", actions);
-    table("The same for hostile replies.", &["Reply", "1x", "10x"]);
+    table("Peak memory, as a multiple of a long document.", &["Work", "1 MB", "10 MB"]);
+    for (name, work) in documents::WORK {
+        let peaks = [1_000_000, 10_000_000].map(documents::contract).map(|text| {
+            let before = HEAP.current_usage();
+            HEAP.reset_peak_usage();
+            work(&text);
+            format!("{:.1}", (HEAP.peak_usage() - before) as f64 / text.len() as f64)
+        });
+        println!("| {name} | {} |", peaks.join(" | "));
+    }
+    table("Peak memory beyond the result, for hostile replies.", &["Reply", "1x", "10x"]);
     for case in hostile::all() {
         println!(
             "| {} | {} |",

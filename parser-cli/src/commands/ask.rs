@@ -4,15 +4,17 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use replyform::client::{Client, Mode, Provider};
+use replyform::client::{Client, ClientBuilder, Mode, Provider};
 use replyform::{Answer, AskError, Attachment, Attempt, Error, Question, Usage};
 use serde::Deserialize;
 use serde::de::value::{self, StrDeserializer};
 use serde_json::json;
 
+use super::documents::Long;
 use super::doubt::Doubted;
 use crate::exit::{Exit, Failure, Outcome};
 use crate::input::{INPUT_BYTES, Input};
+use crate::page::PageFile;
 use crate::shape::{Form, load_tools};
 use crate::{diagnostic, examples, output};
 
@@ -20,6 +22,7 @@ const EXAMPLES: &str = "\
 Example:
   replyform ask --schema invoice.yaml --model anthropic/claude-sonnet-5-5 email.txt
   replyform ask --schema invoice.yaml --model gemini/gemini-3-flash --attach scan.pdf
+  replyform ask --schema terms.yaml --model gemini/gemini-3-flash --chunk-size 8000 --html review.html contract.txt
   replyform ask --schema invoice.yaml --model openai-chat/qwen3:4b --base-url http://127.0.0.1:11434/v1 email.txt";
 
 /// Ask a model about a text, and ask again with feedback until its answer fits
@@ -41,10 +44,15 @@ pub(crate) struct Args {
     /// Show each turn's faults or repairs, and the tokens used, on standard error
     #[arg(long)]
     explain: bool,
+    /// Write a page that shows the answer beside the document, with its quotes highlighted
+    #[arg(long, value_name = "FILE", conflicts_with = "tools")]
+    html: Option<PathBuf>,
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
     setup: Setup,
+    #[command(flatten)]
+    long: Long,
 }
 
 /// How to ask, whatever the input.
@@ -121,7 +129,19 @@ pub(crate) fn run(args: Args) -> Outcome {
     let client = || Ok::<_, Failure>(args.setup.client()?.into_blocking()?);
     if let Some(schema) = &args.schema {
         let parser = args.setup.form.load(schema)?;
-        let answer = explained(&args, client()?.ask_with(&parser, question(&args)?))?;
+        let page = PageFile::new(args.html.as_deref())?;
+        if let Some(size) = args.long.chunk_size {
+            let (exit, usage) = args.long.run(size, &args.setup, &parser, &args.input, page)?;
+            if args.explain {
+                explain(&[], usage);
+            }
+            return Ok(exit);
+        }
+        let (client, (question, document)) = (client()?, question(&args)?);
+        let answer = explained(&args, client.ask_with(&parser, question))?;
+        if args.explain {
+            diagnostic::quotes(answer.quotes()).for_each(|note| output::tell(&note));
+        }
         if let fields @ [_, ..] = answer.patched() {
             let from = format!("the value comes from two turns; the second gave {}", json!(fields));
             output::tell(&diagnostic::note(&from));
@@ -130,11 +150,12 @@ pub(crate) fn run(args: Args) -> Outcome {
             Some(doubt) => output::print_json(&Doubted { value: answer.json().clone(), doubt }),
             None => output::print_json(answer.value()),
         }?;
+        page.map_or(Ok(()), |page| page.write(&answer.review_page(&document)))?;
         return Ok(Exit::Done);
     }
     // clap lets only `--tools` go without a schema.
     let tools = load_tools(&args.tools.clone().unwrap_or_default())?;
-    let turn = explained(&args, client()?.ask_tools(&tools, question(&args)?))?.into_value();
+    let turn = explained(&args, client()?.ask_tools(&tools, question(&args)?.0))?.into_value();
     let mut printed = json!({"calls": turn.calls()});
     if !turn.text().trim().is_empty() {
         printed["text"] = turn.text().into();
@@ -174,6 +195,10 @@ impl Setup {
     }
 
     pub(super) fn client(&self) -> Result<Client, Failure> {
+        Ok(self.builder()?.build()?)
+    }
+
+    pub(super) fn builder(&self) -> Result<ClientBuilder, Failure> {
         if self.model.mode == Mode::Prompt && self.form.dialect().is_some() {
             let why = "--dialect cannot be used with --mode prompt, which sends no schema";
             return Err(Failure::new(Exit::Unusable, "usage", why));
@@ -189,11 +214,12 @@ impl Setup {
         builder = set(builder, options.timeout, |it, time| it.timeout(time));
         builder = set(builder, options.deadline, |it, time| it.deadline(time));
         builder = set(builder, options.max_retries, |it, retries| it.max_retries(retries));
-        Ok(builder.allow_missing_finish(options.allow_missing_finish).build()?)
+        Ok(builder.allow_missing_finish(options.allow_missing_finish))
     }
 }
 
-fn question(args: &Args) -> Result<Question, Error> {
+/// The question, and the document that it is about.
+fn question(args: &Args) -> Result<(Question, String), Error> {
     let source = args.source.as_deref().map(|path| Input::file(path).read(INPUT_BYTES));
     let attachments: Vec<_> = args.attach.iter().map(attachment).collect::<Result<_, _>>()?;
     // Attachments can be the whole input, and then nobody is about to type one.
@@ -201,8 +227,10 @@ fn question(args: &Args) -> Result<Question, Error> {
     let is_wanted = attachments.is_empty() || !is_typed;
     let input = if is_wanted { args.input.read(INPUT_BYTES)? } else { String::new() };
     let question = attachments.into_iter().fold(args.setup.asker()?(&input)?, Question::attach);
-    let question = set(question, source.transpose()?, Question::source);
-    args.setup.samples().into_iter().try_fold(question, Question::doubt)
+    let source = source.transpose()?;
+    let question = set(question, source.as_deref(), Question::source);
+    let question = args.setup.samples().into_iter().try_fold(question, Question::doubt)?;
+    Ok((question, source.unwrap_or(input)))
 }
 
 fn attachment(path: impl AsRef<std::path::Path>) -> Result<Attachment, Error> {

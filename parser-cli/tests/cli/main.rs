@@ -3,6 +3,7 @@
 mod ask;
 mod capture;
 mod diagnostics;
+mod documents;
 mod doubt;
 mod eval;
 mod extract;

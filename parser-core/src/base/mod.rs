@@ -1,6 +1,7 @@
-//! Small rules about text, numbers, JSON and paths, which know nothing of schemas or replies.
+//! Small rules about text, numbers, JSON, paths and sources, which know nothing of schemas or replies.
 
 pub(crate) mod digits;
 pub(crate) mod json;
 pub(crate) mod path;
+pub(crate) mod source;
 pub(crate) mod text;

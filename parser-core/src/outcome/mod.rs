@@ -2,6 +2,7 @@
 
 pub(crate) mod error;
 pub(crate) mod findings;
+pub(crate) mod quotes;
 pub(crate) mod repair;
 pub(crate) mod reply;
 pub(crate) mod report;

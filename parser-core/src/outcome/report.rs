@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::{Issue, Path, Repair, Segment};
+use super::quotes::Quotes;
+use crate::{Issue, Path, Place, Repair, Segment};
 
 /// A value, with the account of how it was read. See [`Parser::report`](crate::Parser::report).
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +15,7 @@ pub struct Report<T> {
     warnings: Vec<Issue>,
     repairs: Vec<Repair>,
     spans: Spans,
+    pub(crate) quotes: Option<Box<Quotes>>,
 }
 
 /// Where a value and its members are in a reply, whose places fit in 32 bits.
@@ -52,13 +54,36 @@ impl<T> Report<T> {
         repairs: Vec<Repair>,
         spans: Spans,
     ) -> Self {
-        Self { value, json, warnings, repairs, spans }
+        Self { value, json, warnings, repairs, spans, quotes: None }
+    }
+
+    pub(crate) fn quoting(self, quotes: Option<Quotes>) -> Self {
+        Self { quotes: quotes.map(Box::new), ..self }
+    }
+
+    /// Each [quote](crate::Quote)'s path in the [JSON](Self::json), with every place where its
+    /// passage stands, in order. The places are looked for as you ask for them.
+    ///
+    /// ```
+    /// # use replyform_core::{Parser, Quote, Reply};
+    /// let reply = Reply::new(r#"["Net 30"]"#).source("Goods: Net 30.\nFreight: Net 30.");
+    /// let report = Parser::<Vec<Quote>>::new().report(reply)?;
+    /// for (path, places) in report.quotes() {
+    ///     assert_eq!(path.to_string(), "[0]");
+    ///     assert_eq!(Vec::from_iter(places.map(|place| place.line())), [1, 2]);
+    /// }
+    /// # Ok::<(), replyform_core::Error>(())
+    /// ```
+    pub fn quotes(&self) -> impl Iterator<Item = (&Path, impl Iterator<Item = Place>)> {
+        self.quotes.iter().flat_map(|quotes| quotes.places())
     }
 
     /// The same account with another value.
     pub(crate) fn holding<U>(&self, value: U) -> Report<U> {
         let Self { json, warnings, repairs, spans, .. } = self;
-        Report::new(value, json.clone(), warnings.clone(), repairs.clone(), spans.clone())
+        let report =
+            Report::new(value, json.clone(), warnings.clone(), repairs.clone(), spans.clone());
+        Report { quotes: self.quotes.clone(), ..report }
     }
 
     pub(crate) fn spans(&self) -> &Spans {

@@ -2,6 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
+use super::quotes::Quotes;
 use crate::{Issue, Repair, Report};
 
 /// A value that was read.
@@ -11,12 +12,16 @@ pub(crate) struct Read<'a, T> {
     pub repairs: &'a [Repair],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     pub warnings: &'a [Issue],
+    #[serde(skip_serializing_if = "Quotes::are_none")]
+    pub quotes: Option<&'a Quotes>,
 }
 
-/// As `{"value", "repairs"}`, and `"warnings"` if there are any.
+/// As `{"value", "repairs"}`, with `"warnings"` and `"quotes"` if there are any. A quote is
+/// `{"path", "places"}`, and past 100 places it has `"more": true`.
 impl<T: Serialize> Serialize for Report<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Read { value: self.value(), repairs: self.repairs(), warnings: self.warnings() }
+        let (warnings, quotes) = (self.warnings(), self.quotes.as_deref());
+        Read { value: self.value(), repairs: self.repairs(), warnings, quotes }
             .serialize(serializer)
     }
 }

@@ -17,11 +17,12 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::outcome::quotes::Quotes;
 use crate::parser::compiled::Compiled;
-use crate::read::{Allowed, Chooser, Chosen, Context, Options, Scope, Source};
+use crate::read::{Allowed, Chooser, Chosen, Context, Options, Scope};
 use crate::{
-    Assessed, Dialect, Error, ErrorKind, Findings, Finish, Issue, Notation, Path, Reply, Report,
-    SchemaError,
+    Assessed, Dialect, Error, ErrorKind, Findings, Finish, Issue, Notation, Path, Repair, Reply,
+    Report, SchemaError, Source,
 };
 
 /// Beyond this depth, reading and dropping a value could overflow a thread's stack.
@@ -51,7 +52,7 @@ pub struct Parser<T> {
     allowed: Allowed,
     checks: Vec<Check<T>>,
     /// For replies that bring no source of their own.
-    shared_source: Option<Arc<Source>>,
+    shared_source: Option<Source>,
 }
 
 impl<T: DeserializeOwned + schemars::JsonSchema> Parser<T> {
@@ -202,8 +203,8 @@ impl<T> Parser<T> {
     /// The document that quotes must come from, for every reply without a [source](Reply::source)
     /// of its own. It is made ready once, which saves time over many replies.
     #[must_use]
-    pub fn with_source(mut self, source: &str) -> Self {
-        self.shared_source = self.source(Some(source)).map(Arc::new);
+    pub fn with_source(mut self, source: impl Into<Source>) -> Self {
+        self.shared_source = Some(source.into());
         self
     }
 
@@ -273,7 +274,7 @@ impl<T> Parser<T> {
         record_repairs: bool,
     ) -> Result<Chooser<'a>, Error> {
         let (shape, target) = self.compiled.usable.as_ref().map_err(Clone::clone)?;
-        let source = source.or(self.shared_source.as_deref());
+        let source = source.or(self.shared_source.as_ref());
         if target.has_quotes && source.is_none() {
             return Err(Error::whole(
                 ErrorKind::Input,
@@ -297,9 +298,12 @@ impl<T> Parser<T> {
 
     /// `source`, made ready for finding quotes in, if the answer has any.
     pub(crate) fn source(&self, source: Option<&str>) -> Option<Source> {
-        source
-            .filter(|_| self.compiled.usable.as_ref().is_ok_and(|(_, wanted)| wanted.has_quotes))
-            .map(Source::new)
+        let has_quotes = self.compiled.usable.as_ref().is_ok_and(|(_, wanted)| wanted.has_quotes);
+        let shared = self.shared_source.as_ref().filter(|_| has_quotes);
+        match shared.filter(|shared| source.is_none_or(|text| text == shared.text())) {
+            None if has_quotes => source.map(Source::new),
+            shared => shared.cloned(),
+        }
     }
 }
 
@@ -345,9 +349,22 @@ impl<T: DeserializeOwned> Parser<T> {
             Chooser { is_complete: reply.finish_reason() == Some(Finish::Complete), ..chooser };
         let layout = chooser.laid_out();
         let answer = chooser.choose(&layout)?;
-        let (json, repairs) = (chooser.view(&answer).json(0), chooser.repairs(&answer, &layout));
-        let (value, warnings) = self.value(chooser, &answer)?;
-        Ok(Report::new(value, json, warnings, repairs, chooser.view(&answer).spans(0)))
+        self.report_of(chooser, &answer, chooser.repairs(&answer, &layout), source.clone())
+    }
+
+    pub(crate) fn report_of(
+        &self,
+        chooser: Chooser<'_>,
+        answer: &Chosen<'_>,
+        repairs: Vec<Repair>,
+        source: Option<Source>,
+    ) -> Result<Report<T>, Error> {
+        let view = chooser.view(answer);
+        // Deserializing moves text out of the cells.
+        let (json, quotes) =
+            (view.json(0), source.map(|source| Quotes { source, all: view.quotes() }));
+        let (value, warnings) = self.value(chooser, answer)?;
+        Ok(Report::new(value, json, warnings, repairs, view.spans(0)).quoting(quotes))
     }
 
     /// The typed value of `answer` once it has passed the checks, and their warnings.

@@ -8,11 +8,13 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use crate::schema::marker;
+use crate::{Place, Source};
 
 /// A passage that the model copied from the source, verified to be there.
 ///
 /// The model writes a string. Parsing needs the [source](crate::Reply::source), and forgives only
-/// white space, quote style and Unicode normalisation. It serializes as `{"text", "start", "end"}`.
+/// white space, quote style, Unicode normalisation, and what extraction from a PDF does to text:
+/// ligatures, invisible characters and words split over two lines. It serializes as `{"text", "start", "end"}`.
 ///
 /// ```
 /// # use replyform_core::{Quote, Reply, parse};
@@ -36,9 +38,30 @@ impl Quote {
         &self.text
     }
 
-    /// The bytes of the source at which the passage first stands.
+    /// The bytes of the source at which the passage stands. Of several [places](Self::places),
+    /// parsing gives the first.
     pub fn range(&self) -> Range<usize> {
         self.start..self.end
+    }
+
+    /// That range in `source`, with its line and page.
+    pub fn place(&self, source: &Source) -> Place {
+        source.place(self.range())
+    }
+
+    /// Every place in `source` where the passage stands, in order. If there are several, the model
+    /// could have meant any.
+    ///
+    /// ```
+    /// # use replyform_core::{Parser, Quote, Source};
+    /// let source = Source::new("Goods: Net 30.\n\x0cFreight: Net 30.");
+    /// let quotes = Parser::<Vec<Quote>>::new().with_source(source.clone()).parse(r#"["Net 30"]"#)?;
+    /// let places = Vec::from_iter(quotes[0].places(&source).map(|place| place.to_string()));
+    /// assert_eq!(places, ["page 1, line 1", "page 2, line 2"]);
+    /// # Ok::<(), replyform_core::Error>(())
+    /// ```
+    pub fn places<'a>(&'a self, source: &'a Source) -> impl Iterator<Item = Place> + 'a {
+        source.find(&self.text).map(|range| source.place(range))
     }
 }
 

@@ -7,11 +7,11 @@ use indexmap::IndexMap;
 use replyform_core::__internal::files::parse_exact_json;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use crate::Flow;
 use crate::error::{At, Error, Result};
 use crate::format::{read_lines, typed};
+use crate::runs::digest;
 
 /// One payload or input, and the results expected of it.
 #[derive(Clone, Debug)]
@@ -144,10 +144,6 @@ pub(super) fn keys(cases: &[Case]) -> Vec<String> {
         format!("{content}-{count}")
     };
     cases.iter().map(key).collect()
-}
-
-pub(super) fn digest(of: &Value) -> String {
-    Sha256::digest(of.to_string()).iter().take(16).map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// Text as it is, and anything else as JSON.

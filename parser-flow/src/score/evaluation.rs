@@ -10,14 +10,12 @@ use replyform_core::{Parser, Question};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::cases::{self, Case, digest, plain};
-use super::results::ResultFile;
+use super::Score;
+use super::cases::{self, Case, plain};
 use super::trial::Trial;
-use super::{Score, as_they_end};
 use crate::error::{At, Error, Result};
 use crate::flow::outline;
-
-type Asker = dyn Fn(&str) -> Result<Question, replyform_core::Error> + Send + Sync;
+use crate::runs::{Asker, Journal, as_they_end, digest};
 
 /// Asks a model for a type on labelled [cases](Case), and gives the [`Score`].
 ///
@@ -101,7 +99,7 @@ impl<T: DeserializeOwned> Evaluation<T> {
             self.checked_request(&cases[at]).at(format_args!("the case on line {}", line(at)))
         });
         let requests: Vec<String> = requests.collect::<Result<_>>()?;
-        let opened = self.results.as_deref().map(ResultFile::open).transpose()?;
+        let opened = self.results.as_deref().map(Journal::<Trial>::open).transpose()?;
         let (mut file, mut kept) = opened.map_or_else(Default::default, |it| (Some(it.0), it.1));
         let (mut trials, mut open) = (vec![Trial::default(); cases.len()], Vec::new());
         for (at, key) in keys.iter().enumerate() {

@@ -13,7 +13,7 @@ mod trial;
 
 use std::num::NonZeroUsize;
 
-use futures_util::{FutureExt, Stream, StreamExt, stream};
+use futures_util::StreamExt;
 
 pub use cases::Case;
 pub use compare::Comparison;
@@ -22,6 +22,7 @@ pub use evaluation::Evaluation;
 pub use tally::Score;
 use trial::Trial;
 
+use crate::runs::as_they_end;
 use crate::{Record, Runner};
 
 impl Runner {
@@ -54,15 +55,4 @@ impl Runner {
         }
         Score::new(trials)
     }
-}
-
-/// Runs at most `jobs` cases at once. It goes by index, since a closure over a reference would
-/// keep the caller's future from being `Send`.
-fn as_they_end<F: Future>(
-    cases: impl IntoIterator<Item = usize>,
-    jobs: NonZeroUsize,
-    run: impl Fn(usize) -> F,
-) -> impl Stream<Item = (usize, F::Output)> + Unpin {
-    let numbered = move |at| run(at).map(move |output| (at, output));
-    Box::pin(stream::iter(cases).map(numbered).buffer_unordered(jobs.get()))
 }

@@ -35,6 +35,9 @@ pub(crate) struct Args {
     /// The document that quotes in the answer must come from
     #[arg(long, value_name = "FILE")]
     pub(super) source: Option<PathBuf>,
+    /// Write a page that shows the answer beside --source, with its quotes highlighted
+    #[arg(long, value_name = "FILE", requires = "source", conflicts_with_all = ["tools", "stream", "jsonl"])]
+    pub(super) html: Option<PathBuf>,
     /// The input is a response body, whole or streamed: openai-chat, openai-responses, anthropic, gemini or ollama
     #[arg(long, value_name = "API")]
     pub(super) envelope: Option<Envelope>,

@@ -25,6 +25,6 @@ pub(crate) fn run(args: Args) -> Outcome {
         Some(parser) if args.stream => stream::run(&args, &parser, source.as_deref()),
         Some(parser) if !args.jsonl => single::run(&args, &parser, source.as_deref()),
         // clap lets nothing else go without a schema.
-        _ => jsonl::run(args, parser, source),
+        _ => jsonl::run(args, parser, source.map(Into::into)),
     }
 }

@@ -5,13 +5,17 @@ use serde_json::Value;
 
 use super::args::Args;
 use crate::exit::{Exit, Failure, Outcome};
+use crate::page::PageFile;
 use crate::{diagnostic, output};
 
 pub(super) fn run(args: &Args, parser: &Parser<Value>, source: Option<&str>) -> Outcome {
-    let reply = read(args)?;
-    if args.explain {
+    let (page, reply) = (PageFile::new(args.html.as_deref())?, read(args)?);
+    if args.explain || page.is_some() {
         let report = explained(args, reply.text(), report(parser, &reply, source))?;
         output::print_json(report.value())?;
+        if let Some((page, source)) = page.zip(source) {
+            page.write(&report.review_page(source, None))?;
+        }
     } else {
         // A report holds the value twice.
         let value = parser.parse(sourced(&reply, source));
@@ -58,6 +62,7 @@ pub(super) fn explained(
     let report = result.map_err(|error| Failure::in_reply(&error, &origin, reply))?;
     if args.explain {
         output::tell(&diagnostic::repairs(report.repairs(), &origin, reply));
+        diagnostic::quotes(report.quotes()).for_each(|note| output::tell(&note));
     }
     Ok(report)
 }

@@ -58,6 +58,8 @@ pub enum ErrorKind {
     Provider,
     /// The caller's input is at fault, such as a missing source or bytes that are not UTF-8.
     Input,
+    /// A part of a long document gave no answer, so the value may lack what stands there.
+    Incomplete,
 }
 
 impl fmt::Display for ErrorKind {
@@ -96,9 +98,10 @@ impl Error {
     }
 
     /// A short correction for the model: each fault's path, what was found and what is allowed.
-    /// It is empty where the fault is not the model's: for `schema`, `input` and `provider`.
+    /// It is empty where the fault is not the model's: for `schema`, `input`, `provider` and `incomplete`.
     pub fn feedback(&self) -> String {
-        if matches!(self.kind(), ErrorKind::Schema | ErrorKind::Input | ErrorKind::Provider) {
+        use ErrorKind::{Incomplete, Input, Provider, Schema};
+        if matches!(self.kind(), Schema | Input | Provider | Incomplete) {
             return String::new();
         }
         let mut lines = vec!["Your reply could not be used:".to_owned()];

@@ -6,7 +6,6 @@ mod batch;
 mod utf8;
 
 use std::fmt;
-use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -15,7 +14,7 @@ use serde_json::Value;
 pub use adapter::Events;
 pub use batch::Batch;
 
-use crate::read::Source;
+use crate::Source;
 use crate::read::{Chooser, Layout};
 use crate::read::{Event, Follower, has_list_at};
 use crate::schema::shape::Types;
@@ -253,7 +252,7 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
 
     fn report(mut self, finish: Option<Finish>) -> Result<Report<T>, Error> {
         if let Some(source) = self.source.take() {
-            self.parser.shared_source = Some(Arc::new(source));
+            self.parser.shared_source = Some(source);
         }
         // An unusable schema is named before a fault of the input, as in `answer`.
         self.parser.chooser("", None, false)?;

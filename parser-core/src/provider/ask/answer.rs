@@ -4,8 +4,9 @@ use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
+use crate::outcome::quotes::Quotes;
 use crate::parser::evidence::Evidence;
-use crate::{Error, Issue, Repair, Reply, Usage};
+use crate::{Error, Issue, Path, Place, Repair, Reply, Usage};
 
 /// The value that a model gave, with every attempt that led to it.
 #[derive(Clone, Debug)]
@@ -15,13 +16,22 @@ pub struct Answer<T> {
     pub(super) warnings: Vec<Issue>,
     pub(super) attempts: Vec<Attempt>,
     pub(crate) evidence: Option<Box<Evidence>>,
+    pub(crate) quotes: Option<Box<Quotes>>,
     /// The tokens of each further sample.
     pub(super) sampled: Vec<Usage>,
 }
 
 impl<T> Answer<T> {
     pub(crate) fn new(value: T, json: Value, warnings: Vec<Issue>) -> Self {
-        Self { value, json, warnings, attempts: Vec::new(), evidence: None, sampled: Vec::new() }
+        Self {
+            value,
+            json,
+            warnings,
+            attempts: Vec::new(),
+            evidence: None,
+            quotes: None,
+            sampled: Vec::new(),
+        }
     }
 
     /// The value.
@@ -43,6 +53,11 @@ impl<T> Answer<T> {
     /// What the parser's soft checks reported about the value.
     pub fn warnings(&self) -> &[Issue] {
         &self.warnings
+    }
+
+    /// Each quote's path, with [every place](crate::Report::quotes) where its passage stands.
+    pub fn quotes(&self) -> impl Iterator<Item = (&Path, impl Iterator<Item = Place>)> {
+        self.quotes.iter().flat_map(|quotes| quotes.places())
     }
 
     /// Every model turn, in order. The last one gave the value.

@@ -97,5 +97,6 @@ pub(super) fn parse<T: DeserializeOwned>(
     let (warnings, repairs) = (report.warnings().to_vec(), report.repairs().to_vec());
     let json: Value = report.json().clone();
     let evidence = exchange.question.samples.map(|_| Evidence::new(parser, reply, &report).into());
-    Ok((Answer { evidence, ..Answer::new(report.into_value(), json, warnings) }, repairs))
+    let quotes = report.quotes.clone();
+    Ok((Answer { evidence, quotes, ..Answer::new(report.into_value(), json, warnings) }, repairs))
 }

@@ -10,7 +10,8 @@ use crate::outcome::serialize::Read;
 impl<T: Serialize> Serialize for Answer<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let repairs = self.attempts().last().map(Attempt::repairs).unwrap_or_default();
-        Read { value: self.value(), repairs, warnings: self.warnings() }.serialize(serializer)
+        let (warnings, quotes) = (self.warnings(), self.quotes.as_deref());
+        Read { value: self.value(), repairs, warnings, quotes }.serialize(serializer)
     }
 }
 

@@ -13,11 +13,9 @@ mod label;
 mod markup;
 mod number;
 mod object;
-mod passages;
 mod queries;
 mod repeats;
 mod serde_order;
-mod source;
 mod text;
 mod trail;
 mod union;
@@ -29,7 +27,6 @@ use std::ops::Range;
 
 pub(crate) use markup::hidden_field;
 pub(crate) use number::short_number;
-pub(crate) use source::Source;
 use trail::Trail;
 pub(crate) use union::Tagged;
 
@@ -52,7 +49,7 @@ pub(crate) struct Options {
 pub(crate) struct Context<'a> {
     pub shape: &'a Shape,
     pub options: &'a Options,
-    pub source: Option<&'a Source>,
+    pub source: Option<&'a crate::Source>,
     pub record_repairs: bool,
 }
 

@@ -157,9 +157,12 @@ impl<'a> Aligner<'a> {
 
     #[cold]
     fn quote(&mut self, text: Cow<'_, str>, at: usize, trail: &Trail<'_>) {
-        let Some(range) = self.context.source.and_then(|source| source.find(&text)) else {
+        let source = self.context.source;
+        let Some(range) = source.and_then(|source| source.find(&text).next()) else {
             return self.reject(IssueCode::Quote, at, trail, || {
-                "a passage copied word for word from the source".to_owned()
+                let closest = source.and_then(|source| source.closest(&text));
+                let hint = closest.map(|it| format!(" (the closest is: {it})")).unwrap_or_default();
+                format!("a passage copied word for word from the source{hint}")
             });
         };
         let start = self.open(at);

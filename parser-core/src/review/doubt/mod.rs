@@ -4,7 +4,7 @@ mod labels;
 mod likeness;
 mod numbers;
 mod remarks;
-mod signals;
+pub(super) mod signals;
 mod tokens;
 mod words;
 

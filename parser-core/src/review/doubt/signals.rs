@@ -67,7 +67,7 @@ struct Place<'a> {
     lateness: Option<f64>,
 }
 
-pub(super) fn weigh(evidence: &Evidence, attempts: &[Attempt]) -> Doubt {
+pub(crate) fn weigh(evidence: &Evidence, attempts: &[Attempt]) -> Doubt {
     let mut walk = Walk {
         evidence,
         source: evidence.source.as_deref().map(Source::new),

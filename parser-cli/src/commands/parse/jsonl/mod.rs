@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
-use replyform::{Error, Parser};
+use replyform::{Error, Parser, Source};
 use serde_json::Value;
 
 use super::args::Args;
@@ -24,9 +24,8 @@ use judge::{Judge, Results};
 use schemas::Schemas;
 use summary::Summary;
 
-pub(super) fn run(args: Args, parser: Option<Parser<Value>>, source: Option<String>) -> Outcome {
-    let parser =
-        parser.map(|parser| source.as_deref().into_iter().fold(parser, Parser::with_source));
+pub(super) fn run(args: Args, parser: Option<Parser<Value>>, source: Option<Source>) -> Outcome {
+    let parser = parser.map(|parser| source.clone().into_iter().fold(parser, Parser::with_source));
     let schemas = Schemas::new(args.form, args.rules, source);
     let judge = Arc::new(Judge { parser, schemas, max_line: args.max_input_bytes });
     let (queue, pending) = mpsc::sync_channel(2 * rayon::current_num_threads());

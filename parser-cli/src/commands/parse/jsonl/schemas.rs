@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use lru::LruCache;
 use replyform::__internal::errors::whole_error;
 use replyform::__internal::files::{parse_document, parser_from_document};
-use replyform::{Error, ErrorKind, Parser, SchemaError};
+use replyform::{Error, ErrorKind, Parser, SchemaError, Source};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -22,15 +22,13 @@ type Slot = Arc<OnceLock<Result<Parser<Value>, SchemaError>>>;
 pub(crate) struct Schemas {
     form: Form,
     rules: Rules,
-    source: Option<String>,
+    source: Option<Source>,
     recent: Mutex<Recent>,
 }
 
 impl Schemas {
-    pub(crate) fn new(form: Form, rules: Rules, source: Option<String>) -> Self {
-        let recent =
-            Recent { source_bytes: source.as_ref().map_or(0, String::len), ..Recent::new() };
-        Self { form, rules, source, recent: Mutex::new(recent) }
+    pub(crate) fn new(form: Form, rules: Rules, source: Option<Source>) -> Self {
+        Self { form, rules, source, recent: Mutex::new(Recent::new()) }
     }
 
     /// The parser for a line's `own` schema, or else the one `given` for all lines.
@@ -57,35 +55,29 @@ impl Schemas {
         // With no folder: a line of data must not make us read files.
         let parser = parser_from_document(&parse_document(schema)?, None)?;
         let parser = self.rules.apply(self.form.apply(parser)?);
-        Ok(self.source.as_deref().into_iter().fold(parser, Parser::with_source))
+        Ok(self.source.clone().into_iter().fold(parser, Parser::with_source))
     }
 }
 
 struct Recent {
     slots: LruCache<String, Slot>,
     bytes: usize,
-    source_bytes: usize,
 }
 
 impl Recent {
     fn new() -> Self {
-        Self { slots: LruCache::unbounded(), bytes: 0, source_bytes: 0 }
-    }
-
-    /// A parser whose answer has quotes also holds the source.
-    fn weight(&self, schema: &str) -> usize {
-        schema.len() + if schema.contains("quote") { self.source_bytes } else { 0 }
+        Self { slots: LruCache::unbounded(), bytes: 0 }
     }
 
     fn slot(&mut self, schema: &str) -> Slot {
         if let Some(slot) = self.slots.get(schema) {
             return Arc::clone(slot);
         }
-        self.bytes += self.weight(schema);
+        self.bytes += schema.len();
         while (self.slots.len() >= MOST_SCHEMAS || self.bytes > MOST_BYTES)
             && let Some((oldest, _)) = self.slots.pop_lru()
         {
-            self.bytes -= self.weight(&oldest);
+            self.bytes -= oldest.len();
         }
         Arc::clone(self.slots.get_or_insert(schema.to_owned(), Slot::default))
     }

@@ -3,8 +3,22 @@
 use std::ops::Range;
 
 use super::{CellKind, View};
+use crate::outcome::quotes::Quoted;
 use crate::outcome::report::Spans;
 use crate::{Path, Segment};
+
+/// How far the start and the end of a quote are from its first cell.
+const QUOTE_RANGE: [usize; 2] = [4, 6];
+
+#[cfg(feature = "documents")]
+impl super::Cells {
+    /// Gives the quote at `cell` another of the places where it stands.
+    pub(crate) fn move_quote(&mut self, cell: usize, to: &Range<usize>) {
+        for (at, place) in QUOTE_RANGE.into_iter().zip([to.start, to.end]) {
+            self.cells[cell + at].bits = place as u64;
+        }
+    }
+}
 
 impl View<'_> {
     pub(crate) fn span(self, index: usize) -> Range<usize> {
@@ -35,6 +49,32 @@ impl View<'_> {
             _ => Box::default(),
         };
         Spans::new(self.span(index), members)
+    }
+
+    /// Each quote of the whole value, in order.
+    pub(crate) fn quotes(self) -> Vec<Quoted> {
+        let quoted = |(path, cell): (Path, usize)| {
+            let [start, end] = QUOTE_RANGE.map(|at| self.aligned.cells[cell + at].bits as usize);
+            Quoted { path, text: self.text(cell + 2).into_owned(), range: start..end }
+        };
+        self.quote_cells().into_iter().map(quoted).collect()
+    }
+
+    pub(crate) fn quote_cells(self) -> Vec<(Path, usize)> {
+        let (mut found, mut todo) = (Vec::new(), vec![(Path::root(), 0)]);
+        while let Some((path, index)) = todo.pop() {
+            match self.aligned.cells[index].tag {
+                CellKind::Context if self.text(index + 1) == "text" => found.push((path, index)),
+                CellKind::Context => todo.push((path, index + 2)),
+                CellKind::List | CellKind::Object => {
+                    let members = self.members(index).into_iter().rev();
+                    let inner = members.filter(|(.., at)| self.aligned.cells[*at].is_container());
+                    todo.extend(inner.map(|(segment, _, at)| (path.join(segment), at)));
+                }
+                _ => {}
+            }
+        }
+        found
     }
 
     /// The values directly inside the one at `index`, each with the cell that it starts at.

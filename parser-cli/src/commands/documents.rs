@@ -1,0 +1,112 @@
+//! `ask --chunk-size`: long documents, with one line of result for each.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use futures_util::{StreamExt, stream};
+use indicatif::ProgressBar;
+use replyform::__internal::errors::whole_error;
+use replyform::documents::{Extraction, Extractor, Parts};
+use replyform::{Doubt, Error, ErrorKind, Parser, Usage};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::ask::Setup;
+use crate::exit::{Exit, Failure};
+use crate::flow::block_on;
+use crate::input::{INPUT_BYTES, Input};
+use crate::page::PageFile;
+use crate::{output, progress};
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "Long documents")]
+pub(super) struct Long {
+    /// Ask about parts of at most this size, combine the answers, and print one line for each file
+    #[arg(long, value_name = "CHARACTERS", conflicts_with_all = ["tools", "attach", "source", "samples", "logprobs"])]
+    pub(super) chunk_size: Option<usize>,
+    /// The least that neighbouring parts share [default: a quarter of a part, up to 1200]
+    #[arg(long, value_name = "CHARACTERS", requires = "chunk_size")]
+    overlap: Option<usize>,
+    /// The most requests at once
+    #[arg(long, value_name = "N", default_value = "4", requires = "chunk_size")]
+    jobs: NonZeroUsize,
+    /// Add each part's answer to this file as it arrives, and do not ask again what it holds
+    #[arg(long, value_name = "FILE", requires = "chunk_size")]
+    results: Option<PathBuf>,
+    /// More documents
+    #[arg(value_name = "FILES", requires = "chunk_size", conflicts_with = "html")]
+    more: Vec<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    file: String,
+    #[serde(flatten)]
+    extraction: &'a Extraction<Value>,
+    #[serde(flatten)]
+    doubt: &'a Option<Doubt>,
+}
+
+impl Long {
+    /// Gives the exit status, and the tokens used.
+    pub(super) fn run(
+        &self,
+        size: usize,
+        setup: &Setup,
+        parser: &Parser<Value>,
+        first: &Input,
+        page: Option<PageFile<'_>>,
+    ) -> Result<(Exit, Usage), Failure> {
+        let overlap = self.overlap.unwrap_or((size / 4).min(1200));
+        let client = setup.builder()?.max_concurrent_requests(self.jobs.get()).build()?;
+        let (asker, trial) = (setup.asker()?, "text");
+        // What would fail for every file is a fault of the command.
+        client.first_request(Parts::new(parser, trial, size, overlap)?.parser(), asker(trial)?)?;
+        let extractor = Extractor::new(&client, parser).chunks(size, overlap).jobs(self.jobs);
+        let extractor =
+            self.results.iter().try_fold(extractor.question(asker), Extractor::results)?;
+
+        let more = self.more.iter().map(|path| Input::file(path));
+        let inputs = Vec::from_iter([first.clone()].into_iter().chain(more));
+        let bar = progress::counter("parts", Some(0));
+        let runs = inputs.iter().map(async |input| (input, extract(&extractor, input, &bar).await));
+        let mut runs = stream::iter(runs).buffered(self.jobs.get());
+        let is_whole = block_on(async {
+            let mut is_whole = true;
+            while let Some((input, result)) = runs.next().await {
+                is_whole &= result.as_ref().is_ok_and(|it| it.value().is_ok());
+                let doubt = result.as_ref().ok().filter(|_| setup.samples().is_some());
+                let (file, doubt) = (input.path_text(), &doubt.and_then(Extraction::doubt));
+                let line = match &result {
+                    Ok(extraction) => output::json_line(&Line { file, extraction, doubt }),
+                    Err(error) => output::json_line(&json!({"file": file, "error": error})),
+                }?;
+                let is_heard = bar.suspend(|| output::send(&line))?;
+                if let (Some(page), Ok(extraction)) = (&page, &result) {
+                    page.write(&extraction.review_page(doubt.as_ref()))?;
+                }
+                if !is_heard {
+                    break;
+                }
+            }
+            Ok::<_, Failure>(is_whole)
+        })??;
+        Ok((Exit::failed_if(!is_whole), extractor.usage()))
+    }
+}
+
+async fn extract(
+    extractor: &Extractor<Value>,
+    input: &Input,
+    bar: &ProgressBar,
+) -> Result<Extraction<Value>, Error> {
+    let mut shown = (0, 0);
+    let progress = |done: usize, total: usize| {
+        bar.inc_length((total - shown.1) as u64);
+        bar.inc((done - shown.0) as u64);
+        shown = (done, total);
+    };
+    let extraction = extractor.run(input.read(INPUT_BYTES)?, progress).await;
+    extraction.map_err(|error| whole_error(ErrorKind::Input, error.to_string()))
+}

@@ -1,0 +1,55 @@
+//! How a value of an answer is spread over the parts of a document.
+
+use crate::schema::shape::{Field, Kind, List, NodeId, Object, Shape};
+
+#[derive(Clone, Copy)]
+pub(super) enum Role<'a> {
+    /// Each part adds its items.
+    List(&'a List),
+    /// Each field may come from another part.
+    Group(&'a Object),
+    /// An inner object of single values with one quote, which is their evidence.
+    Claim(&'a Object, &'a Field),
+    /// The assessed convention around a value of this node.
+    Assessed(NodeId),
+    /// A part states it whole, or not at all.
+    Single,
+}
+
+impl<'a> Role<'a> {
+    pub(super) fn of(shape: &'a Shape, id: NodeId, is_root: bool) -> Self {
+        match present(shape, id) {
+            // A tuple or an array of fixed length is one value.
+            Kind::List(list)
+                if list.prefix.is_empty() && list.length.max != Some(list.length.min) =>
+            {
+                Self::List(list)
+            }
+            Kind::Object(object) => match (object.assessed, evidence(shape, object)) {
+                (Some(value), _) => Self::Assessed(value),
+                (None, Some(quote)) if !is_root => Self::Claim(object, quote),
+                _ => Self::Group(object),
+            },
+            _ => Self::Single,
+        }
+    }
+}
+
+pub(super) fn takes_null(shape: &Shape, id: NodeId) -> bool {
+    matches!(shape.kind(id), Kind::Nullable(_) | Kind::Null | Kind::Any)
+}
+
+fn present(shape: &Shape, id: NodeId) -> &Kind {
+    match shape.kind(id) {
+        Kind::Nullable(inner) => shape.kind(*inner),
+        kind => kind,
+    }
+}
+
+fn evidence<'a>(shape: &Shape, object: &'a Object) -> Option<&'a Field> {
+    let kinds = || object.fields.iter().map(|field| (field, present(shape, field.node)));
+    let mut quotes = kinds().filter(|(_, kind)| matches!(kind, Kind::Text(text) if text.quote));
+    let is_flat = !kinds().any(|(_, kind)| matches!(kind, Kind::List(_) | Kind::Object(_)));
+    let (quote, _) = quotes.next()?;
+    (is_flat && object.fields.len() > 1 && quotes.next().is_none()).then_some(quote)
+}

@@ -1,0 +1,159 @@
+//! Long documents, through the client.
+
+use std::fs;
+use std::ops::Range;
+
+use replyform_client::{Client, Request, ScriptedModel};
+use replyform_core::documents::Extraction;
+use replyform_core::{AskError, AskErrorKind, Finish, Parser, Reply, Usage};
+use replyform_flow::Extractor;
+use serde_json::{Value, json};
+
+type Span = (String, Range<usize>);
+
+fn parser() -> Parser<Value> {
+    let fields = json!([{"name": "label", "type": "str"}, {"name": "passage", "type": "quote"}]);
+    let clauses =
+        json!({"name": "clauses", "type": "array", "items": {"type": "object", "fields": fields}});
+    Parser::from_fields(&json!({"name": "Clauses", "fields": [clauses]})).unwrap()
+}
+
+fn input(request: &Request) -> &str {
+    request.messages()[1].content()
+}
+
+/// Quotes each of `spans` that its part holds, unless `fault` has something else for that part.
+fn model(
+    text: &str,
+    spans: &[Span],
+    fault: impl Fn(&str) -> Option<Result<Reply<'static>, AskError>> + Send + Sync + 'static,
+) -> ScriptedModel {
+    let spans = Vec::from_iter(
+        spans.iter().map(|(label, at)| (label.clone(), text[at.clone()].to_owned())),
+    );
+    ScriptedModel::from_fn(move |request| {
+        let held = spans.iter().filter(|(_, passage)| input(request).contains(passage));
+        let clauses =
+            Value::from_iter(held.map(|(label, it)| json!({"label": label, "passage": it})));
+        let reply = Reply::new(json!({"clauses": clauses}).to_string()).usage(Usage::new(1, 1));
+        fault(input(request)).unwrap_or(Ok(reply))
+    })
+}
+
+fn extractor(model: &ScriptedModel, size: usize) -> Extractor<Value> {
+    Extractor::new(&Client::scripted(model), &parser()).chunks(size, 1200)
+}
+
+fn run(extractor: &Extractor<Value>, text: &str) -> Extraction<Value> {
+    fn sendable<T: Send>(future: T) -> T {
+        future
+    }
+    let mut last = (0, 1);
+    let extraction =
+        pollster::block_on(sendable(extractor.run(text, |done, all| last = (done, all))));
+    assert_eq!(last.0, last.1);
+    extraction.unwrap()
+}
+
+fn spans(json: &Value, place: fn(&Value) -> &Value) -> Vec<Span> {
+    let span = |it: &Value| {
+        let [start, end] = ["start", "end"].map(|key| place(it)[key].as_u64().unwrap() as usize);
+        (it["label"].as_str().unwrap().to_owned(), start..end)
+    };
+    json.as_array().unwrap().iter().map(span).collect()
+}
+
+/// Every span comes back once. With failures, those parts are reported, and only their spans are lost.
+fn check(text: &str, labelled: &[Span]) {
+    for size in [2_000, 6_000, 25_000] {
+        let whole = run(&extractor(&model(text, labelled, |_| None), size), text);
+        assert_eq!(spans(&whole.value().unwrap()["clauses"], |it| &it["passage"]), labelled);
+
+        let fails = |part: &str| part.len().is_multiple_of(3);
+        let failing = model(text, labelled, move |part| {
+            let fault = || [Ok("No.".into()), Err(AskError::new(AskErrorKind::Http, "down"))];
+            fails(part).then(|| fault()[part.len() % 2].clone())
+        });
+        let partial = run(&extractor(&failing, size), text);
+        let requests = failing.requests();
+        let mut asked =
+            Vec::from_iter(requests.iter().filter(|it| it.messages().len() == 2).map(input));
+        let is_read =
+            |(_, at): &&Span| asked.iter().any(|it| !fails(it) && it.contains(&text[at.clone()]));
+        let read = Vec::from_iter(labelled.iter().filter(is_read).cloned());
+        if !asked.iter().all(|part| fails(part)) {
+            assert_eq!(spans(&partial.partial()["clauses"], |it| &it["passage"]), read);
+        }
+        asked.retain(|part| fails(part));
+        assert_eq!(Vec::from_iter(partial.unread().iter().map(|it| &text[it.range()])), asked);
+        assert_eq!(partial.value().is_ok(), asked.is_empty());
+    }
+}
+
+fn contract() -> (String, Vec<Span>) {
+    let (mut text, mut spans) = (String::new(), Vec::new());
+    for number in 0..300 {
+        let start = text.len();
+        text += &format!("Clause {number} binds{} here.", " the café".repeat(number % 41));
+        spans
+            .extend((number % 7 == 0).then(|| (format!("kind {}", number % 2), start..text.len())));
+        text += if number % 5 == 0 { "\n\n" } else { " " };
+    }
+    (text, spans)
+}
+
+#[test]
+fn each_span_comes_back_once_and_each_unread_range_is_reported() {
+    let (text, spans) = contract();
+    check(&text, &spans);
+}
+
+#[test]
+#[ignore = "needs REPLYFORM_DOCUMENT_CASES, a file of other people's data"]
+fn the_same_holds_for_labelled_contracts() {
+    let cases = fs::read_to_string(std::env::var("REPLYFORM_DOCUMENT_CASES").unwrap()).unwrap();
+    let mut count = 0;
+    for case in cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+        let labelled = spans(&case["spans"], |it| it);
+        check(case["text"].as_str().unwrap(), &labelled);
+        count += labelled.len();
+    }
+    assert_eq!(count, 52);
+}
+
+#[test]
+fn a_resumed_run_pays_only_for_what_is_not_kept() {
+    let ((text, spans), folder) = (contract(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("parts.jsonl");
+    let cut =
+        |part: &str| (part.len() > 5000).then(|| Ok(Reply::new("{").finish(Finish::Truncated)));
+    let resumed = || {
+        let model = model(&text, &spans, cut);
+        let extractor = extractor(&model, 6000).results(&path).unwrap();
+        let json = json!(run(&extractor, &text));
+        assert_eq!(extractor.usage().output_tokens() == 0, model.requests().is_empty());
+        (json, model.requests().len())
+    };
+    let (unbroken, turns) = resumed();
+    assert_eq!(unbroken["value"]["clauses"].as_array().unwrap().len(), spans.len());
+    assert_eq!(resumed(), (unbroken.clone(), 0));
+
+    // A kill leaves some lines, and half of the next.
+    let lines = fs::read_to_string(&path).unwrap();
+    let kept = lines.split_inclusive('\n').take(turns / 2).map(str::len).sum::<usize>();
+    fs::write(&path, &lines[..kept + 20]).unwrap();
+    assert_eq!(resumed(), (unbroken, turns - turns / 2));
+}
+
+#[test]
+fn a_result_file_of_version_1_opens_and_a_newer_one_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = |version: u8| {
+        let path = folder.path().join("parts.jsonl");
+        let line = json!({"version": version, "request": "0f", "cut": false, "answer": [1]});
+        fs::write(&path, line.to_string()).unwrap();
+        extractor(&ScriptedModel::new([""]), 2000).results(path).map(drop)
+    };
+    assert_eq!(open(1), Ok(()));
+    assert!(open(2).unwrap_err().to_string().contains("upgrade replyform"));
+}
