@@ -12,6 +12,25 @@ static OPEN: Value = Value::Bool(true);
 
 /// Checks that a result of `schema` can have something at `keys`, and that it can be `value`.
 pub(crate) fn check(schema: &Value, keys: &[String], value: Option<&Value>) -> Result<()> {
+    let forms = forms_at(schema, keys)?;
+    match value {
+        Some(value) if !forms.iter().any(|form| admits(form, value)) => {
+            Err(mismatch(&forms, value))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether a result has a `Decimal` at `keys`: a number, or text in the pattern of one.
+pub(crate) fn is_decimal(schema: &Value, keys: &[String]) -> bool {
+    let is_decimal = |form: &&Value| {
+        let is_digits = form["pattern"].as_str().is_some_and(|it| it.starts_with(r"^-?\d+"));
+        is_digits && form["type"].is_array() && allows(form, "number")
+    };
+    forms_at(schema, keys).is_ok_and(|forms| forms.iter().any(is_decimal))
+}
+
+fn forms_at<'a>(schema: &'a Value, keys: &[String]) -> Result<Vec<&'a Value>> {
     let mut forms = alternatives(schema, vec![schema]);
     for key in keys {
         let members = Vec::from_iter(forms.iter().filter_map(|form| member(form, key)));
@@ -22,12 +41,7 @@ pub(crate) fn check(schema: &Value, keys: &[String], value: Option<&Value>) -> R
         }
         forms = alternatives(schema, members);
     }
-    match value {
-        Some(value) if !forms.iter().any(|form| admits(form, value)) => {
-            Err(mismatch(&forms, value))
-        }
-        _ => Ok(()),
-    }
+    Ok(forms)
 }
 
 /// Whether `schema` follows the convention of `Assessed`.

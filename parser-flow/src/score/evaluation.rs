@@ -10,9 +10,9 @@ use replyform_core::{Parser, Question};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::Score;
 use super::cases::{self, Case, plain};
 use super::trial::Trial;
+use super::{Score, values};
 use crate::error::{At, Error, Result};
 use crate::flow::outline;
 use crate::runs::{Asker, Journal, as_they_end, digest};
@@ -144,11 +144,7 @@ impl<T: DeserializeOwned> Evaluation<T> {
         for field in &case.expected {
             let checked = match field.step {
                 Some(_) => Err(Error::new("it is a case for a flow")),
-                None => {
-                    // A field that the model may leave out is expected as null.
-                    let value = Some(&field.value).filter(|value| !value.is_null());
-                    outline::check(self.parser.schema(), &field.keys, value)
-                }
+                None => values::check(self.parser.schema(), &field.keys, &field.value),
             };
             checked.at(format_args!("expected {}", field.name()))?;
         }
@@ -161,7 +157,7 @@ impl<T: DeserializeOwned> Evaluation<T> {
         let mut trial = match self.client.ask_with(&self.parser, self.question_for(case)?).await {
             Ok(answer) => Trial {
                 unassessed: answer.json()["assessed"] == false,
-                ..Trial::of_answer(case, key, &answer)
+                ..Trial::of_answer(case, key, &answer, self.parser.schema())
             },
             Err(error) => Trial::of_error(case, key, &error),
         };

@@ -10,6 +10,7 @@ mod results;
 mod share;
 mod tally;
 mod trial;
+mod values;
 
 use std::num::NonZeroUsize;
 

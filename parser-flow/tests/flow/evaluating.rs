@@ -196,3 +196,30 @@ fn the_reasons_of_a_missed_list_name_their_items() {
     let score = doubted(&[case(json!({"tags": [1]}), json!({"tags": [2]}))]);
     assert_eq!(json!(score)["misses"][0]["reasons"], json!(["tags[0]: not in the source"]));
 }
+
+#[test]
+fn a_mistake_inside_an_expected_list_is_found_before_any_request() {
+    let model = echo();
+    let misspelt = [case("x", json!({"lines": [{"n": 1}, {"tex": 2}]}))];
+    assert_fails(run(evaluation(&model), &misspelt), &["line 1", "lines", "did you mean `tax`?"]);
+    assert_fails(run(evaluation(&model), &[case("x", json!({"tags": ["1"]}))]), &["tags", "type"]);
+    assert!(model.requests().is_empty());
+}
+
+#[test]
+fn a_decimal_is_compared_as_a_number_and_text_as_text() {
+    let decimal = json!({"type": ["string", "number"], "pattern": r"^-?\d+(\.\d+)?([eE]\d+)?$"});
+    let schema = json!({"type": "object", "properties": {
+        "total": decimal, "tip": decimal, "code": {"type": "string"},
+        "prices": {"type": "array", "items": decimal},
+    }});
+    let reply = r#"{"total": 12.50, "tip": 10, "code": "1.50", "prices": ["3.00", 4.5]}"#;
+    let expected = json!({"total": "12.5", "tip": 1, "code": "1.5", "prices": [3, "4.50"]});
+    let evaluation =
+        Evaluation::new(&Client::scripted(&echo()), &Parser::from_schema(&schema).unwrap());
+    let score = run(evaluation, &[case(reply, expected)]).unwrap();
+    assert_eq!(
+        Vec::from_iter(score.fields()),
+        [("total", 1.0), ("tip", 0.0), ("code", 0.0), ("prices", 1.0)]
+    );
+}

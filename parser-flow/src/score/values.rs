@@ -1,0 +1,40 @@
+//! What an evaluation needs the schema for: to vet expected values, and to compare decimals.
+
+use serde_json::Value;
+
+use crate::error::Result;
+use crate::flow::outline;
+
+/// Checks that an answer can hold `value` at `keys`, down to the items of its lists.
+pub(super) fn check(schema: &Value, keys: &[String], value: &Value) -> Result<()> {
+    // A field that the model may leave out is expected as null.
+    outline::check(schema, keys, Some(value).filter(|value| !value.is_null()))?;
+    let inner = |key: String, value| check(schema, &[keys, &[key]].concat(), value);
+    match value {
+        Value::Array(items) => (0..).zip(items).try_for_each(|(at, it)| inner(format!("{at}"), it)),
+        Value::Object(members) => members.iter().try_for_each(|(key, it)| inner(key.clone(), it)),
+        _ => Ok(()),
+    }
+}
+
+/// `value`, which stands at `keys`, with each decimal as text without trailing zeros. An answer
+/// has a decimal's digits as the model wrote them, and `12.50` is no miss for `12.5`.
+pub(super) fn with_plain_decimals(schema: &Value, keys: &[String], value: &Value) -> Value {
+    let inner = |key: String, value| with_plain_decimals(schema, &[keys, &[key]].concat(), value);
+    match value {
+        Value::Array(items) => {
+            (0..).zip(items).map(|(at, it)| inner(format!("{at}"), it)).collect()
+        }
+        Value::Object(members) => {
+            members.iter().map(|(key, it)| (key, inner(key.clone(), it))).collect()
+        }
+        Value::Number(_) | Value::String(_) if outline::is_decimal(schema, keys) => {
+            let digits = super::cases::plain(value);
+            match digits.contains('.') && !digits.contains(['e', 'E']) {
+                true => digits.trim_end_matches('0').trim_end_matches('.').into(),
+                false => digits.into(),
+            }
+        }
+        _ => value.clone(),
+    }
+}
