@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::cases::{Case, Expected, plain};
 use super::kinds::canonical;
-use super::values::with_plain_decimals;
+use super::values::comparable;
 use crate::flow::Outcome;
 use crate::{Record, StepRecord};
 
@@ -92,7 +92,7 @@ impl Trial {
         let verdict = |expected: &Expected| {
             // A field that the model may leave out has the value null.
             let found = expected.within(answer.json()).unwrap_or(&Value::Null);
-            let plain = |value| with_plain_decimals(schema, &expected.keys, value);
+            let plain = |value| comparable(schema, &expected.keys, value);
             let found = &plain(found);
             let expected = &Expected { value: plain(&expected.value), ..expected.clone() };
             let right = same_json(&canonical(found), &canonical(&expected.value));

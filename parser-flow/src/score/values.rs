@@ -1,6 +1,7 @@
-//! What an evaluation needs the schema for: to vet expected values, and to compare decimals.
+//! What an evaluation needs the schema for: to vet expected values, and to compare them.
 
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::Result;
 use crate::flow::outline;
@@ -18,9 +19,10 @@ pub(super) fn check(schema: &Value, keys: &[String], value: &Value) -> Result<()
 }
 
 /// `value`, which stands at `keys`, with each decimal as text without trailing zeros. An answer
-/// has a decimal's digits as the model wrote them, and `12.50` is no miss for `12.5`.
-pub(super) fn with_plain_decimals(schema: &Value, keys: &[String], value: &Value) -> Value {
-    let inner = |key: String, value| with_plain_decimals(schema, &[keys, &[key]].concat(), value);
+/// has a decimal's digits as the model wrote them, and `12.50` is no miss for `12.5`. Text is
+/// composed, since an `é` that was saved as two characters would be a miss that nobody can see.
+pub(super) fn comparable(schema: &Value, keys: &[String], value: &Value) -> Value {
+    let inner = |key: String, value| comparable(schema, &[keys, &[key]].concat(), value);
     match value {
         Value::Array(items) => {
             (0..).zip(items).map(|(at, it)| inner(format!("{at}"), it)).collect()
@@ -35,6 +37,7 @@ pub(super) fn with_plain_decimals(schema: &Value, keys: &[String], value: &Value
                 false => digits.into(),
             }
         }
+        Value::String(text) => String::from_iter(text.nfc()).into(),
         _ => value.clone(),
     }
 }

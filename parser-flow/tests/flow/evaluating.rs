@@ -223,3 +223,13 @@ fn a_decimal_is_compared_as_a_number_and_text_as_text() {
         [("total", 1.0), ("tip", 0.0), ("code", 0.0), ("prices", 1.0)]
     );
 }
+
+#[test]
+fn an_accent_is_the_same_however_it_was_saved() {
+    let schema = json!({"type": "object", "additionalProperties": {"type": "string"}});
+    let evaluation =
+        Evaluation::new(&Client::scripted(&echo()), &Parser::from_schema(&schema).unwrap());
+    let expected = json!({"a": "Cafe\u{301}", "b": "Cafe"});
+    let score = run(evaluation, &[case(r#"{"a": "Café", "b": "Café"}"#, expected)]).unwrap();
+    assert_eq!(Vec::from_iter(score.fields()), [("a", 1.0), ("b", 0.0)]);
+}
