@@ -37,6 +37,8 @@ impl<'a> PageFile<'a> {
     }
 
     pub(crate) fn write(&self, page: &str) -> Result<(), Failure> {
+        // The run itself may have written there, as with the same name for `--results`.
+        Self::new(Some(self.0))?;
         fs::write(self.0, page).map_err(|error| unwritable(self.0, error))
     }
 }

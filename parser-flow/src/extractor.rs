@@ -194,7 +194,8 @@ impl<T: DeserializeOwned> Extractor<T> {
 
 impl Finished {
     fn into_answer(self) -> Result<Value, AskError> {
-        let why = "the reply is cut off, and the part cannot be split further; allow more tokens";
+        let why =
+            "the reply is cut off; allow more tokens, or make the parts or their overlap smaller";
         if self.cut { Err(whole_error(ErrorKind::Truncated, why).into()) } else { Ok(self.answer) }
     }
 }

@@ -1,3 +1,4 @@
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use replyform::documents::Parts;
@@ -64,7 +65,8 @@ fn each_field_may_come_from_another_part_and_agreeing_evidence_is_kept() {
     assert!(guarantor.is_none() && *pets == ["cat"]);
     let Law { country, evidence } = law.as_ref().unwrap();
     assert_eq!((country.as_str(), &document[evidence.range()]), ("Peru", "Law of Peru"));
-    let quotes = Vec::from_iter(extraction.quotes().map(|(_, place)| &document[place.range()]));
+    let places = extraction.quotes().flat_map(|(_, places)| places);
+    let quotes = Vec::from_iter(places.map(|place| &document[place.range()]));
     assert_eq!(quotes, ["Law of Peru", "Courts of Peru"]);
 }
 
@@ -241,4 +243,36 @@ fn the_whole_answer_may_be_one_value() {
     assert_eq!(extract(&Parser::<Option<u32>>::new(), &spread(&[]), rent).into_value(), Ok(None));
     let error = extract(&Parser::<u32>::new(), &spread(&[]), rent).into_value().unwrap_err();
     assert_eq!(error.issues()[0].code(), IssueCode::MissingField);
+}
+
+#[test]
+fn an_item_or_a_key_that_holds_nothing_is_still_one() {
+    let document = spread(&["Rent 900.", "Pet cat."]);
+    let combined = |schema: Value, first: Value, second: Value, otherwise: Value| {
+        let answers = RefCell::new(vec![("Rent 900", first), ("Pet cat", second)]);
+        let model = |text: &str| {
+            let mut answers = answers.borrow_mut();
+            let at = answers.iter().position(|(mark, _)| text.contains(mark));
+            at.map_or(otherwise.clone(), |at| answers.remove(at).1)
+        };
+        extract(&Parser::from_schema(&schema).unwrap(), &document, model).into_value().unwrap()
+    };
+    for nothing in [json!(null), json!(""), json!({"a": null}), json!([])] {
+        let list = combined(json!({"type": "array"}), json!([1]), json!([nothing]), json!([]));
+        assert_eq!(list, json!([1, nothing]));
+    }
+    let map = json!({"type": ["object", "null"], "additionalProperties": {"type": "array"}});
+    let keys = combined(map.clone(), json!({"Ann": [1]}), json!({"Bob": []}), json!({}));
+    assert_eq!(keys, json!({"Ann": [1], "Bob": []}));
+    assert_eq!(combined(map, json!({}), json!({"Bob": []}), json!({})), json!({"Bob": []}));
+}
+
+#[test]
+fn an_optional_list_that_needs_an_item_is_left_out_if_no_part_has_one() {
+    let list = |kind: Value| json!({"type": kind, "minItems": 1});
+    let fields = json!({"absent": list(json!("array")), "null": list(json!(["array", "null"]))});
+    let schema = json!({"type": "object", "properties": fields, "required": ["null"]});
+    let model = |_: &str| json!({"absent": [], "null": []});
+    let value = extract(&Parser::from_schema(&schema).unwrap(), &spread(&[]), model).into_value();
+    assert_eq!(value.unwrap(), json!({"null": null}));
 }

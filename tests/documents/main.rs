@@ -1,6 +1,7 @@
 //! Long documents, split and combined with no client.
 
 mod combining;
+mod placing;
 mod splitting;
 
 use replyform::Parser;

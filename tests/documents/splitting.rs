@@ -115,3 +115,13 @@ fn a_blank_document_and_sizes_that_cannot_work_are_refused() {
     }
     assert_eq!(parts("Rent", usize::MAX, usize::MAX / 2).next_part().unwrap().text(), "Rent");
 }
+
+#[test]
+fn a_blank_part_is_neither_asked_about_nor_unread() {
+    let (mut parts, mut asked) = (parts(&format!("Rent{}due", "\n".repeat(2000)), 200, 20), 0);
+    while let Some(part) = parts.next_part() {
+        asked += 1;
+        parts.reply(part, "[]");
+    }
+    assert!(asked == 2 && parts.finish().value().is_ok(), "{asked}");
+}

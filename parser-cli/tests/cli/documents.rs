@@ -83,6 +83,14 @@ fn parse_and_a_plain_ask_write_the_page_too() {
 }
 
 #[test]
+fn the_page_never_replaces_the_results() {
+    let (folder, server) = (folder(), Server::start([PETS]));
+    let flags = "--chunk-size 9000 --results kept --html kept lease.txt";
+    assert_has(&folder.run(&line(&server, flags), "").stderr, "is not a page");
+    assert_has(&read(&folder, "kept"), r#""answer":{"evidence":"Pets are allowed"}"#);
+}
+
+#[test]
 fn a_passage_that_stands_several_times_says_so() {
     let (folder, parse) = (folder(), "parse --schema evidence.yaml --source lease.txt");
     let reply = r#"{"evidence": "Rent is due"}"#;

@@ -41,8 +41,13 @@ impl Quotes {
         quotes.is_none_or(|quotes| quotes.all.is_empty())
     }
 
+    /// Each quote's own place comes first.
     pub(crate) fn places(&self) -> impl Iterator<Item = (&Path, impl Iterator<Item = Place>)> {
-        let place = |range| self.source.place(range);
-        self.all.iter().map(move |quote| (&quote.path, self.source.find(&quote.text).map(place)))
+        self.all.iter().map(|Quoted { path, text, range }| {
+            // Lazy, so that only a caller who wants more than the first pays for the search.
+            let found = std::iter::once_with(|| self.source.find(text)).flatten();
+            let all = std::iter::once(range.clone()).chain(found.filter(move |it| it != range));
+            (path, all.map(|range| self.source.place(range)))
+        })
     }
 }

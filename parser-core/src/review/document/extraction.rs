@@ -135,10 +135,10 @@ impl<T> Extraction<T> {
         &self.unread
     }
 
-    /// The path and place of each quote. A path comes again for each further passage that another
-    /// part gives for the same value.
-    pub fn quotes(&self) -> impl Iterator<Item = (&Path, Place)> {
-        self.quotes.all.iter().map(|it| (&it.path, self.quotes.source.place(it.range.clone())))
+    /// The path of each quote, with its own place and then every other where its words stand. A
+    /// path comes again for each further passage that another part gives for the same value.
+    pub fn quotes(&self) -> impl Iterator<Item = (&Path, impl Iterator<Item = Place>)> {
+        self.quotes.places()
     }
 
     /// What the parser's checks warned of, if there is a value.
@@ -183,9 +183,10 @@ fn obstacle(
             &format!("the parts differ: {}", Vec::from_iter(shown).join(", ")),
         )
     });
-    let missing = missing
-        .iter()
-        .map(|it| issue(IssueCode::MissingField, it, "no part that was read states it"));
+    let missing = missing.iter().map(|path| {
+        let what = if *path == Path::root() { "an answer" } else { "it" };
+        issue(IssueCode::MissingField, path, &format!("no part that was read states {what}"))
+    });
     let mut issues = unread.chain(conflicts).chain(missing);
     Some(Error::new(kind, issues.by_ref().take(most).collect(), issues.count()))
 }
@@ -283,8 +284,7 @@ impl<T> Serialize for Extraction<T> {
             map.serialize_entry("error", error)?;
         }
         map.serialize_entry(if self.value.is_ok() { "value" } else { "partial" }, &self.partial)?;
-        let quotes = self.quotes().map(|(path, place)| json!({"path": path, "places": [place]}));
-        map.serialize_entry("quotes", &Value::from_iter(quotes))?;
+        map.serialize_entry("quotes", &self.quotes)?;
         if self.value.is_err() {
             map.serialize_entry("conflicts", &self.conflicts)?;
             map.serialize_entry("unread", &self.unread)?;

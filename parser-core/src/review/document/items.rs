@@ -45,7 +45,12 @@ fn once_each(mut items: Vec<Item>) -> Vec<Item> {
     for item in items {
         let is_past = |old: &mut Item| old.evidence.iter().all(|it| it.end <= item.position.0);
         done.extend(near.extract_if(.., is_past));
-        let others = near.iter_mut().filter(|old| !old.parts.contains(&item.parts[0]));
+        // A part that lists one passage twice means two items, but may list two pieces of one.
+        let part = item.parts[0];
+        let others = near.iter_mut().filter(|old| match old.evidence == item.evidence {
+            true => !old.parts.contains(&part),
+            false => old.parts[0] != part,
+        });
         match others
             .filter(|old| covers(&old.evidence, &item.evidence))
             .min_by_key(|old| length(old))

@@ -47,11 +47,11 @@ impl Merging<'_> {
         said.retain(|(_, stated)| !stated.is_null());
         let role = Role::of(self.shape, id, is_root);
         // Blank text gives way to any other.
-        let is_optional_group = matches!(role, Role::Group(_)) && takes_null(self.shape, id);
-        if is_optional_group || said.iter().any(|(_, stated)| !stated.is_empty()) {
+        let is_whole = matches!(role, Role::Single | Role::Claim(..));
+        if is_whole && said.iter().any(|(_, stated)| !stated.is_empty()) {
             said.retain(|(_, stated)| !stated.is_empty());
         }
-        if said.is_empty() {
+        if said.is_empty() || takes_null(self.shape, id) && stands_for_none(role, &said) {
             return None;
         }
         Some(match role {
@@ -89,13 +89,7 @@ impl Merging<'_> {
             let id = field.map(|it| it.node).or(object.rest.values()).unwrap_or(NodeId::ANY);
             let merged = match field {
                 Some(field) if field.required => self.required(id, &path, false, said),
-                // A part may give an optional group with nothing in it.
-                Some(_)
-                    if matches!(Role::of(self.shape, id, false), Role::Group(_))
-                        && said.iter().all(|(_, it)| it.is_empty()) =>
-                {
-                    return None;
-                }
+                Some(_) if stands_for_none(Role::of(self.shape, id, false), &said) => return None,
                 Some(_) => self.value(id, &path, false, said)?,
                 None => self.value(id, &path, false, said).unwrap_or(Stated::NULL),
             };
@@ -180,6 +174,18 @@ impl Merging<'_> {
         self.conflicts.push(Conflict { path: path.clone(), statements });
         Stated::NULL
     }
+}
+
+/// Whether the parts give only the empty form that their schema asks of a part with nothing to
+/// state. A map's keys are statements, whatever their values.
+fn stands_for_none(role: Role<'_>, said: &Said) -> bool {
+    said.iter().all(|(_, stated)| match (role, stated) {
+        (Role::List(list), Stated::List(items)) => items.is_empty() && list.length.min > 0,
+        (Role::Group(object), Stated::Object(members)) => {
+            members.iter().all(|(key, it)| object.field(key).is_some() && it.is_empty())
+        }
+        (_, other) => other.is_null(),
+    })
 }
 
 pub(super) fn has_looked(assessed: &Stated) -> bool {

@@ -4,6 +4,7 @@ mod extraction;
 mod items;
 mod merge;
 mod page;
+mod placing;
 mod relax;
 mod role;
 mod split;
@@ -16,6 +17,7 @@ use std::ops::Range;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
+use crate::base::text::trim;
 use crate::{AskError, AskErrorKind, Error, ErrorKind, Parser, Reply, Report, Source};
 pub use extraction::{Conflict, Extraction, Statement, Unread};
 use stated::Stated;
@@ -52,7 +54,8 @@ pub struct Parts<T> {
 
 enum State {
     Open,
-    Halved,
+    /// It is blank, or its halves stand for it.
+    Skipped,
     Read(Stated),
     Failed(AskError),
 }
@@ -111,8 +114,15 @@ impl<T: DeserializeOwned> Parts<T> {
 
     /// A part that has not been given out yet. A reply that is cut off adds two more.
     pub fn next_part(&mut self) -> Option<Part> {
-        let number = self.waiting.pop_front()?;
-        Some(Part { source: self.source.clone(), range: self.all[number].0.clone(), number })
+        loop {
+            let number = self.waiting.pop_front()?;
+            let (range, _, state) = &mut self.all[number];
+            let part = Part { source: self.source.clone(), range: range.clone(), number };
+            if !trim(part.text()).is_empty() {
+                return Some(part);
+            }
+            *state = State::Skipped;
+        }
     }
 
     /// Takes the model's reply for `part`. One that gives no value leaves the part
@@ -140,7 +150,7 @@ impl<T: DeserializeOwned> Parts<T> {
         let Some(halves) = halves.flatten() else {
             return self.all[part.number].2 = State::Failed(error);
         };
-        self.all[part.number].2 = State::Halved;
+        self.all[part.number].2 = State::Skipped;
         self.waiting.extend([self.all.len(), self.all.len() + 1]);
         self.all.extend(halves.map(|range| (range, halvings + 1, State::Open)));
     }
@@ -151,7 +161,7 @@ impl<T: DeserializeOwned> Parts<T> {
         let (mut read, mut unread) = (Vec::new(), Vec::new());
         for (range, _, state) in self.all {
             match state {
-                State::Halved => {}
+                State::Skipped => {}
                 State::Read(stated) => read.push((range, stated)),
                 State::Failed(error) => unread.push(Unread { range, error }),
                 State::Open => {

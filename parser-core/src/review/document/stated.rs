@@ -1,15 +1,14 @@
 //! What one part's answer states, and where in the document each thing stands.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
-use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::Part;
+use super::{Part, placing};
 use crate::base::text::trim;
 use crate::outcome::quotes::Quoted;
-use crate::{Path, Report, Source};
+use crate::{Path, Report};
 
 #[derive(Clone, Debug)]
 pub(super) enum Stated {
@@ -29,7 +28,7 @@ impl Stated {
         let mut stated = Self::new(report.json(), &Path::root(), &quotes);
         let source =
             report.quotes.as_ref().map_or_else(|| part.text().into(), |it| it.source.clone());
-        Placing { source, offset: part.range.start, places: HashMap::new() }.all(&mut stated);
+        placing::place(&mut stated, source, part.range.start);
         stated
     }
 
@@ -78,14 +77,15 @@ impl Stated {
         matches!(self, Self::Plain(Value::Null, _))
     }
 
-    /// Whether it holds nothing but nulls, blank text and empty lists.
+    /// Whether it holds nothing but nulls, blank text and lists with no items.
     pub(super) fn is_empty(&self) -> bool {
-        self.leaves().iter().all(|leaf| match leaf {
-            Self::Plain(json, _) => {
-                json.is_null() || json.as_str().is_some_and(|it| trim(it).is_empty())
-            }
-            _ => false,
-        })
+        match self {
+            Self::Plain(Value::String(text), _) => trim(text).is_empty(),
+            Self::Plain(json, _) => json.is_null(),
+            Self::Quote(..) => false,
+            Self::List(items) => items.is_empty(),
+            Self::Object(members) => members.iter().all(|(_, it)| it.is_empty()),
+        }
     }
 
     pub(super) fn quotes(&self, path: &Path, found: &mut Vec<Quoted>) {
@@ -127,7 +127,7 @@ impl Stated {
         }
     }
 
-    fn leaves_mut(&mut self) -> Vec<&mut Self> {
+    pub(super) fn leaves_mut(&mut self) -> Vec<&mut Self> {
         match self {
             Self::List(items) => items.iter_mut().flat_map(Self::leaves_mut).collect(),
             Self::Object(members) => {
@@ -135,71 +135,5 @@ impl Stated {
             }
             leaf => vec![leaf],
         }
-    }
-}
-
-type Places = Rc<[Range<usize>]>;
-
-/// Chooses among the places where a part has each passage.
-struct Placing {
-    source: Source,
-    offset: usize,
-    places: HashMap<String, Places>,
-}
-
-impl Placing {
-    fn all(&mut self, stated: &mut Stated) {
-        match stated {
-            Stated::Object(members) => members.iter_mut().for_each(|(_, it)| self.all(it)),
-            Stated::List(items) => {
-                let (mut after, mut taken) = (0, HashMap::new());
-                for item in items {
-                    let taken = taken.entry(item.clean()).or_default();
-                    after = self.one(item, after, taken).unwrap_or(after);
-                }
-            }
-            leaf => drop(self.one(leaf, 0, &mut HashSet::new())),
-        }
-    }
-
-    /// Puts `item` at a place of its rarest passage, and gives its start. Models list items in the
-    /// order of the text, so that is the first from `after` on that no equal item has `taken`.
-    fn one(
-        &mut self,
-        item: &mut Stated,
-        after: usize,
-        taken: &mut HashSet<usize>,
-    ) -> Option<usize> {
-        let mut leaves = item.leaves_mut();
-        if leaves.iter().any(|leaf| matches!(leaf, Stated::Quote(..))) {
-            leaves.retain(|leaf| matches!(leaf, Stated::Quote(..)));
-        }
-        let places = Vec::from_iter(leaves.iter().map(|leaf| self.places(leaf)));
-        let rarest = places.iter().filter(|all| !all.is_empty()).min_by_key(|all| all.len())?;
-        let (earlier, later) = rarest.split_at(rarest.partition_point(|it| it.start < after));
-        let mut starts = later.iter().chain(earlier).map(|place| place.start);
-        let start = starts.clone().find(|start| !taken.contains(start)).or(starts.next())?;
-        taken.insert(start);
-        for (leaf, places) in leaves.into_iter().zip(&places) {
-            let next = places.partition_point(|place| place.start < start);
-            let around = places.iter().skip(next.saturating_sub(1)).take(2);
-            match (leaf, around.min_by_key(|place| place.start.abs_diff(start)).cloned()) {
-                (Stated::Quote(_, range), Some(nearest)) => *range = nearest,
-                (Stated::Plain(_, range), nearest) => *range = nearest,
-                _ => {}
-            }
-        }
-        Some(start)
-    }
-
-    fn places(&mut self, leaf: &Stated) -> Places {
-        let passage = match leaf {
-            Stated::Quote(text, _) | Stated::Plain(Value::String(text), _) => text.clone(),
-            Stated::Plain(Value::Number(number), _) => number.to_string(),
-            _ => return Rc::new([]),
-        };
-        let shifted = |place: Range<usize>| place.start + self.offset..place.end + self.offset;
-        let found = self.places.entry(passage);
-        Rc::clone(found.or_insert_with_key(|it| self.source.find(it).map(shifted).collect()))
     }
 }
