@@ -243,3 +243,22 @@ fn a_field_says_that_it_took_a_second_turn_and_a_failure_counts_its_samples() {
     let error = after_a_fault().reply("No.").break_value().unwrap().unwrap_err();
     assert_eq!(error.usage(), Usage::new(5, 2));
 }
+
+fn doubt_of(question: Question, reply: &str) -> Doubt {
+    let conversation = Conversation::new(&any(), question).unwrap();
+    conversation.reply(reply).break_value().unwrap().unwrap().doubt().unwrap()
+}
+
+#[test]
+fn the_words_beside_an_attachment_are_no_source_unless_one_is_given() {
+    let photo = replyform_core::Attachment::from_url("https://example.com/a.png", None).unwrap();
+    let question = Question::new("Read this photo.").attach(photo).doubt(1).unwrap();
+    assert_eq!(flagged(&doubt_of(question.clone(), r#"["Acme"]"#)), [""; 0]);
+    assert_eq!(flagged(&doubt_of(question.source("Bolt Ltd"), r#"["Acme"]"#)), ["/0"]);
+}
+
+#[test]
+fn a_sample_that_was_asked_for_and_never_given_is_noted() {
+    let doubt = doubt_of(Question::new("Acme").doubt(2).unwrap(), r#"["Acme"]"#);
+    assert_eq!(doubt.notes(), ["reply 2 gives no value: input: that sample was not taken"]);
+}

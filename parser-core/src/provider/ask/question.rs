@@ -131,6 +131,11 @@ impl Question {
         self.source.as_deref().or(self.earlier_input.as_deref()).unwrap_or(self.input.content())
     }
 
+    /// Whether the answer may come from an attachment, so that its absence from the text says nothing.
+    pub(super) fn is_only_a_caption(&self) -> bool {
+        self.source.is_none() && !self.input.attachments().is_empty()
+    }
+
     /// The history and the input, unless the history already ends with all that the user says.
     pub(super) fn turns(&self) -> impl Iterator<Item = Message> {
         let is_said = self.history.last().is_some_and(|last| last.role() == Role::User);

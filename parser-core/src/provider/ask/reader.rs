@@ -96,7 +96,11 @@ pub(super) fn parse<T: DeserializeOwned>(
     };
     let (warnings, repairs) = (report.warnings().to_vec(), report.repairs().to_vec());
     let json: Value = report.json().clone();
-    let evidence = exchange.question.samples.map(|_| Evidence::new(parser, reply, &report).into());
+    let evidence = exchange.question.samples.map(|_| {
+        let mut evidence = Evidence::new(parser, reply, &report);
+        evidence.source.take_if(|_| exchange.question.is_only_a_caption());
+        evidence.into()
+    });
     let quotes = report.quotes.clone();
     Ok((Answer { evidence, quotes, ..Answer::new(report.into_value(), json, warnings) }, repairs))
 }

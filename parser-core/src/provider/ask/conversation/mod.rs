@@ -127,7 +127,8 @@ impl<T: DeserializeOwned> Conversation<T> {
     }
 
     /// Takes a further reply to the first messages, from this model or another. It only informs
-    /// the answer's [doubt](Answer::doubt).
+    /// the answer's [doubt](Answer::doubt), and must come before the [`reply`](Self::reply) that ends
+    /// the conversation.
     pub fn sample<'a>(&mut self, reply: impl Into<Reply<'a>>) {
         let (Reader::Parser(parser, _), reply) = (&self.reader, reply.into()) else { return };
         let report = parser.report(Reply::from(&reply).source(self.source()));

@@ -51,6 +51,9 @@ impl<T> Conversation<T> {
                 (others, answer.sampled) = self.samples.into_iter().unzip();
                 if let Some(evidence) = &mut answer.evidence {
                     evidence.others = others;
+                    let wanted = self.question.samples.unwrap_or(1) - 1;
+                    let untaken = Error::whole(ErrorKind::Input, "that sample was not taken");
+                    evidence.others.resize(wanted.max(evidence.others.len()), Err(untaken));
                 }
                 self.attempts.push(Attempt { reply, outcome: Ok(repairs), patched });
                 return ControlFlow::Break(Ok(Answer { attempts: self.attempts, ..answer }));
