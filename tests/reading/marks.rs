@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::table::*;
 
-const MARKED: [&str; 16] = [
+const MARKED: [&str; 18] = [
     "#### Decision: B\n\nAnswer A is shorter, but B is right.",
     "It is close.\n\n**Verdict:**\nB\n\nThanks for asking.",
     "A is wrong, so the correct answer is (B).",
@@ -20,6 +20,8 @@ const MARKED: [&str; 16] = [
     "First \\boxed{A}.\n\nOn the whole $\\boxed{\\textbf{(B)}}$ holds.",
     "私の評価は[[B]]です。",
     "Both are fine.\n\n[[B]]",
+    "It looks like [[B]].",
+    "[[B]], for example because it cites its source.",
     "Hm. <answer> B </answer>",
     "A is too short.\n\nB",
 ];
@@ -45,6 +47,9 @@ fn a_mention_is_no_answer() {
             "The student's answer: A",
             "For example, answer: A",
             "例如， 答案：A",
+            "Send them, and I will reply with a letter, like [[A]].",
+            "I will box it ($\\boxed{A}$, for example).",
+            "My verdict will be in the form \"[[A]]\".",
             "Ruled out:\nA",
             "I would write [[A]] if it were better.",
             "It is not \\boxed{A}.",

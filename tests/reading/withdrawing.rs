@@ -189,3 +189,30 @@ fn the_fields_of_an_assessed_value_can_be_withdrawn() {
     assert_eq!(read("room_count: 3"), Some(Ambiguous));
     assert_eq!(read("assessed: false"), Some(Ambiguous));
 }
+
+#[test]
+fn a_key_that_ends_an_expression_is_given_no_value() {
+    framed(
+        None,
+        &[
+            "@\n90 * room_count = 180",
+            "@\nThe price of each (180 / `room_count` = 90) is fair.",
+            "@\nroom_count × room_count = 4",
+        ],
+    );
+    framed(
+        Some(Ambiguous),
+        &[
+            "@\n* room_count = 3",
+            "@\nFloor 7 - room_count = 3",
+            "@\nfloor = 7 / room_count = 3",
+            "@\nSorry, floor 7 / room_count = 3",
+        ],
+    );
+}
+
+#[test]
+fn a_rating_out_of_some_number_is_a_value_unless_it_gives_the_same() {
+    framed(Some(Ambiguous), &["@\nRevised room_count: 3/10", "@\nroom_count: 1 / 5"]);
+    framed(None, &["@\nroom_count: 2/10", "@\nroom_count = 5/3", "@\nroom_count: 1/50"]);
+}

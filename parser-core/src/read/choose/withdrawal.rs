@@ -151,7 +151,7 @@ impl<'a> Chooser<'a> {
             let is_nothing =
                 matches!(stated.spelling.as_deref(), None | Some("null" | "false" | "0" | ""));
             let is_faulty_value = match token.kind {
-                Lexeme::Bare => false,
+                Lexeme::Bare => is_other_rating(tape.written(0), stated.value),
                 Lexeme::Null => !is_nothing,
                 kind => statement.is_json || types.meets(kind.types()),
             };
@@ -186,6 +186,21 @@ fn is_series(changes: &[(&Statement<'_>, Value)]) -> bool {
                 .zip(b.qualifier)
                 .is_some_and(|(a, b)| a != b && (first != second || is_numbered(a)))
         })
+}
+
+/// Whether `written` is like `6/10`, and `stated` is neither its 6, its quotient nor its percentage.
+fn is_other_rating(written: &str, stated: &Value) -> bool {
+    let number = |text: &str| text.trim().parse::<f64>().ok();
+    let pair = written.split_once('/').and_then(|(a, b)| number(a).zip(number(b)));
+    pair.zip(stated.as_f64()).is_some_and(|((points, most), stated)| {
+        let rounding = if stated.fract() == 0.0 { 0.5 } else { 0.05 };
+        let is_near = |worked_out: f64| (stated - worked_out).abs() <= rounding;
+        // A larger first number is a division, which may be rounded in any way.
+        points <= most
+            && stated != points
+            && !is_near(points / most)
+            && !is_near(100.0 * points / most)
+    })
 }
 
 fn spelling_of(value: &Value) -> String {

@@ -1,7 +1,8 @@
 //! Answers that are marked as judges and exam takers mark them: `Verdict: A`, `答案：B`, `\boxed{5}`, `[[C]]`.
 
 use super::words::{
-    BEFORE_MARK, DENIALS, EDGE_MARKS, RETRACTIONS, SUPPOSITIONS, after_any, has_any,
+    AFTER_SAMPLE, BEFORE_MARK, BEFORE_SAMPLE, DENIALS, EDGE_MARKS, RETRACTIONS, SUPPOSITIONS,
+    after_any, has_any,
 };
 use super::{Frame, Said, Scope, first_line, head, last_line, resolved, tail};
 use crate::base::text::trim;
@@ -87,7 +88,10 @@ impl Scope<'_> {
             let (before, after) = (&paragraph[..at], &paragraph[at + value.len()..]);
             let is_supposed =
                 after_any(after.trim_start_matches(['"', ' ']), SUPPOSITIONS).is_some();
-            let is_stated = !(is_supposed || is_hedged(before) || is_operand(before, after));
+            let is_stated = !(is_supposed
+                || is_hedged(before)
+                || is_sample(before, after)
+                || is_operand(before, after));
             all.push(marked(if is_stated { Frame::Boxed } else { Frame::Hedged }, value));
         }
     }
@@ -188,6 +192,16 @@ fn is_hedged(before: &str) -> bool {
     // A denial earlier in the sentence is of another option: `A is wrong, so the answer is B`.
     let clause = sentence.rsplit([',', '，', ';', '；']).next().unwrap_or_default();
     has_any(sentence, SUPPOSITIONS) || has_any(clause, DENIALS)
+}
+
+/// Whether the box between `before` and `after` only shows what an answer would look like.
+fn is_sample(before: &str, after: &str) -> bool {
+    let before = tail(before, REACH).trim_end_matches(|c| " $\"`*\\(".contains(c));
+    let after = head(after, REACH).trim_start_matches(|c| " $\"`*\\(),".contains(c));
+    // `\boxed{5}, for example when n is 2` goes on to illustrate something else.
+    let ends = |rest: &str| rest.is_empty() || rest.starts_with(['.', ')', '\r', '\n']);
+    BEFORE_SAMPLE.iter().any(|words| before.ends_with(words))
+        || after_any(after, AFTER_SAMPLE).is_some_and(ends)
 }
 
 /// Whether the box between `before` and `after` holds only a part of an expression.

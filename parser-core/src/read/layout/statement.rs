@@ -104,6 +104,9 @@ impl<'a> Scope<'a> {
         {
             return None;
         }
+        if symbol == Some('=') && self.ends_in_operator(line) && !has_any(line, APOLOGIES) {
+            return None;
+        }
         let rest =
             if symbol == Some('|') { cell_below(prose, at.start).unwrap_or(rest) } else { rest };
         let below = first_line(head(rest.trim_ascii_start(), REACH)).trim_ascii_end();
@@ -136,6 +139,20 @@ impl<'a> Scope<'a> {
             is_listed: is_bullet && symbol.is_some() && line.len() < REACH,
             qualifier: (!is_bullet && is_short && symbol.is_some()).then_some(lead),
         })
+    }
+
+    /// Whether the key after `line` is a last operand, as in `2 * nights = 6`, and so gets no value.
+    fn ends_in_operator(self, line: &str) -> bool {
+        let left = line.trim_end_matches([' ', '`']).strip_suffix(['+', '-', '*', '×', '/', '÷']);
+        // In `nights = 2 / total = 210` the sign only separates two statements.
+        let Some(left) = left.filter(|left| !left.contains('=')) else { return false };
+        let mut words = left.trim_end_matches([' ', '`', ')']).rsplit([' ', '(', '`', '$']);
+        let operand = words.next().unwrap_or_default();
+        let key = self.target.keys(self.shape).longest_prefix(operand);
+        // After a number, as in `Room 7 - total = 210`, a minus is as likely a dash.
+        let is_dash = line[left.len()..].starts_with('-');
+        key.is_some_and(|(_, length)| length == operand.len())
+            || (operand.ends_with(|c: char| c.is_ascii_digit()) && !is_dash)
     }
 
     /// The value that `rest` starts with, if the clause ends with it. Of a sum, the result.

@@ -81,6 +81,11 @@ pub(super) const SUPPOSITIONS: &[&str] = &[
     "比如", "如果", "假设",
 ];
 
+/// What shows a value to be a sample, directly before it and directly after it.
+pub(super) const BEFORE_SAMPLE: &[&str] =
+    &[", like", "(like", "something like", "such as", "in the form"];
+pub(super) const AFTER_SAMPLE: &[&str] = &["for example", "for instance"];
+
 /// Words after which a clause denies what it says.
 pub(super) const DENIALS: &[&str] = &["not", "wrong", "incorrect", "ruled", "错误", "不是"];
 
