@@ -162,12 +162,21 @@ fn a_comment_that_stands_for_the_rest_of_a_list_is_an_omission() {
     let parser = parser(
         json!({"type": "object", "properties": {"ids": {"type": "array", "items": {"type": "integer"}}}}),
     );
-    for end in [", /* remaining 14 omitted */", ", # 14 more\n", "\n// and so on\n"] {
+    for end in [
+        ", /* remaining 14 omitted */",
+        ", # 14 more\n",
+        "\n// and so on\n",
+        "\n,\n/* 14 more */\n",
+        "\n// 其余省略\n",
+    ] {
         let reply = format!(r#"{{"ids": [1, 2{end}]}}"#);
         assert_eq!(parser.parse(&reply).map_err(|error| error.kind()), Err(Invalid), "{reply}");
     }
-    let remarks =
-        ["{\"ids\": [1, 2 // one more than 1\n]}", "{\"ids\": [1, 2, // fetched last\n]}"];
+    let remarks = [
+        "{\"ids\": [1, 2 // one more than 1\n]}",
+        "{\"ids\": [1, 2, // fetched last\n]}",
+        "{\"ids\": [1, 2\n// 无省略\n]}",
+    ];
     all_read_as(&parser, json!({"ids": [1, 2]}), &remarks);
 }
 

@@ -25,6 +25,7 @@ const OMISSIONS: &[&str] = &[
     "additional",
     "go here",
     "goes here",
+    "省略",
 ];
 
 impl Scanner {
@@ -49,7 +50,7 @@ impl Scanner {
         let after_last = &source.text[self.last_end()..self.at];
         let comments = match after_last.split_once([',', '\n']) {
             _ if self.expect == Expect::Member => after_last,
-            Some((_, below)) => below,
+            Some((_, below)) => below.trim_ascii_start().strip_prefix(',').unwrap_or(below),
             None => return Ok(()),
         };
         // In any language: after a comma and on a line of its own, it stands where the next item would.
@@ -79,8 +80,10 @@ pub(crate) fn tells_of_more(comments: &str) -> bool {
     let text = comments.to_ascii_lowercase();
     let is_stated = |(at, word): (usize, &str)| {
         let (before, after) = (&text[..at], &text[at + word.len()..]);
-        !before.ends_with(char::is_alphabetic)
-            && !after.starts_with(char::is_alphabetic)
+        let is_in_word =
+            before.ends_with(char::is_alphabetic) || after.starts_with(char::is_alphabetic);
+        !(is_in_word && word.is_ascii())
+            && !before.ends_with(['不', '无', '未'])
             && !matches!(
                 before.trim_end().rsplit([' ', '/']).next(),
                 Some("no" | "none" | "nothing")
