@@ -80,14 +80,12 @@ pub(crate) fn tells_of_more(comments: &str) -> bool {
     let text = comments.to_ascii_lowercase();
     let is_stated = |(at, word): (usize, &str)| {
         let (before, after) = (&text[..at], &text[at + word.len()..]);
-        let is_in_word =
-            before.ends_with(char::is_alphabetic) || after.starts_with(char::is_alphabetic);
-        !(is_in_word && word.is_ascii())
-            && !before.ends_with(['不', '无', '未'])
-            && !matches!(
-                before.trim_end().rsplit([' ', '/']).next(),
-                Some("no" | "none" | "nothing")
-            )
+        let is_in_word = word.is_ascii()
+            && (before.ends_with(char::is_alphabetic) || after.starts_with(char::is_alphabetic));
+        let previous = before.trim_end().rsplit([' ', '/']).next();
+        let is_denied = before.ends_with(['不', '无', '未'])
+            || matches!(previous, Some("no" | "none" | "nothing"));
+        !(is_in_word || is_denied)
     };
     OMISSIONS.iter().any(|word| text.match_indices(word).any(is_stated))
 }
