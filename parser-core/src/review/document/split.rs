@@ -16,6 +16,9 @@ const PIECES: usize = 6;
 const LEAST_NEW: usize = 60;
 /// How far a cut moves back to get out of a word or a number.
 const LONGEST_WORD: usize = 100;
+/// How many pieces' worth of text the splitter sees at once. It reads all that is left for each
+/// piece, so a whole document would take quadratic time.
+const WINDOW: usize = 16;
 
 #[derive(Clone, Copy)]
 struct Cut {
@@ -69,10 +72,9 @@ fn last_cut(cuts: &[Cut], most_chars: usize) -> Cut {
 
 /// Both ends of `range`, and the places between its pieces of at most `piece` characters.
 fn cuts(source: &Source, range: Range<usize>, piece: usize) -> Vec<Cut> {
-    let splitter = TextSplitter::new(ChunkConfig::new(piece).with_trim(false));
     let mut end = Cut { byte: range.start, chars: 0 };
     let mut cuts = vec![end];
-    for chunk in splitter.chunks(&source.text()[range.clone()]) {
+    for chunk in pieces(&source.text()[range.clone()], piece) {
         let start = end;
         end = Cut { byte: start.byte + chunk.len(), chars: start.chars + chunk.chars().count() };
         // A part that started inside `non-refundable` would let `refundable` be quoted.
@@ -84,4 +86,16 @@ fn cuts(source: &Source, range: Range<usize>, piece: usize) -> Vec<Cut> {
         cuts.push([end].into_iter().chain(earlier).find(is_clean).unwrap_or(end));
     }
     cuts
+}
+
+fn pieces(mut text: &str, piece: usize) -> Vec<&str> {
+    let splitter = TextSplitter::new(ChunkConfig::new(piece).with_trim(false));
+    let mut all = Vec::new();
+    while let Some((end, _)) = text.char_indices().nth(piece.saturating_mul(WINDOW)) {
+        all.extend(splitter.chunks(&text[..end]));
+        // The last ends where the window does, which is no natural place.
+        text = &text[end - all.pop().map_or(0, str::len)..];
+    }
+    all.extend(splitter.chunks(text));
+    all
 }
