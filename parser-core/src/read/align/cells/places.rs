@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{CellKind, View};
 use crate::outcome::quotes::Quoted;
 use crate::outcome::report::Spans;
+use crate::read::tape::Token;
 use crate::{Path, Segment};
 
 /// How far the start and the end of a quote are from its first cell.
@@ -22,8 +23,19 @@ impl super::Cells {
 
 impl View<'_> {
     pub(crate) fn span(self, index: usize) -> Range<usize> {
+        self.span_near(index, &mut 0)
+    }
+
+    /// `near` is the token that was found last. Cells mostly come in the order of their tokens.
+    fn span_near(self, index: usize, near: &mut usize) -> Range<usize> {
         let (cell, tokens) = (self.aligned.cells[index], self.tape.tokens);
-        let first = tokens.partition_point(|token| token.start < cell.at);
+        let is_before = |token: &Token| token.start < cell.at;
+        let ahead = tokens.iter().skip(*near).take(4).position(|token| !is_before(token));
+        let first = match ahead {
+            Some(steps @ 1..) => *near + steps,
+            _ => tokens.partition_point(is_before),
+        };
+        *near = first;
         let mut here = (first..tokens.len())
             .take_while(|at| tokens[*at].start == cell.at)
             .filter(|at| !tokens[*at].kind.is_end());
@@ -33,22 +45,28 @@ impl View<'_> {
     }
 
     /// The spans of the value at `index` and of all within it, in the order of its JSON.
-    pub(crate) fn spans(self, mut index: usize) -> Spans {
+    pub(crate) fn spans(self, index: usize) -> Spans {
+        self.spans_near(index, &mut 0)
+    }
+
+    fn spans_near(self, mut index: usize, near: &mut usize) -> Spans {
         while matches!(self.aligned.cells[index].tag, CellKind::Context | CellKind::Failure) {
             index += 2;
         }
-        let cell = self.aligned.cells[index];
-        // A member that aligning added has its parent's place, and no text of its own.
-        let member = |key: usize| match self.aligned.cells[key + 1] {
-            added if added.at == cell.at && added.size() == 1 => Spans::default(),
-            _ => self.spans(key + 1),
-        };
-        let members = match cell.tag {
-            CellKind::List => self.aligned.inside(index).map(|item| self.spans(item)).collect(),
-            CellKind::Object => self.aligned.keys(index).map(member).collect(),
-            _ => Box::default(),
-        };
-        Spans::new(self.span(index), members)
+        let (cell, own) = (self.aligned.cells[index], self.span_near(index, near));
+        if !matches!(cell.tag, CellKind::List | CellKind::Object) {
+            return Spans::new(own, Box::default());
+        }
+        let keys = usize::from(cell.tag == CellKind::Object);
+        let (mut members, mut at) = (Vec::with_capacity(cell.count()), index + 1 + keys);
+        while at < index + cell.size() {
+            let member = self.aligned.cells[at];
+            // A member that aligning added has its parent's place, and no text of its own.
+            let is_added = keys == 1 && member.at == cell.at && member.size() == 1;
+            members.push(if is_added { Spans::default() } else { self.spans_near(at, near) });
+            at += member.size() + keys;
+        }
+        Spans::new(own, members.into())
     }
 
     /// Each quote of the whole value, in order.
