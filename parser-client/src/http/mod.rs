@@ -13,12 +13,14 @@ use serde_json::Value;
 use tokio::time::timeout;
 
 use crate::sender::ensure_runtime;
-use crate::{Backend, BackendFuture, Request, Sink, failure};
+use crate::{Backend, BackendFuture, Mode, Provider, Request, Sink, failure};
 use access::Credentials;
 pub(crate) use access::{Access, Key, Secret};
 use address::Address;
 
 const LONGEST_ERROR_BODY: usize = 64 << 10;
+/// Gemini refuses a schema that is past its unpublished limits with a 400 that names no cause.
+const TRY_PROMPT_MODE: &str = " (if the schema is too complex for Gemini, use the prompt mode)";
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
@@ -62,7 +64,7 @@ impl Http {
         let response = self.in_time(post.send()).await?;
         let mut reply = match response.status().is_success() {
             true => self.read_reply(response, sink).await?,
-            false => self.read_error(response).await?,
+            false => self.read_error(response, request.mode()).await?,
         };
         if let Some(account) = reply.provider_failure().map(|it| self.credentials.hide_in_json(it))
         {
@@ -95,7 +97,11 @@ impl Http {
 
     /// The status is the failure, so a body that stalls, breaks or goes on is read as far as it can
     /// be. It is a reply only where it holds what the model wrote, as Groq's 400 does.
-    async fn read_error(&self, mut response: Response) -> Result<Reply<'static>, AskError> {
+    async fn read_error(
+        &self,
+        mut response: Response,
+        mode: Mode,
+    ) -> Result<Reply<'static>, AskError> {
         let mut body = Vec::new();
         while body.len() < LONGEST_ERROR_BODY.min(self.limits.max_response_bytes)
             && let Ok(Some(piece)) = self.in_time(response.chunk()).await
@@ -108,8 +114,15 @@ impl Http {
             return Ok(reply);
         }
         let raw = String::from_utf8_lossy(&body);
-        let words =
+        let mut words =
             self.credentials.hide_in(error.and(reply.finish_detail()).unwrap_or(raw.trim()));
+        if response.status() == 400
+            && self.address.provider == Provider::Gemini
+            && matches!(mode, Mode::Native | Mode::Tool)
+            && error.is_some_and(|it| it.get("details").is_none())
+        {
+            words += TRY_PROMPT_MODE;
+        }
         Err(failure::of_status(
             response.status(),
             response.headers(),

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, SystemTime};
 
-use replyform_client::ClientBuilder;
-use replyform_client::Provider::Anthropic;
+use replyform_client::Provider::{Anthropic, Gemini};
+use replyform_client::{ClientBuilder, Mode};
 use replyform_core::AskErrorKind::{self, *};
 use replyform_core::{AskError, Question, Usage};
 use serde_json::{Value, json};
@@ -110,6 +110,22 @@ fn other_http_errors_name_their_cause_and_keep_earlier_attempts() {
         let error = fails(server.chat(), Http);
         assert_eq!((error.message(), error.attempts().len()), (message, 1));
         assert_eq!(server.received().len(), 2);
+    }
+}
+
+#[test]
+fn a_bare_400_from_gemini_after_a_schema_suggests_the_prompt_mode() {
+    let bare = json!({"code": 400, "message": "Request contains an invalid argument."});
+    let explained = json!({"code": 400, "message": "Bad key", "details": [{"reason": "KEY"}]});
+    for (fields, mode, suggests) in [
+        (&bare, Mode::Native, true),
+        (&bare, Mode::Tool, true),
+        (&bare, Mode::Prompt, false),
+        (&explained, Mode::Native, false),
+    ] {
+        let server = Server::start([Response::new(400, &[], error(fields.clone()))]);
+        let error = fails(server.builder(Gemini).mode(mode), Http);
+        assert_eq!(error.message().ends_with("use the prompt mode)"), suggests, "{error}");
     }
 }
 
