@@ -4,8 +4,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use replyform::__internal::errors::unlisted_issues;
-use replyform::__internal::text::printable;
+use replyform::text::printable;
 use replyform::{Error, Path, Place, Repair};
 
 use crate::excerpt::Excerpt;
@@ -26,7 +25,7 @@ pub(crate) fn issues(error: &Error, origin: &str, reply: &str) -> String {
         let place = issue.span().and_then(|span| pointing(Level::ERROR, origin, reply, span));
         heading(Level::ERROR, error.kind(), issue) + &place.unwrap_or_default()
     });
-    listed(shown, unlisted_issues(error))
+    listed(shown, error.unlisted())
 }
 
 /// Each repair with its place in `reply`.

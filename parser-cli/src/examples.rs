@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use replyform::__internal::errors::whole_error;
-use replyform::__internal::files::{parse_document, parse_exact_json};
+use replyform::load::{parse_document, parse_exact_json};
 use replyform::{Error, ErrorKind};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
@@ -28,7 +27,7 @@ fn input<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error>
 pub(crate) fn load(path: &Path) -> Result<Vec<Example>, Error> {
     let file = Input::file(path);
     read(&file.read(INPUT_BYTES)?)
-        .map_err(|cause| whole_error(ErrorKind::Input, format!("{}: {cause}", file.name())))
+        .map_err(|cause| Error::new(ErrorKind::Input, format!("{}: {cause}", file.name())))
 }
 
 fn read(text: &str) -> Result<Vec<Example>, String> {

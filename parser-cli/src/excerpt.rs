@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use replyform::__internal::text::printable;
+use replyform::text::printable;
 
 /// The most characters shown on either side of the span, and of the span itself.
 const AROUND: usize = 36;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use replyform::{AskError, AskErrorKind, Error, ErrorKind, SchemaError};
+use replyform::{AskError, AskErrorKind, Error, ErrorKind};
 
 use crate::{diagnostic, output};
 
@@ -61,18 +61,6 @@ impl Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self::in_reply(&error, "", "")
-    }
-}
-
-impl From<SchemaError> for Failure {
-    fn from(error: SchemaError) -> Self {
-        Self::new(Exit::Unusable, ErrorKind::Schema, error)
-    }
-}
-
-impl From<replyform_flow::Error> for Failure {
-    fn from(error: replyform_flow::Error) -> Self {
-        Self::new(Exit::Unusable, ErrorKind::Input, error)
     }
 }
 

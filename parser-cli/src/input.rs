@@ -5,9 +5,8 @@ use std::fs::File;
 use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
-use replyform::__internal::errors::whole_error;
-use replyform::__internal::files::{checked_text, decode_stream};
-use replyform::__internal::text::printable;
+use replyform::load::{checked_text, decode_stream};
+use replyform::text::printable;
 use replyform::{Error, ErrorKind};
 
 /// The library's own limit on a reply, in bytes.
@@ -110,10 +109,10 @@ impl Input {
     }
 
     fn fault(&self, cause: impl Display) -> Error {
-        whole_error(ErrorKind::Input, format!("{}: {cause}", self.name()))
+        Error::new(ErrorKind::Input, format!("{}: {cause}", self.name()))
     }
 }
 
 pub(crate) fn too_long(what: impl Display, max_bytes: usize) -> Error {
-    whole_error(ErrorKind::Limit, format!("{what} is longer than the limit of {max_bytes} bytes"))
+    Error::new(ErrorKind::Limit, format!("{what} is longer than the limit of {max_bytes} bytes"))
 }

@@ -5,8 +5,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use replyform::__internal::errors::whole_error;
-use replyform::__internal::text::is_unprintable;
+use replyform::text::is_unprintable;
 use replyform::{Error, ErrorKind};
 use serde::Serialize;
 
@@ -90,5 +89,5 @@ fn escaped(json: String) -> String {
 }
 
 fn unwritable(cause: impl Display) -> Error {
-    whole_error(ErrorKind::Input, format!("standard output cannot be written: {cause}"))
+    Error::new(ErrorKind::Input, format!("standard output cannot be written: {cause}"))
 }

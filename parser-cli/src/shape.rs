@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use replyform::__internal::files::read_document;
-use replyform::{Dialect, ErrorKind, Parser, SchemaError, Tools};
+use replyform::load::read_document;
+use replyform::{Dialect, Error, ErrorKind, Parser, Tools};
 use serde_json::Value;
 
 use crate::exit::{Exit, Failure};
@@ -19,7 +19,7 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    pub(crate) fn parser(&self) -> Result<Parser<Value>, SchemaError> {
+    pub(crate) fn parser(&self) -> Result<Parser<Value>, Error> {
         self.form.load(&self.schema)
     }
 }
@@ -39,11 +39,11 @@ impl Form {
         self.dialect
     }
 
-    pub(crate) fn load(self, schema: &Path) -> Result<Parser<Value>, SchemaError> {
+    pub(crate) fn load(self, schema: &Path) -> Result<Parser<Value>, Error> {
         self.apply(Parser::from_file(schema)?)
     }
 
-    pub(crate) fn apply(self, mut parser: Parser<Value>) -> Result<Parser<Value>, SchemaError> {
+    pub(crate) fn apply(self, mut parser: Parser<Value>) -> Result<Parser<Value>, Error> {
         if self.assessed {
             // The schema carries the convention, so every command has one type of parser.
             parser = Parser::from_schema(parser.assessed().schema())?;

@@ -13,8 +13,9 @@ const CRATE: Ranks = &[
     &["schema"],
     &["prompt", "read"],
     &["parser"],
-    &["provider", "load"],
-    &["review"],
+    &["ask", "load"],
+    &["doubt", "review"],
+    &["documents"],
 ];
 const READ: Ranks =
     &[&["tape"], &["notation"], &["align"], &["fast"], &["layout"], &["choose"], &["follow"]];

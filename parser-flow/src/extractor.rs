@@ -7,7 +7,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use futures_util::StreamExt;
 use replyform_client::Client;
-use replyform_core::__internal::errors::whole_error;
 use replyform_core::documents::{Extraction, Parts};
 use replyform_core::{AskError, ErrorKind, Parser, Question, Source, Usage};
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -83,7 +82,7 @@ impl<T: DeserializeOwned> Extractor<T> {
     #[must_use]
     pub fn question(
         self,
-        ask: impl Fn(&str) -> Result<Question, replyform_core::Error> + Send + Sync + 'static,
+        ask: impl Fn(&str) -> Result<Question, Error> + Send + Sync + 'static,
     ) -> Self {
         Self { question: Box::new(ask), ..self }
     }
@@ -129,7 +128,7 @@ impl<T: DeserializeOwned> Extractor<T> {
         mut progress: impl FnMut(usize, usize),
     ) -> Result<Extraction<T>, Error> {
         let mut parts =
-            Parts::new(&self.parser, document, self.size, self.overlap).map_err(Error::new)?;
+            Parts::new(&self.parser, document, self.size, self.overlap).map_err(Error::input)?;
         let (parser, mut done) = (parts.parser().clone(), 0);
         // The halves of the parts that were cut off make another round.
         loop {
@@ -160,8 +159,8 @@ impl<T: DeserializeOwned> Extractor<T> {
         parser: &Parser<IgnoredAny>,
         text: &str,
     ) -> Result<Result<Value, AskError>> {
-        let question = (self.question)(text).map_err(Error::new)?;
-        let first = self.client.first_request(parser, question.clone()).map_err(Error::new)?;
+        let question = (self.question)(text).map_err(Error::input)?;
+        let first = self.client.first_request(parser, question.clone()).map_err(Error::input)?;
         let request = digest(&json!([first.model(), first.body()]));
         let kept = self.spent().results.as_ref().and_then(|(_, kept)| kept.get(&request).cloned());
         if let Some(kept) = kept {
@@ -196,7 +195,7 @@ impl Finished {
     fn into_answer(self) -> Result<Value, AskError> {
         let why =
             "the reply is cut off; allow more tokens, or make the parts or their overlap smaller";
-        if self.cut { Err(whole_error(ErrorKind::Truncated, why).into()) } else { Ok(self.answer) }
+        if self.cut { Err(Error::new(ErrorKind::Truncated, why).into()) } else { Ok(self.answer) }
     }
 }
 

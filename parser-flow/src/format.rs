@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use replyform_core::__internal::files::read_text;
+use replyform_core::load::read_text;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -28,18 +28,18 @@ pub(crate) fn check_version(stated: &Value) -> Result<()> {
         }
         _ => format!("expected the number {VERSION}, found {stated}"),
     };
-    Err(Error::new(cause).at("version"))
+    Err(Error::input(cause).at("version"))
 }
 
 /// Reads an object as a `T`.
 pub(crate) fn typed<T: DeserializeOwned>(document: Value) -> Result<T> {
     if !document.is_object() {
-        return Err(Error::new(format_args!(
+        return Err(Error::input(format_args!(
             "expected keys with values, found {}",
             kind(&document)
         )));
     }
-    serde_path_to_error::deserialize(document).map_err(Error::new)
+    serde_path_to_error::deserialize(document).map_err(Error::input)
 }
 
 /// The text of a file that is read by lines. A lone `\r` ends one too, as it does in YAML.
@@ -59,7 +59,7 @@ pub(crate) fn check_name(name: &str) -> Result<()> {
     if !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-')) {
         return Ok(());
     }
-    Err(Error::new(format_args!("`{name}` is not a name; use only letters, digits, `_` and `-`")))
+    Err(Error::input(format_args!("`{name}` is not a name; use only letters, digits, `_` and `-`")))
 }
 
 pub(crate) fn kind(value: &Value) -> &'static str {

@@ -1,6 +1,6 @@
 //! Following a path into a value, and saying where it stops when nothing is there.
 
-use replyform_core::__internal::text::dot_path;
+use replyform_core::text::dot_path;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
@@ -29,7 +29,7 @@ fn dead_end(
     let place = if reached.is_empty() { "the document".to_owned() } else { format!("`{reached}`") };
     let cause = match value {
         Value::Object(members) => Error::unknown(key, &format!("a key of {place}"), members.keys()),
-        other => Error::new(format_args!("{place} is {} with no `{key}`", kind(other))),
+        other => Error::input(format_args!("{place} is {} with no `{key}`", kind(other))),
     };
     cause.at(format_args!("nothing at `{path}`"))
 }

@@ -24,7 +24,7 @@ impl Template {
                 rest = &rest[4..];
             } else if let Some(inside) = rest.strip_prefix("{{") {
                 let (name, after) = placeholder(inside).map_err(|error| {
-                    Error::new(format_args!("{error} (write `{{{{{{{{` for a literal `{{{{`)"))
+                    Error::input(format_args!("{error} (write `{{{{{{{{` for a literal `{{{{`)"))
                 })?;
                 parts.push(Part::Text(std::mem::take(&mut text)));
                 parts.push(Part::Placeholder(name.to_owned()));
@@ -64,7 +64,7 @@ impl Template {
 /// The name at the start of `inside`, and the text after its closing braces.
 fn placeholder(inside: &str) -> Result<(&str, &str)> {
     let (name, after) =
-        inside.split_once("}}").ok_or_else(|| Error::new("a `{{` is never closed"))?;
+        inside.split_once("}}").ok_or_else(|| Error::input("a `{{` is never closed"))?;
     check_name(name.trim())?;
     Ok((name.trim(), after))
 }

@@ -34,7 +34,7 @@ impl Variables {
         for name in names.into_iter().map(Into::into) {
             check_name(&name)?;
             if declared.contains_key(&name) {
-                return Err(Error::new(format_args!("`{name}` is declared twice")));
+                return Err(Error::input(format_args!("`{name}` is declared twice")));
             }
             declared.insert(name, None);
         }
@@ -76,7 +76,7 @@ impl Variables {
     pub fn render(&self, template: &str) -> Result<String, Error> {
         Template::parse(template)?.render(|name| {
             let value = self.0[self.slot(name)?].as_ref();
-            value.ok_or_else(|| Error::new(format_args!("nothing is stored in `{name}` yet")))
+            value.ok_or_else(|| Error::input(format_args!("nothing is stored in `{name}` yet")))
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use replyform::{Parser, SchemaError};
+use replyform::{Error, Parser};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -18,7 +18,7 @@ fn saved(files: &[(&str, impl AsRef<[u8]>)]) -> TempDir {
 }
 
 /// Loads the first of the files.
-fn load(files: &[(&str, impl AsRef<[u8]>)]) -> Result<Parser<Value>, SchemaError> {
+fn load(files: &[(&str, impl AsRef<[u8]>)]) -> Result<Parser<Value>, Error> {
     Parser::from_file(saved(files).path().join(files[0].0))
 }
 
@@ -202,16 +202,15 @@ fn a_symbolic_link_is_followed_only_within_the_folder() {
 fn an_absolute_path_is_refused_even_within_the_folder() {
     let folder = saved(&[("plain.json", "{}")]);
     let schema = json!({"$ref": folder.path().join("plain.json")});
-    let parser = replyform::__internal::files::parser_from_document(&schema, Some(folder.path()));
+    let parser = replyform::load::parser_from_document(&schema, Some(folder.path()));
     assert!(parser.err().unwrap().to_string().contains("only relative paths"));
 }
 
 #[test]
 fn a_document_reaches_files_only_when_given_a_folder() {
     let folder = saved(&[("count.json", r#"{"type": "integer"}"#)]);
-    let load = |folder| {
-        replyform::__internal::files::parser_from_document(&json!({"$ref": "count.json"}), folder)
-    };
+    let load =
+        |folder| replyform::load::parser_from_document(&json!({"$ref": "count.json"}), folder);
     assert_eq!(load(Some(folder.path())).unwrap().parse("7").unwrap(), 7);
     assert!(load(None).is_err());
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use replyform::__internal::text::{nearest, printable};
+use replyform::text::{nearest, printable};
 use replyform_flow::{Rules, ToolHistory, read_response};
 
 use crate::exit::{Exit, Failure, Outcome};

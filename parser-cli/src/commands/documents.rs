@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use futures_util::{StreamExt, stream};
 use indicatif::ProgressBar;
-use replyform::__internal::errors::whole_error;
 use replyform::documents::{Extraction, Extractor, Parts};
 use replyform::{Doubt, Error, ErrorKind, Parser, Usage};
 use serde::Serialize;
@@ -108,5 +107,5 @@ async fn extract(
         shown = (done, total);
     };
     let extraction = extractor.run(input.read(INPUT_BYTES)?, progress).await;
-    extraction.map_err(|error| whole_error(ErrorKind::Input, error.to_string()))
+    extraction.map_err(|error| Error::new(ErrorKind::Input, error.to_string()))
 }

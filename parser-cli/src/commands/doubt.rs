@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use rayon::prelude::*;
-use replyform::__internal::errors::whole_error;
 use replyform::{Doubt, Error, ErrorKind, Parser, Reply};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -113,7 +112,7 @@ fn doubted(
         replies.split_first().filter(|_| replies.len() <= MOST_REPLIES).ok_or_else(|| {
             let why =
                 format!("`replies` must hold from 1 to {MOST_REPLIES}, not {}", replies.len());
-            whole_error(ErrorKind::Input, format!("line {number}: {why}"))
+            Error::new(ErrorKind::Input, format!("line {number}: {why}"))
         })?;
     let (report, doubt) =
         parser.doubt(line.source.iter().fold(first.clone(), Reply::source), others)?;

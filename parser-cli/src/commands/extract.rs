@@ -1,6 +1,6 @@
 //! `replyform extract`.
 
-use replyform::__internal::text::is_unprintable;
+use replyform::text::is_unprintable;
 use replyform::{Error, Extracted};
 use serde_json::Value;
 

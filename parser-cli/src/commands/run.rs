@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use replyform::__internal::files::{parse_document, parse_exact_json};
+use replyform::load::{parse_document, parse_exact_json};
 use replyform::{AskErrorKind, ErrorKind};
 use replyform_flow::StepError;
 use serde_json::Value;

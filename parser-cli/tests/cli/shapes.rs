@@ -7,7 +7,7 @@ use crate::support::{Folder, INVOICE, assert_has, run};
 
 #[test]
 fn print_what_the_library_gives() {
-    let fields = replyform::__internal::files::parse_document(INVOICE).unwrap();
+    let fields = replyform::load::parse_document(INVOICE).unwrap();
     let plain = Parser::from_fields(&fields).unwrap();
     let assessed = plain.clone().assessed();
     for (flag, schema, instructions) in [

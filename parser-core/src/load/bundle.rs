@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::document::read_document;
-use crate::SchemaError;
+use crate::Error;
 use crate::schema::shape::{
     definitions_keyword, is_legacy, localised, localised_in_part, percent_decoded, subschemas_mut,
 };
@@ -19,7 +19,7 @@ pub(super) fn bundled(
     start: &str,
     folder: &Path,
     file: Option<&Path>,
-) -> Result<Value, SchemaError> {
+) -> Result<Value, Error> {
     // A schema that stands alone keeps its `$id`s and anchors, as it would in `from_schema`.
     if start.is_empty() && localised(root).is_ok() {
         return Ok(root.clone());
@@ -77,7 +77,7 @@ impl Part {
         start: &str,
         name: Option<String>,
         directory: &Path,
-    ) -> Result<Self, SchemaError> {
+    ) -> Result<Self, Error> {
         let (schema, anchors) = localised_in_part(schema, start)?;
         Ok(Self { name, directory: directory.to_owned(), schema, anchors })
     }
@@ -85,7 +85,7 @@ impl Part {
 
 impl Bundle<'_> {
     /// Rewrites the reference at one place, and gives the places that follow from it.
-    fn visit(&mut self, part: usize, pointer: &str) -> Result<Vec<Place>, SchemaError> {
+    fn visit(&mut self, part: usize, pointer: &str) -> Result<Vec<Place>, Error> {
         let Some(Value::Object(schema)) = self.parts[part].schema.pointer_mut(pointer) else {
             return Ok(Vec::new());
         };
@@ -95,7 +95,7 @@ impl Bundle<'_> {
             return Ok(next);
         };
         let (target, fragment) = self.follow(part, &reference).map_err(|why| {
-            SchemaError::at(
+            Error::schema_at(
                 format_args!("#{}{pointer}", self.prefix(part)),
                 format_args!("`{reference}`: {why}"),
             )
@@ -108,18 +108,18 @@ impl Bundle<'_> {
         Ok(next)
     }
 
-    fn follow(&mut self, from: usize, reference: &str) -> Result<Place, SchemaError> {
+    fn follow(&mut self, from: usize, reference: &str) -> Result<Place, Error> {
         let (file, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let part = if file.is_empty() { from } else { self.open(from, &percent_decoded(file))? };
         let Part { schema, anchors, .. } = &self.parts[part];
         let pointer = anchors.get(fragment).map_or(fragment, String::as_str);
         match schema.pointer(&percent_decoded(pointer)) {
             Some(_) => Ok((part, pointer.to_owned())),
-            None => Err(SchemaError::new("it points to nothing")),
+            None => Err(Error::schema("it points to nothing")),
         }
     }
 
-    fn open(&mut self, from: usize, file: &str) -> Result<usize, SchemaError> {
+    fn open(&mut self, from: usize, file: &str) -> Result<usize, Error> {
         let path = confined(self.folder, "schema", &self.parts[from].directory, file)?;
         if let Some(known) = self.by_path.get(&path) {
             return Ok(*known);
@@ -128,7 +128,7 @@ impl Bundle<'_> {
         let root = &self.parts[0].schema;
         let both_say = schema.get("$schema").and(root.get("$schema")).is_some();
         if both_say && is_legacy(&schema) != is_legacy(root) {
-            return Err(SchemaError::new(
+            return Err(Error::schema(
                 "that file is of another draft; give both the same `$schema`",
             ));
         }
@@ -158,13 +158,13 @@ impl Bundle<'_> {
         name.map(|name| format!("/{}/{name}", self.definitions)).unwrap_or_default()
     }
 
-    fn join(mut self) -> Result<Value, SchemaError> {
+    fn join(mut self) -> Result<Value, Error> {
         let mut root = self.parts.remove(0).schema;
         for Part { name, schema, .. } in self.parts {
             let all =
                 root.as_object_mut().map(|root| root.entry(self.definitions).or_insert(json!({})));
             let Some(Value::Object(all)) = all else {
-                return Err(SchemaError::new(format!("`{}` must be an object", self.definitions)));
+                return Err(Error::schema(format!("`{}` must be an object", self.definitions)));
             };
             all.extend(name.map(|name| (name, schema)));
         }
@@ -181,21 +181,21 @@ pub fn confined(
     owner: &str,
     directory: &Path,
     file: &str,
-) -> Result<PathBuf, SchemaError> {
+) -> Result<PathBuf, Error> {
     // Judged by its text alone: on Windows, even looking at `//host/x` is a network request.
     if file.contains(':') || file.starts_with(['/', '\\']) {
-        return Err(SchemaError::new(format!(
+        return Err(Error::schema(format!(
             "only relative paths are followed, and nothing is ever fetched; put a copy in the {owner}'s folder",
         )));
     }
     let real = |path: &Path| {
-        path.canonicalize().map_err(|error| SchemaError::new(format!("cannot be read: {error}")))
+        path.canonicalize().map_err(|error| Error::schema(format!("cannot be read: {error}")))
     };
     let path = real(&directory.join(file))?;
     if !path.starts_with(real(folder)?) {
-        return Err(SchemaError::new(format!(
+        return Err(Error::schema(format!(
             "it leads out of the {owner}'s folder; put a copy inside"
         )));
     }
-    if path.is_file() { Ok(path) } else { Err(SchemaError::new("it is not a file")) }
+    if path.is_file() { Ok(path) } else { Err(Error::schema("it is not a file")) }
 }

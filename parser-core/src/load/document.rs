@@ -8,18 +8,18 @@ use serde::de::{self, Deserialize, DeserializeOwned, MapAccess, SeqAccess, Visit
 use serde_saphyr::{MessageFormatter, UserMessageFormatter};
 
 use super::encoding::read_text;
-use crate::SchemaError;
+use crate::Error;
 
 /// Reads a JSON or YAML file. The extension says which, or else the text does.
 ///
 /// # Errors
 /// If the file cannot be read, or as for [`parse_document`]. The message starts with the path.
-pub fn read_document<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, SchemaError> {
+pub fn read_document<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, Error> {
     let path = path.as_ref();
     let text = read_text(path)?;
     let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     let document = if is_json { parse_json(&text) } else { parse_document(&text) };
-    document.map_err(|error| SchemaError::at(path.display(), error))
+    document.map_err(|error| Error::schema_at(path.display(), error))
 }
 
 /// Reads JSON or YAML text.
@@ -27,7 +27,7 @@ pub fn read_document<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, S
 /// # Errors
 /// If the text is neither, gives a key twice, expands its aliases past a bound, or is not a `T`.
 /// The message gives the line and the column.
-pub fn parse_document<T: DeserializeOwned>(text: &str) -> Result<T, SchemaError> {
+pub fn parse_document<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     // YAML would read most JSON too, but not all of its escapes, and not to the same depth.
     let is_json = serde_json::from_str::<de::IgnoredAny>(text).is_ok();
@@ -38,17 +38,17 @@ pub fn parse_document<T: DeserializeOwned>(text: &str) -> Result<T, SchemaError>
 ///
 /// # Errors
 /// As for [`parse_document`].
-pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T, SchemaError> {
+pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
     let document = serde_json::from_str(text).and_then(|DistinctKeys| serde_json::from_str(text));
     document.map_err(|error| {
         let (line, column) = (error.line(), error.column());
         let message = error.to_string();
         let cause = message.trim_end_matches(&format!(" at line {line} column {column}"));
-        SchemaError::new(format!("line {line}, column {column}: {cause}"))
+        Error::schema(format!("line {line}, column {column}: {cause}"))
     })
 }
 
-fn from_yaml<T: DeserializeOwned>(text: &str) -> Result<T, SchemaError> {
+fn from_yaml<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
     let options = serde_saphyr::options! {
         // `no` and `007` are labels far more often than a boolean and a number.
         strict_booleans: true,
@@ -62,7 +62,7 @@ fn from_yaml<T: DeserializeOwned>(text: &str) -> Result<T, SchemaError> {
         let cause = UserMessageFormatter.format_message(error.original_error());
         let place =
             error.location().map(|at| format!("line {}, column {}", at.line(), at.column()));
-        SchemaError::at(place.unwrap_or_default(), cause)
+        Error::schema_at(place.unwrap_or_default(), cause)
     })
 }
 

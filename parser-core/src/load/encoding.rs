@@ -9,7 +9,7 @@ use std::path::Path;
 
 use encoding_rs::{DecoderResult, UTF_16BE, UTF_16LE};
 
-use crate::SchemaError;
+use crate::Error;
 
 const CHUNK: usize = 64 * 1024;
 const LONGEST_MARK: usize = 4;
@@ -20,7 +20,7 @@ const BROKEN: u8 = 0xff;
 ///
 /// # Errors
 /// If the bytes are neither UTF-8 nor UTF-16. The message gives the line and the column.
-pub fn decode_text(bytes: &[u8]) -> Result<String, SchemaError> {
+pub fn decode_text(bytes: &[u8]) -> Result<String, Error> {
     read_all(bytes)
 }
 
@@ -28,10 +28,10 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, SchemaError> {
 ///
 /// # Errors
 /// If the file cannot be read or decoded. The message starts with its path.
-pub fn read_text(path: impl AsRef<Path>) -> Result<String, SchemaError> {
+pub fn read_text(path: impl AsRef<Path>) -> Result<String, Error> {
     let path = path.as_ref();
     let text = File::open(path).map_err(unreadable).and_then(read_all);
-    text.map_err(|error| SchemaError::at(path.display(), error))
+    text.map_err(|error| Error::schema_at(path.display(), error))
 }
 
 /// [`decode_text`] for input that is still arriving. What cannot be decoded comes out as bytes that
@@ -48,7 +48,7 @@ pub fn decode_stream<R: Read>(input: R) -> impl BufRead {
     }
 }
 
-fn read_all(input: impl Read) -> Result<String, SchemaError> {
+fn read_all(input: impl Read) -> Result<String, Error> {
     let mut bytes = Vec::new();
     decode_stream(input).read_to_end(&mut bytes).map_err(unreadable)?;
     checked_text(bytes)
@@ -58,19 +58,19 @@ fn read_all(input: impl Read) -> Result<String, SchemaError> {
 ///
 /// # Errors
 /// As for [`decode_text`].
-pub fn checked_text(bytes: Vec<u8>) -> Result<String, SchemaError> {
+pub fn checked_text(bytes: Vec<u8>) -> Result<String, Error> {
     String::from_utf8(bytes).map_err(|error| {
         let before = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
         let line = before.split('\n').count();
         let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
-        SchemaError::new(format!(
+        Error::schema(format!(
             "line {line}, column {column}: the text is not valid UTF-8 or UTF-16; save it as UTF-8"
         ))
     })
 }
 
-fn unreadable(error: io::Error) -> SchemaError {
-    SchemaError::new(format!("cannot be read: {error}"))
+fn unreadable(error: io::Error) -> Error {
+    Error::schema(format!("cannot be read: {error}"))
 }
 
 enum Encoding {

@@ -17,7 +17,7 @@ use crate::base::path::pointer_token;
 use crate::base::text::nearest;
 use crate::schema::shape::{constrains, percent_decoded, picked};
 use crate::schema::tool::schema_within;
-use crate::{Parser, SchemaError};
+use crate::{Error, Parser};
 
 /// The keys by which a field list is known.
 const ROOTS: [&str; 3] = ["fields", "parser", "agent"];
@@ -39,13 +39,13 @@ impl Parser<Value> {
     /// # Errors
     /// If a file cannot be read, is not UTF-8 or UTF-16, is not JSON or YAML, or gives a key twice; if a
     /// reference is remote or leaves the folder, even by a symbolic link; or if the shape is unusable.
-    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, SchemaError> {
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let parser = match with_fragment(path) {
             Some((file, fragment)) => part_of(&read_document(file)?, file, fragment),
             None => build(&read_document(path)?, path.parent(), Some(path)),
         };
-        parser.map_err(|error| SchemaError::at(path.display(), error))
+        parser.map_err(|error| Error::schema_at(path.display(), error))
     }
 }
 
@@ -56,7 +56,7 @@ impl Parser<Value> {
 pub fn parser_from_document(
     document: &Value,
     folder: Option<&Path>,
-) -> Result<Parser<Value>, SchemaError> {
+) -> Result<Parser<Value>, Error> {
     build(document, folder, None)
 }
 
@@ -64,7 +64,7 @@ fn build(
     document: &Value,
     folder: Option<&Path>,
     file: Option<&Path>,
-) -> Result<Parser<Value>, SchemaError> {
+) -> Result<Parser<Value>, Error> {
     // Keys beside a field list are its user's own.
     let is_listed = ROOTS.iter().any(|key| document.get(key).is_some());
     let within = schema_within(document).filter(|_| !is_listed);
@@ -72,10 +72,10 @@ fn build(
     ensure_a_root(document)?;
     match folder {
         _ if document.is_null() => {
-            Err(SchemaError::new("it is empty; expected a JSON Schema or a field list"))
+            Err(Error::schema("it is empty; expected a JSON Schema or a field list"))
         }
         _ if is_field_list(document) => Parser::from_fields(document),
-        _ if document.as_object().is_some_and(has_no_keyword) => Err(SchemaError::new(
+        _ if document.as_object().is_some_and(has_no_keyword) => Err(Error::schema(
             "none of its keys belongs to a JSON Schema or a field list, so it would accept any reply",
         )),
         Some(folder) => Parser::from_schema(&bundle::bundled(document, "", folder, file)?),
@@ -89,14 +89,11 @@ fn with_fragment(path: &Path) -> Option<(&Path, &str)> {
     (!path.exists() && Path::new(file).exists()).then_some((Path::new(file), fragment))
 }
 
-fn part_of(document: &Value, file: &Path, fragment: &str) -> Result<Parser<Value>, SchemaError> {
+fn part_of(document: &Value, file: &Path, fragment: &str) -> Result<Parser<Value>, Error> {
     let (reference, start) = (format!("#{fragment}"), percent_decoded(fragment));
     if start.starts_with('/') && document.pointer(&start).is_none() {
         let choices = choices(document).map(|choices| format!("; it has {choices}"));
-        return Err(SchemaError::new(format!(
-            "it points to nothing{}",
-            choices.unwrap_or_default()
-        )));
+        return Err(Error::schema(format!("it points to nothing{}", choices.unwrap_or_default())));
     }
     // Other files are opened only if this part needs them.
     let part = picked(document, &reference).or_else(|_| {
@@ -107,12 +104,12 @@ fn part_of(document: &Value, file: &Path, fragment: &str) -> Result<Parser<Value
 }
 
 /// Refuses definitions of which none is said to be the answer.
-fn ensure_a_root(document: &Value) -> Result<(), SchemaError> {
+fn ensure_a_root(document: &Value) -> Result<(), Error> {
     let applies = |key: &String| matches!(key.as_str(), "$ref" | "$dynamicRef" | "allOf");
     let is_bare = |root: &Map<String, Value>| !constrains(root) && !root.keys().any(applies);
     match choices(document) {
         Some(choices) if document.as_object().is_some_and(is_bare) && !is_field_list(document) => {
-            Err(SchemaError::new(format!(
+            Err(Error::schema(format!(
                 "it holds only definitions, so it would accept any reply; after the file's name, put one of {choices}"
             )))
         }
@@ -141,17 +138,17 @@ fn choices(document: &Value) -> Option<String> {
 ///
 /// # Errors
 /// As for [`parse_json`], and if a whole number has more digits than a `Value` keeps.
-pub fn parse_exact_json(text: &str) -> Result<Value, SchemaError> {
-    static EXACT: LazyLock<Result<Parser<Value>, SchemaError>> = LazyLock::new(|| {
+pub fn parse_exact_json(text: &str) -> Result<Value, Error> {
+    static EXACT: LazyLock<Result<Parser<Value>, Error>> = LazyLock::new(|| {
         Ok(Parser::from_schema(&Value::Bool(true))?.strict(true).max_bytes(usize::MAX))
     });
     let value = parse_json(text)?;
     let Err(error) = EXACT.as_ref().map_err(Clone::clone)?.parse(text) else { return Ok(value) };
     let Some(issue) = error.issues().first() else {
-        return Err(SchemaError::new(error.to_string()));
+        return Err(Error::schema(error.to_string()));
     };
     let before = &text[..issue.span().map_or(0, |span| span.start)];
-    Err(SchemaError::new(format!("line {}: {issue}", before.matches('\n').count() + 1)))
+    Err(Error::schema(format!("line {}: {issue}", before.matches('\n').count() + 1)))
 }
 
 /// Whether it is some other file, given by mistake.

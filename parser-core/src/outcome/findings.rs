@@ -57,7 +57,7 @@ impl Findings {
             return Ok(self.warnings.into_iter().enumerate().map(issue).collect());
         }
         let unlisted = self.errors.len().saturating_sub(most);
-        Err(Error::new(
+        Err(Error::of_issues(
             ErrorKind::Invalid,
             self.errors.into_iter().take(most).enumerate().map(issue).collect(),
             unlisted,

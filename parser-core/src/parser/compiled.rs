@@ -8,12 +8,12 @@ use crate::prompt::sketch;
 use crate::read::Target;
 use crate::schema::shape::{Shape, localised};
 use crate::schema::tool;
-use crate::{Dialect, SchemaError};
+use crate::{Dialect, Error};
 
 #[derive(Debug)]
 pub(crate) struct Compiled {
     pub schema: Value,
-    pub usable: Result<(Shape, Target), SchemaError>,
+    pub usable: Result<(Shape, Target), Error>,
     instructions: OnceLock<String>,
     dialects: [OnceLock<Arc<Self>>; Dialect::ALL.len()],
 }
@@ -26,7 +26,7 @@ impl Compiled {
         Self::new(schema, shape)
     }
 
-    pub(crate) fn new(schema: Value, shape: Result<Shape, SchemaError>) -> Self {
+    pub(crate) fn new(schema: Value, shape: Result<Shape, Error>) -> Self {
         let usable = shape.map(|shape| {
             let wanted = Target::of(&shape, &schema);
             (shape, wanted)
@@ -38,7 +38,7 @@ impl Compiled {
     pub(crate) fn in_dialect(&self, dialect: Dialect) -> Arc<Self> {
         let translated = || {
             let wire = self.shape().and_then(|shape| {
-                dialect.translate(shape).map_err(|obstacles| SchemaError::from(&obstacles[0]))
+                dialect.translate(shape).map_err(|obstacles| Error::from(&obstacles[0]))
             });
             Arc::new(match wire {
                 Ok((schema, shape)) => Self::new(schema, Ok(shape)),
@@ -48,7 +48,7 @@ impl Compiled {
         Arc::clone(self.dialects[dialect as usize].get_or_init(translated))
     }
 
-    pub(crate) fn shape(&self) -> Result<&Shape, SchemaError> {
+    pub(crate) fn shape(&self) -> Result<&Shape, Error> {
         self.usable.as_ref().map(|(shape, _)| shape).map_err(Clone::clone)
     }
 

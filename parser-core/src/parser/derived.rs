@@ -6,16 +6,12 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::compiled::Compiled;
-use crate::{Parser, SchemaError};
+use crate::{Error, Parser};
 
 impl<T> Parser<T> {
     /// A parser for `schema` with this one's options. `typed` says whether a Rust type will read
     /// the result.
-    pub(crate) fn for_schema<U>(
-        &self,
-        schema: Value,
-        typed: bool,
-    ) -> Result<Parser<U>, SchemaError> {
+    pub(crate) fn for_schema<U>(&self, schema: Value, typed: bool) -> Result<Parser<U>, Error> {
         let mut parser = Parser::compiled(Compiled::from_schema(schema, typed));
         parser.options.clone_from(&self.options);
         parser.allowed.clone_from(&self.allowed);

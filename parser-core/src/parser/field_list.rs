@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::schema::fields::to_schema;
-use crate::{Parser, SchemaError};
+use crate::{Error, Parser};
 
 impl Parser<Value> {
     /// The parser for a field list: `{name, description?, fields}`, alone, under `parser`, or under
@@ -35,7 +35,7 @@ impl Parser<Value> {
     /// # Errors
     /// If a key or a type is unknown, a name or a value is given twice, or something is missing or
     /// of the wrong kind. The message names the field.
-    pub fn from_fields(list: &Value) -> Result<Self, SchemaError> {
+    pub fn from_fields(list: &Value) -> Result<Self, Error> {
         Self::from_schema(&to_schema(list)?)
     }
 }

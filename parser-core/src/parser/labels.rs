@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Map, Value, json};
 
 use crate::schema::shape::{localised, resolve};
-use crate::{Parser, Path, SchemaError, Segment};
+use crate::{Error, Parser, Path, Segment};
 
 /// References that lead on and on without a step into the value are a cycle.
 const MOST_REFERENCES: usize = 64;
@@ -34,16 +34,16 @@ impl<T> Parser<T> {
         &self,
         place: &str,
         labels: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
-    ) -> Result<Self, SchemaError> {
+    ) -> Result<Self, Error> {
         let typed = self.plain.shape()?.typed;
-        let choices = choices(labels).map_err(|why| SchemaError::at(place, why))?;
+        let choices = choices(labels).map_err(|why| Error::schema_at(place, why))?;
         let root = localised(&self.plain.schema)?;
         let path = Path::from(place.replace("[]", &format!("[{EVERY_ITEM}]")));
         let mut narrowing = Narrowing { root: &root, choices, copies: Map::new() };
         let mut schema = root.clone().into_owned();
         if !narrowing.narrow(&mut schema, &path.segments().collect::<Vec<_>>(), 0) {
             let why = "the answer has no free text here to give labels to; write a place as `items[].kind`";
-            return Err(SchemaError::at(place, why));
+            return Err(Error::schema_at(place, why));
         }
         if !narrowing.copies.is_empty() {
             let shared = root["$defs"].as_object().cloned().unwrap_or_default();

@@ -22,7 +22,7 @@ use crate::parser::compiled::Compiled;
 use crate::read::{Allowed, Chooser, Chosen, Context, Options, Scope};
 use crate::{
     Assessed, Dialect, Error, ErrorKind, Findings, Finish, Issue, Notation, Path, Repair, Reply,
-    Report, SchemaError, Source,
+    Report, Source,
 };
 
 /// Beyond this depth, reading and dropping a value could overflow a thread's stack.
@@ -66,7 +66,7 @@ impl<T: DeserializeOwned + schemars::JsonSchema> Parser<T> {
     ///
     /// # Errors
     /// If the type's schema is unusable, such as by a pattern that does not compile.
-    pub fn try_new() -> Result<Self, SchemaError> {
+    pub fn try_new() -> Result<Self, Error> {
         Self::new().usable()
     }
 }
@@ -83,7 +83,7 @@ impl Parser<Value> {
     ///
     /// # Errors
     /// If the schema is not valid, or refers to anything outside itself.
-    pub fn from_schema(schema: &Value) -> Result<Self, SchemaError> {
+    pub fn from_schema(schema: &Value) -> Result<Self, Error> {
         Self::compiled(Compiled::from_schema(schema.clone(), false)).usable()
     }
 
@@ -131,7 +131,7 @@ impl<T> Parser<T> {
         }
     }
 
-    fn usable(self) -> Result<Self, SchemaError> {
+    fn usable(self) -> Result<Self, Error> {
         self.compiled.shape()?;
         Ok(self)
     }
@@ -245,7 +245,7 @@ impl<T> Parser<T> {
     /// # Errors
     /// If the dialect cannot express the type even with JSON text for its inner parts, or
     /// if the schema is beyond the provider's limits. The message names the field and the way out.
-    pub fn dialect(&self, dialect: Dialect) -> Result<Self, SchemaError> {
+    pub fn dialect(&self, dialect: Dialect) -> Result<Self, Error> {
         Self { compiled: self.plain.in_dialect(dialect), dialect: Some(dialect), ..self.clone() }
             .usable()
     }
@@ -276,7 +276,7 @@ impl<T> Parser<T> {
         let (shape, target) = self.compiled.usable.as_ref().map_err(Clone::clone)?;
         let source = source.or(self.shared_source.as_ref());
         if target.has_quotes && source.is_none() {
-            return Err(Error::whole(
+            return Err(Error::new(
                 ErrorKind::Input,
                 "the answer has quotes, and no source was given to check them against",
             ));
@@ -290,7 +290,7 @@ impl<T> Parser<T> {
     }
 
     pub(crate) fn too_long(&self) -> Error {
-        Error::whole(
+        Error::new(
             ErrorKind::Limit,
             format!("the reply is longer than the limit of {} bytes", self.options.max_bytes),
         )

@@ -28,7 +28,7 @@ impl<T: DeserializeOwned> Parser<T> {
         let own = named.or(first).unwrap_or_default();
         if named.is_none() && names.any(|name| name != own) {
             let message = "the reply calls several tools, and none is named for the answer";
-            return Err(Error::whole(ErrorKind::Ambiguous, message));
+            return Err(Error::new(ErrorKind::Ambiguous, message));
         }
         // A call that has no name is taken to be of the one tool that was asked for.
         let is_own = |call: &ToolCall| call.name() == own || call.name().is_empty();
@@ -42,7 +42,7 @@ impl<T: DeserializeOwned> Parser<T> {
         };
         if calls.len() > 1 && calls.iter().any(|call| is_own(call) && is_cut(call)) {
             let message = "one of the calls stops before its arguments end";
-            return Err(Error::whole(ErrorKind::Malformed, message));
+            return Err(Error::new(ErrorKind::Malformed, message));
         }
         let lines = calls.iter().map(|call| match is_own(call) {
             true => Cow::from(call.arguments()),

@@ -1,7 +1,4 @@
-//! Judgements on a schema, and on an answer that has been read.
+//! Judgements on a schema, and on a change to one.
 
 pub(crate) mod diff;
-#[cfg(feature = "documents")]
-pub(crate) mod document;
-pub(crate) mod doubt;
 pub(crate) mod lint;

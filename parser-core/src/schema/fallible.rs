@@ -122,7 +122,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for FallibleVisitor<T> {
                     let (path, span): (Path, Range<usize>) = map.next_value()?;
                     let issue =
                         Issue::new(IssueCode::Deserialize, path, Some(span), &refusal.to_string());
-                    error = Some(Error::new(ErrorKind::Invalid, vec![issue], 0));
+                    error = Some(Error::of_issues(ErrorKind::Invalid, vec![issue], 0));
                 }
                 (Key::Place, None) => return Err(de::Error::missing_field("value")),
             }

@@ -13,7 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use replyform_core::__internal::files::read_document;
+use replyform_core::load::read_document;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -149,10 +149,10 @@ fn check_ids(ids: &[String]) -> Result<()> {
     for (index, id) in ids.iter().enumerate() {
         check_name(id)?;
         if ids[..index].contains(id) {
-            return Err(Error::new(format_args!("`{id}` is listed twice")));
+            return Err(Error::input(format_args!("`{id}` is listed twice")));
         }
     }
-    if ids.is_empty() { Err(Error::new("the list is empty")) } else { Ok(()) }
+    if ids.is_empty() { Err(Error::input("the list is empty")) } else { Ok(()) }
 }
 
 fn name_of(folder: &Path) -> String {

@@ -56,7 +56,7 @@ impl Model {
 
     pub(super) fn check(&self) -> Result<()> {
         if self.api_key.is_some() {
-            return Err(Error::new(
+            return Err(Error::input(
                 "a file cannot choose a key; whoever runs the flow does, with `--api-key-env MODEL=VARIABLE` or `Flow::connect`",
             ));
         }
@@ -66,12 +66,12 @@ impl Model {
     /// Checks that this model can be asked for what `parser` reads.
     pub(super) fn check_schema(&self, name: &str, parser: &Parser<Value>) -> Result<()> {
         if !self.json_schema && !matches!(self.mode, Mode::Prompt | Mode::Json) {
-            return Err(Error::new(format_args!(
+            return Err(Error::input(format_args!(
                 "the model `{name}` declares no JSON Schema support; give it `json_schema: true`, or `mode: prompt` to describe the schema in the prompt only"
             )));
         }
         match self.rehearsal()?.ask_with(parser, "").now_or_never() {
-            Some(Err(error)) if error.kind() == AskErrorKind::Schema => Err(Error::new(
+            Some(Err(error)) if error.kind() == AskErrorKind::Schema => Err(Error::input(
                 format_args!("the model `{name}` cannot take this schema: {}", error.message()),
             )),
             _ => Ok(()),
@@ -81,7 +81,7 @@ impl Model {
     /// The real client's settings on an empty script: it makes the same checks, and sends nothing.
     fn rehearsal(&self) -> Result<Client> {
         let client = self.builder().script(&ScriptedModel::new([""; 0])).build();
-        client.map_err(|error| Error::new(error.message()))
+        client.map_err(|error| Error::input(error.message()))
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a schema shows about a result before there is one, so that a misspelt key or label is an
 //! error at load. Whatever it leaves open passes, and is met during the run.
 
-use replyform_core::__internal::text::same_json;
+use replyform_core::text::same_json;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
@@ -118,7 +118,7 @@ fn mismatch(forms: &[&Value], value: &Value) -> Error {
     let labels = Vec::from_iter(labels.map(Value::to_string));
     if labels.is_empty() {
         let types = Vec::from_iter(forms.iter().map(|form| form["type"].to_string()));
-        return Error::new(format_args!(
+        return Error::input(format_args!(
             "`{value}` is not of that result's type, {}",
             types.join(" or ")
         ));

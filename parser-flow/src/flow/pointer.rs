@@ -28,7 +28,7 @@ impl TryFrom<String> for Pointer {
             Ok(pointer) => pointer.tokens().map(|token| token.decoded().into_owned()).collect(),
             Err(error) if error.is_no_leading_slash() => Vec::new(),
             Err(_) => {
-                return Err(Error::new(format_args!(
+                return Err(Error::input(format_args!(
                     "`{text}`: write `~0` for `~`, and `~1` for `/`"
                 )));
             }
@@ -41,7 +41,7 @@ impl TryFrom<String> for Pointer {
             ["variables"] => Target::AllVariables,
             ["variables", name, ..] => Target::Variable(name.to_owned()),
             _ => {
-                return Err(Error::new(format_args!(
+                return Err(Error::input(format_args!(
                     "`{text}` must start with `/payload`, `/steps/ID/result` or `/variables`"
                 )));
             }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use replyform_client::{Client, ClientBuilder};
-use replyform_core::__internal::text::same_json;
+use replyform_core::text::same_json;
 use replyform_core::{AskError, Question};
 use serde_json::{Map, Value, json};
 
@@ -47,7 +47,7 @@ impl Flow {
         for (name, model) in &self.scope.models {
             if self.scope.steps.values().any(|step| step.model == *name) {
                 let client = adjust(name, model.builder()).build();
-                let client = client.map_err(|error| Error::new(error.message()));
+                let client = client.map_err(|error| Error::input(error.message()));
                 clients.insert(name.clone(), client.at(format_args!("models.{name}"))?);
             }
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use indexmap::IndexMap;
-use replyform_core::__internal::files::parser_from_document;
+use replyform_core::load::parser_from_document;
 use replyform_core::{Parser, Question};
 use serde_json::{Map, Value, json};
 
@@ -46,7 +46,7 @@ impl Step {
     pub(super) fn new(file: StepFile, folder: &Path, scope: &Scope) -> Result<Self> {
         let StepFile { input, prompt, output, store, when, restate, .. } = file;
         let max_iterations = file.max_iterations.unwrap_or(DEFAULT_TURNS);
-        let unset = || Error::new("the step names none, and there is no `defaults.model`");
+        let unset = || Error::input("the step names none, and there is no `defaults.model`");
         let model =
             file.model.or_else(|| scope.default_model.clone()).ok_or_else(unset).at("model")?;
         let settings = scope.model(&model).at("model")?;
@@ -93,7 +93,7 @@ impl Step {
         match &self.parser {
             Some(_) => self.check(&keys, None),
             None if keys.iter().any(String::is_empty) => {
-                Err(Error::new(format_args!("`{path}` is not a dot path such as `data.id`")))
+                Err(Error::input(format_args!("`{path}` is not a dot path such as `data.id`")))
             }
             None => Ok(()),
         }
@@ -101,9 +101,9 @@ impl Step {
 
     fn check_restate(&self) -> Result<()> {
         if self.restate && self.parser.is_none() && self.stored_paths().next().is_none() {
-            Err(Error::new("the step needs no JSON; give it an `output`, or a `path` to store"))
+            Err(Error::input("the step needs no JSON; give it an `output`, or a `path` to store"))
         } else if self.restate && self.max_iterations == 1 {
-            Err(Error::new("it takes a second turn, and `max_iterations` is 1"))
+            Err(Error::input("it takes a second turn, and `max_iterations` is 1"))
         } else {
             Ok(())
         }
@@ -131,7 +131,7 @@ impl Step {
         let instructions =
             self.instructions.render(|name| Ok(variables.get(name).unwrap_or(&Value::Null)))?;
         let question = Question::new(message).instructions(instructions).source(source);
-        question.restate(self.restate).max_iterations(self.max_iterations).map_err(Error::new)
+        question.restate(self.restate).max_iterations(self.max_iterations).map_err(Error::input)
     }
 
     /// Checks that a result can have something at `keys`, and that it can be `value`.
@@ -139,7 +139,7 @@ impl Step {
         match &self.parser {
             Some(parser) => outline::check(parser.schema(), keys, value),
             None if keys.is_empty() => outline::check(&json!({"type": "string"}), keys, value),
-            None => Err(Error::new(
+            None => Err(Error::input(
                 "a step without `output` gives text, which has no fields; it can `store` one from the JSON in that text",
             )),
         }
@@ -172,7 +172,7 @@ impl Scope {
     fn check_variable(&self, name: &str) -> Result<()> {
         self.variables.slot(name)?;
         let is_stored = self.steps.values().any(|step| step.store.contains_key(name));
-        let never = || Error::new(format_args!("no earlier step stores `{name}`"));
+        let never = || Error::input(format_args!("no earlier step stores `{name}`"));
         is_stored.then_some(()).ok_or_else(never)
     }
 }
@@ -190,7 +190,7 @@ fn instructions(text: String, variables: &[String], scope: &Scope) -> Result<Tem
         );
     }
     if let Some(name) = variables.iter().find(|name| !template.names().any(|it| it == *name)) {
-        let unused = Error::new(format_args!("the instructions have no `{{{{ {name} }}}}`"));
+        let unused = Error::input(format_args!("the instructions have no `{{{{ {name} }}}}`"));
         return Err(unused.at("instruction_variables"));
     }
     Ok(template)

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use replyform_core::__internal::files::{confined, parse_document};
+use replyform_core::load::{confined, parse_document};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -74,10 +74,10 @@ pub(super) fn find(folder: &Path, id: &str) -> Result<PathBuf> {
         (true, false) => yaml,
         (false, true) => markdown,
         (true, true) => {
-            return Err(Error::new(format_args!("keep only one of {yaml} and {markdown}")));
+            return Err(Error::input(format_args!("keep only one of {yaml} and {markdown}")));
         }
         (false, false) => {
-            return Err(Error::new(format_args!(
+            return Err(Error::input(format_args!(
                 "the step `{id}` has neither {yaml} nor {markdown}"
             )));
         }
@@ -102,10 +102,12 @@ fn parse(text: &str, is_markdown: bool) -> Result<StepFile> {
     let (settings, body) = if is_markdown { front_matter(text)? } else { (text, "") };
     let mut step: StepFile = typed(parse_document(settings)?)?;
     match (step.instructions.trim(), body.trim()) {
-        ("", "") => return Err(Error::new("instructions: the step has none")),
+        ("", "") => return Err(Error::input("instructions: the step has none")),
         ("", body) => step.instructions = body.to_owned(),
         (_, "") => {}
-        _ => return Err(Error::new("instructions: the body gives them too; keep only one source")),
+        _ => {
+            return Err(Error::input("instructions: the body gives them too; keep only one source"));
+        }
     }
     Ok(step)
 }
@@ -121,6 +123,6 @@ fn front_matter(text: &str) -> Result<(&str, &str)> {
     let opens = lines.next().is_some_and(|(line, ..)| line == "---");
     match lines.find(|(line, ..)| *line == "---") {
         Some((_, start, end)) if opens => Ok((&text[..start], &text[end..])),
-        _ => Err(Error::new("it must start with front matter between two lines of `---`")),
+        _ => Err(Error::input("it must start with front matter between two lines of `---`")),
     }
 }

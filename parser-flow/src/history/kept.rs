@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use replyform_core::__internal::text::is_unprintable;
+use replyform_core::text::is_unprintable;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 

@@ -74,7 +74,7 @@ impl ToolHistory {
     pub fn capture(&mut self, rules: &Rules, action: &str, response: &Value) -> Vec<Unmatched> {
         let Some(rule) = rules.0.get(action) else { return Vec::new() };
         if let Some(sign) = rule.failed_when.as_ref().filter(|sign| sign.holds_in(response)) {
-            let cause = Error::new(format_args!(
+            let cause = Error::input(format_args!(
                 "`{}` shows that the call failed, so any earlier value stays",
                 sign.path.0
             ));
@@ -115,7 +115,7 @@ fn items(
         None => (&root, "the response".to_owned(), Ok(response)),
     };
     let list = found.and_then(|found| {
-        let mistake = || Error::new(format_args!("{place} is {}, not a list", kind(found)));
+        let mistake = || Error::input(format_args!("{place} is {}, not a list", kind(found)));
         found.as_array().ok_or_else(mistake)
     });
     let list = noting(list, name, path, unmatched)?.iter();
@@ -134,7 +134,7 @@ fn items(
 fn exact<'a>(root: &'a Value, KeyPath(path): &KeyPath) -> Result<&'a Value> {
     let found = field(root, path)?;
     if response::is_large_float(found) {
-        return Err(Error::new(format_args!(
+        return Err(Error::input(format_args!(
             "the number at `{path}` is too large to keep exactly; `read_response` keeps the digits of an integer"
         )));
     }
@@ -168,7 +168,7 @@ impl TryFrom<Saved> for ToolHistory {
             actions: Actions,
         }
         if document.get("version").is_none() {
-            return Err(Error::new("it has no `version`, so it is not a saved tool history"));
+            return Err(Error::input("it has no `version`, so it is not a saved tool history"));
         }
         versioned(document).map(|Body { actions }| Self { version: VERSION, actions })
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use replyform_core::__internal::files::parse_json;
+use replyform_core::load::parse_json;
 use replyform_core::{Error, Extracted, Issue, IssueCode, Parser, Path, extract};
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -18,7 +18,7 @@ use serde_json::Value;
 /// ```
 /// let response = replyform_flow::read_response(r#"{"id": 18446744073709551617}"#)?;
 /// assert_eq!(response["id"], "18446744073709551617");
-/// # Ok::<(), replyform_core::Error>(())
+/// # Ok::<(), Error>(())
 /// ```
 ///
 /// # Errors

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::str::FromStr;
 
 use indexmap::IndexMap;
-use replyform_core::__internal::files::{parse_document, read_document};
-use replyform_core::__internal::text::{dot_path, same_json};
+use replyform_core::load::{parse_document, read_document};
+use replyform_core::text::{dot_path, same_json};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
@@ -154,7 +154,7 @@ impl Collection {
 
     fn check<'a>(&'a self, names: &mut HashSet<&'a str>) -> Result<()> {
         let name = self.name();
-        Err(Error::new(match self.limit {
+        Err(Error::input(match self.limit {
             Some(limit) if !(1..=LARGEST_LIMIT).contains(&limit) => format!(
                 "`limit` must be from 1 to {LARGEST_LIMIT}, not {limit}; leave it out to keep all items"
             ),

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use replyform_core::__internal::files::{decode_text, parse_json};
+use replyform_core::load::{decode_text, parse_json};
 use tempfile::NamedTempFile;
 
 use super::ToolHistory;
@@ -31,7 +31,7 @@ impl ToolHistory {
 
 fn update<R>(path: &Path, change: impl FnOnce(&mut ToolHistory) -> R) -> Result<R> {
     // Renaming over a symbolic link would replace the link, and leave its target stale.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(Error::new)?;
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(Error::input)?;
     let folder = path.parent().unwrap_or(&path);
     // The file is replaced, so its folder holds the lock. Not every system can lock a folder.
     let _turn = File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
@@ -40,7 +40,7 @@ fn update<R>(path: &Path, change: impl FnOnce(&mut ToolHistory) -> R) -> Result<
     let mut history = before.clone().unwrap_or_default();
     let outcome = change(&mut history);
     if before.as_ref() != Some(&history) {
-        let text = serde_json::to_string_pretty(&history).map_err(Error::new)?;
+        let text = serde_json::to_string_pretty(&history).map_err(Error::input)?;
         parse_json::<ToolHistory>(&text).at("a kept value is nested too deeply to be read back")?;
         replace(&path, folder, &text).at("cannot be written")?;
     }
@@ -50,7 +50,7 @@ fn update<R>(path: &Path, change: impl FnOnce(&mut ToolHistory) -> R) -> Result<
 fn read(path: &Path) -> Result<Option<ToolHistory>> {
     // A device would read as empty, and then be replaced.
     if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-        return Err(Error::new("it is not a regular file"));
+        return Err(Error::input("it is not a regular file"));
     }
     let bytes = match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),

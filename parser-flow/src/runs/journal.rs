@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use replyform_core::__internal::files::read_text;
+use replyform_core::load::read_text;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -51,7 +51,7 @@ impl<E: Entry> Journal<E> {
         let opened = File::options().read(true).write(true).create(true).truncate(false).open(path);
         let mut file = opened.at(&place)?;
         if let Err(std::fs::TryLockError::WouldBlock) = file.try_lock() {
-            return Err(Error::new("another run is writing it").at(place));
+            return Err(Error::input("another run is writing it").at(place));
         }
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).at(&place)?;
@@ -85,7 +85,7 @@ fn whole_lines(bytes: &[u8]) -> &[u8] {
 fn entries<E: Entry>(text: &str) -> Result<Kept<E>> {
     let lines = (1..).zip(text.trim_start_matches('\u{feff}').split(['\n', '\r']));
     let read = |(number, line): (usize, &str)| {
-        let json = serde_json::from_str(line).map_err(|_| Error::new("it is not JSON"));
+        let json = serde_json::from_str(line).map_err(|_| Error::input("it is not JSON"));
         let entry = json.and_then(versioned::<E>);
         let entry = entry.at(format_args!("line {number} is not the result of {}", E::OF))?;
         Ok((entry.key().to_owned(), entry))

@@ -5,7 +5,7 @@ mod journal;
 use std::num::NonZeroUsize;
 
 use futures_util::{FutureExt, Stream, StreamExt, stream};
-use replyform_core::Question;
+use replyform_core::{Error, Question};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -14,7 +14,7 @@ pub(crate) use journal::Kept;
 pub(crate) use journal::{Entry, Journal};
 
 /// Makes the question for an input.
-pub(crate) type Asker = dyn Fn(&str) -> Result<Question, replyform_core::Error> + Send + Sync;
+pub(crate) type Asker = dyn Fn(&str) -> Result<Question, Error> + Send + Sync;
 
 /// Runs at most `jobs` at once. It goes by index, since a closure over a reference would keep the
 /// caller's future from being `Send`.

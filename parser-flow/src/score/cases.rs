@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use indexmap::IndexMap;
-use replyform_core::__internal::files::parse_exact_json;
+use replyform_core::load::parse_exact_json;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -77,13 +77,13 @@ fn read(path: &Path, case: impl Fn(usize, Value) -> Result<Case>) -> Result<Vec<
         // Files that were joined can have a byte order mark on any line.
         let document = parse_exact_json(text.trim_start_matches('\u{feff}')).map_err(|error| {
             let cause = error.to_string().replacen("line 1", &place, 1);
-            Error::new(format_args!("{cause}; each line must be one JSON object"))
+            Error::input(format_args!("{cause}; each line must be one JSON object"))
         })?;
         case(line, document).at(place)
     });
     let cases: Vec<_> = cases.collect::<Result<_>>().at(path.display())?;
     if cases.is_empty() {
-        Err(Error::new("it holds no cases").at(path.display()))
+        Err(Error::input("it holds no cases").at(path.display()))
     } else {
         Ok(cases)
     }
@@ -126,7 +126,7 @@ impl Case {
             }
         }
         if expected.is_empty() {
-            return Err(Error::new("`expected` is empty, so the case could not fail"));
+            return Err(Error::input("`expected` is empty, so the case could not fail"));
         }
         Ok(Self { line, id, payload, expected })
     }

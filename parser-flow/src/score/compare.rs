@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use indexmap::IndexMap;
-use replyform_core::__internal::text::printable;
+use replyform_core::text::printable;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 

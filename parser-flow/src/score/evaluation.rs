@@ -57,7 +57,7 @@ impl<T: DeserializeOwned> Evaluation<T> {
     #[must_use]
     pub fn question(
         self,
-        ask: impl Fn(&str) -> Result<Question, replyform_core::Error> + Send + Sync + 'static,
+        ask: impl Fn(&str) -> Result<Question, Error> + Send + Sync + 'static,
     ) -> Self {
         Self { question: Box::new(ask), ..self }
     }
@@ -110,7 +110,7 @@ impl<T: DeserializeOwned> Evaluation<T> {
                 Some(_) => {
                     let why =
                         "it holds results of another model, prompt or schema; name a new file";
-                    return Err(Error::new(why).at(self
+                    return Err(Error::input(why).at(self
                         .results
                         .clone()
                         .unwrap_or_default()
@@ -136,20 +136,20 @@ impl<T: DeserializeOwned> Evaluation<T> {
         let question = (self.question)(&plain(&case.payload));
         let question =
             question.and_then(|it| self.samples.into_iter().try_fold(it, Question::doubt));
-        question.map_err(Error::new)
+        question.map_err(Error::input)
     }
 
     /// The digest of what would be sent for a case that can be run.
     fn checked_request(&self, case: &Case) -> Result<String> {
         for field in &case.expected {
             let checked = match field.step {
-                Some(_) => Err(Error::new("it is a case for a flow")),
+                Some(_) => Err(Error::input("it is a case for a flow")),
                 None => values::check(self.parser.schema(), &field.keys, &field.value),
             };
             checked.at(format_args!("expected {}", field.name()))?;
         }
         let request = self.client.first_request(&self.parser, self.question_for(case)?);
-        let request = request.map_err(|error| Error::new(error.message()))?;
+        let request = request.map_err(|error| Error::input(error.message()))?;
         Ok(digest(&json!([request.model(), request.body(), self.samples])))
     }
 

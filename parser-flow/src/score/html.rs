@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use replyform_core::__internal::text::printable;
+use replyform_core::text::printable;
 
 use super::cases::plain;
 use super::coverage::Point;

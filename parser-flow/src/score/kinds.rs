@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
 use indexmap::IndexMap;
-use replyform_core::__internal::text::printable;
+use replyform_core::text::printable;
 use serde::Serialize;
 use serde_json::Value;
 

@@ -25,7 +25,7 @@ impl Score {
         let mut trials = Vec::from_iter(Journal::<Trial>::read(path.as_ref())?.into_values());
         trials.sort_by_key(|trial| trial.line);
         if trials.is_empty() {
-            return Err(Error::new("it holds no results").at(place));
+            return Err(Error::input("it holds no results").at(place));
         }
         Ok(Self::new(trials))
     }

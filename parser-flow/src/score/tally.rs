@@ -3,8 +3,8 @@
 use std::fmt;
 
 use indexmap::IndexMap;
-use replyform_core::__internal::text::printable;
 use replyform_core::Usage;
+use replyform_core::text::printable;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! What one case gave. A score is a list of these, and so is a result file: its keys never change.
 
-use replyform_core::__internal::text::{printable, same_json};
+use replyform_core::text::{printable, same_json};
 use replyform_core::{Answer, AskError, AskErrorKind, Doubt, Path, Usage};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

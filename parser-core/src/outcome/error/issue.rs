@@ -5,11 +5,14 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::ErrorKind;
 use crate::Path;
 use crate::base::text::{EXCERPT, printable};
 
 /// The most characters of a message, and of a statement of what is allowed.
 const LONGEST: usize = 600;
+/// The same for a fault in a schema or a file, which has paths in it and goes to no model.
+const LONGEST_FOR_USER: usize = 2000;
 
 /// The way out for a field that asks for `null` and cannot hold it.
 pub(crate) const ALLOW_NULL: &str =
@@ -88,6 +91,12 @@ impl Issue {
         message: &str,
     ) -> Self {
         Self { path, span, code, expected: None, found: None, message: printable(message, LONGEST) }
+    }
+
+    pub(super) fn whole(kind: ErrorKind, message: &str) -> Self {
+        let is_for_user = matches!(kind, ErrorKind::Schema | ErrorKind::Input);
+        let message = printable(message, if is_for_user { LONGEST_FOR_USER } else { LONGEST });
+        Self { message, ..Self::new(IssueCode::Reply, Path::root(), None, "") }
     }
 
     pub(crate) fn mismatch(

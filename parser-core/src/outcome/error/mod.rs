@@ -1,7 +1,6 @@
-//! Why a reply gave no value, for logs, for code and for the model.
+//! Why a reply, a schema or a file cannot be used, for logs, for code and for the model.
 
 mod issue;
-mod schema;
 
 use std::fmt;
 
@@ -10,15 +9,15 @@ use serde::{Deserialize, Serialize, Serializer};
 
 pub(crate) use issue::ALLOW_NULL;
 pub use issue::{Issue, IssueCode};
-pub use schema::SchemaError;
 
-use crate::Path;
+use crate::base::text::nearest;
 
 /// Issues that one log line names, and that one correction names.
 const LOGGED: usize = 3;
 const FED_BACK: usize = 20;
+const LISTED_NAMES: usize = 12;
 
-/// Why a reply gave no value.
+/// Why a reply, a schema or a file cannot be used.
 ///
 /// `Display` is one line for a log, [`issues`](Self::issues) is for code, and
 /// [`feedback`](Self::feedback) is for the model. It serializes as
@@ -70,15 +69,54 @@ impl fmt::Display for ErrorKind {
 
 impl Error {
     #[cold]
-    pub(crate) fn new(kind: ErrorKind, issues: Vec<Issue>, unlisted: usize) -> Self {
+    pub(crate) fn of_issues(kind: ErrorKind, issues: Vec<Issue>, unlisted: usize) -> Self {
         Self(Box::new(Inner { kind, issues, unlisted }))
     }
 
-    /// An error about the reply as a whole.
+    /// An error about a reply or an input as a whole, for a fault that you found yourself. The
+    /// message is cut to one bounded line.
     #[cold]
-    pub(crate) fn whole(kind: ErrorKind, message: impl AsRef<str>) -> Self {
-        let issue = Issue::new(IssueCode::Reply, Path::root(), None, message.as_ref());
-        Self::new(kind, vec![issue], 0)
+    pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self::of_issues(kind, vec![Issue::whole(kind, &message.to_string())], 0)
+    }
+
+    /// An [`Input`](ErrorKind::Input) error: a file, a name or a setting cannot be used.
+    pub fn input(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Input, message)
+    }
+
+    /// An [`Input`](ErrorKind::Input) error for a name that is not among the `known` ones, which
+    /// `what` describes, as in "a column". It suggests the likeliest, or else lists them.
+    pub fn unknown(found: &str, what: &str, known: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        let known = Vec::from_iter(known);
+        let known = Vec::from_iter(known.iter().map(AsRef::as_ref));
+        let hint = match nearest(found, known.iter().copied()) {
+            Some(name) => format!("did you mean `{name}`?"),
+            None if known.is_empty() => "there are none".to_owned(),
+            None if known.len() > LISTED_NAMES => {
+                format!("expected one of: {}, …", known[..LISTED_NAMES].join(", "))
+            }
+            None => format!("expected one of: {}", known.join(", ")),
+        };
+        Self::input(format_args!("`{found}` is not {what}; {hint}"))
+    }
+
+    pub(crate) fn schema(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Schema, message)
+    }
+
+    pub(crate) fn schema_at(place: impl fmt::Display, message: impl fmt::Display) -> Self {
+        Self::schema(message).at(place)
+    }
+
+    /// The same kind of error, with `place` before its message: a file, a line or a key. An empty
+    /// place is left out.
+    #[must_use]
+    pub fn at(self, place: impl fmt::Display) -> Self {
+        match place.to_string().as_str() {
+            "" => self,
+            place => Self::new(self.kind(), format_args!("{place}: {}", self.message())),
+        }
     }
 
     /// The class of the error.
@@ -89,6 +127,11 @@ impl Error {
     /// Every fault found, up to the parser's limit. There is always at least one.
     pub fn issues(&self) -> &[Issue] {
         &self.0.issues
+    }
+
+    /// How many more faults were found than are [listed](Self::issues).
+    pub fn unlisted(&self) -> usize {
+        self.0.unlisted
     }
 
     /// Whether sending [`feedback`](Self::feedback) to the model can lead to a value.
@@ -125,26 +168,21 @@ impl Error {
         Some(self.issues().len().saturating_sub(shown) + self.0.unlisted).filter(|more| *more > 0)
     }
 
-    fn message(&self) -> String {
+    /// The first faults in words, without the kind.
+    pub fn message(&self) -> String {
         let named: Vec<String> = self.issues().iter().take(LOGGED).map(Issue::to_string).collect();
         let more = self.beyond(LOGGED).map(|more| format!(" (and {more} more)"));
         named.join("; ") + &more.unwrap_or_default()
     }
 }
 
-/// An error about a reply as a whole, for a fault met before the parser sees it.
-pub fn whole_error(kind: ErrorKind, message: impl AsRef<str>) -> Error {
-    Error::whole(kind, message)
-}
-
-/// How many issues were found beyond those that `error` lists.
-pub fn unlisted_issues(error: &Error) -> usize {
-    error.0.unlisted
-}
-
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.kind(), self.message())
+        match self.kind() {
+            // These start with the file or the field, as a compiler's messages do.
+            ErrorKind::Schema | ErrorKind::Input => f.write_str(&self.message()),
+            kind => write!(f, "{kind}: {}", self.message()),
+        }
     }
 }
 
@@ -173,13 +211,7 @@ impl<'de> Deserialize<'de> for Error {
             Stored { issues, .. } if issues.is_empty() => {
                 Err(serde::de::Error::invalid_length(0, &"at least one issue"))
             }
-            Stored { kind, issues } => Ok(Self::new(kind, issues, 0)),
+            Stored { kind, issues } => Ok(Self::of_issues(kind, issues, 0)),
         }
-    }
-}
-
-impl From<SchemaError> for Error {
-    fn from(error: SchemaError) -> Self {
-        Self::whole(ErrorKind::Schema, error.to_string())
     }
 }

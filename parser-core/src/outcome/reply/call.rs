@@ -47,5 +47,5 @@ pub(crate) fn not_offered<'a>(name: &str, offered: impl IntoIterator<Item = &'a 
     let name = printable(name, EXCERPT);
     let message = format!("there is no tool `{name}`; the tools offered are: {offered}");
     let issue = Issue::new(IssueCode::Label, Path::root(), None, &message).with_found(&name);
-    Error::new(ErrorKind::Invalid, vec![issue], 0)
+    Error::of_issues(ErrorKind::Invalid, vec![issue], 0)
 }

@@ -1,6 +1,7 @@
 //! What a model sent, and what the caller knows about it.
 
 mod call;
+mod finish;
 mod logprob;
 mod stored;
 mod usage;
@@ -14,6 +15,8 @@ use serde_json::Value;
 use crate::{Error, ErrorKind};
 pub use call::ToolCall;
 pub(crate) use call::not_offered;
+pub use finish::Finish;
+pub(crate) use finish::cut_short;
 pub use logprob::Logprob;
 pub use usage::Usage;
 
@@ -49,23 +52,6 @@ pub(crate) struct Original {
     /// The name of the envelope, which says what `json` holds.
     pub api: String,
     pub json: Value,
-}
-
-/// Why a model stopped writing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Finish {
-    /// It ended its answer.
-    Complete,
-    /// It was cut off, by a token limit or a dropped connection.
-    Truncated,
-    /// It declined to answer.
-    Refused,
-    /// The provider withheld the answer.
-    Filtered,
-    /// The provider failed, or gave a reason that is not known to mean complete.
-    Error,
 }
 
 impl<'a> Reply<'a> {
@@ -241,7 +227,7 @@ impl<'a> Reply<'a> {
             Some(Finish::Error) => (ErrorKind::Provider, "the provider did not finish the answer"),
         };
         let detail = self.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
-        Err(Error::whole(kind, format!("{what}{detail}{}", self.cap_advice().unwrap_or_default())))
+        Err(Error::new(kind, format!("{what}{detail}{}", self.cap_advice().unwrap_or_default())))
     }
 
     /// Reasoning counts toward the cap unseen, so a cut can look as if it had no cause.

@@ -18,7 +18,7 @@ use crate::Source;
 use crate::read::{Chooser, Layout};
 use crate::read::{Event, Follower, has_list_at};
 use crate::schema::shape::Types;
-use crate::{Error, ErrorKind, Finish, Parser, Path, Reply, Report, SchemaError};
+use crate::{Error, ErrorKind, Finish, Parser, Path, Reply, Report};
 use utf8::Utf8Buffer;
 
 /// Up to this many undecided bytes are read again at every chunk. Beyond it, only once they have
@@ -96,16 +96,13 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
     ///
     /// # Errors
     /// If the answer has no list at `path`.
-    pub fn items<J: DeserializeOwned>(
-        self,
-        path: impl Into<Path>,
-    ) -> Result<Stream<T, J>, SchemaError> {
+    pub fn items<J: DeserializeOwned>(self, path: impl Into<Path>) -> Result<Stream<T, J>, Error> {
         let path = path.into();
         let shape = self.parser.compiled.shape()?;
         if !has_list_at(shape, &path) {
             let is_assessed = has_list_at(shape, &path.under(&Path::root().key("value")));
             let hint = if is_assessed { "; there is one under `value`" } else { "" };
-            return Err(SchemaError::at(&path, format_args!("the answer has no list here{hint}")));
+            return Err(Error::schema_at(&path, format_args!("the answer has no list here{hint}")));
         }
         Ok(Stream {
             buffer: self.buffer,
@@ -142,7 +139,7 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
         }
         if self.has_ended {
             let message = "a chunk was pushed after the end of the input";
-            self.refusal = Some(Error::whole(ErrorKind::Input, message));
+            self.refusal = Some(Error::new(ErrorKind::Input, message));
         } else if self.buffer.len() + chunk.len() > self.parser.options.max_bytes {
             self.refusal = Some(self.parser.too_long());
         } else if let Err(error) = self.buffer.push(chunk) {
@@ -190,7 +187,7 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
         let chooser = self.parser.chooser(self.buffer.text(), self.source.as_ref(), false)?;
         let read = |value| {
             P::deserialize(value).map_err(|error| {
-                Error::whole(
+                Error::new(
                     ErrorKind::Input,
                     format!("the snapshot type cannot hold the answer so far: {error}"),
                 )
@@ -265,7 +262,7 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
             Some(refusal) => Err(refusal.clone()),
             None if self.buffer.is_whole() => Ok(()),
             None => {
-                Err(Error::whole(ErrorKind::Truncated, "the reply is cut off inside a character"))
+                Err(Error::new(ErrorKind::Truncated, "the reply is cut off inside a character"))
             }
         }
     }

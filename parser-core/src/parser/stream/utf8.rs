@@ -43,7 +43,7 @@ impl Utf8Buffer {
         self.text.push_str(valid);
         self.partial.drain(..valid.len());
         match str::from_utf8(&self.partial) {
-            Err(error) if error.error_len().is_some() => Err(Error::whole(
+            Err(error) if error.error_len().is_some() => Err(Error::new(
                 ErrorKind::Input,
                 format!("the reply is not UTF-8 at byte {}", self.text.len()),
             )),

@@ -20,7 +20,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::SchemaError;
+use crate::Error;
 use crate::schema::shape::{Place, Shape};
 use encode::Wire;
 use render::Layout;
@@ -58,9 +58,9 @@ struct Fitted<'a> {
     schema: Value,
 }
 
-impl From<&Obstacle> for SchemaError {
+impl From<&Obstacle> for Error {
     fn from(Obstacle { place, problem, remedy }: &Obstacle) -> Self {
-        Self::at(place, format!("{problem}; {remedy}"))
+        Self::schema_at(place, format!("{problem}; {remedy}"))
     }
 }
 
@@ -170,12 +170,12 @@ impl fmt::Display for Dialect {
 }
 
 impl FromStr for Dialect {
-    type Err = SchemaError;
+    type Err = Error;
 
-    fn from_str(name: &str) -> Result<Self, SchemaError> {
+    fn from_str(name: &str) -> Result<Self, Error> {
         Self::ALL.into_iter().find(|dialect| dialect.name() == name).ok_or_else(|| {
             let known = Self::ALL.map(Self::name).join(", ");
-            SchemaError::new(format!("unknown dialect {name:?}; expected one of {known}"))
+            Error::schema(format!("unknown dialect {name:?}; expected one of {known}"))
         })
     }
 }

@@ -94,7 +94,7 @@ impl Alignment {
 impl Log {
     fn into_error(self) -> Error {
         let unlisted = self.faults - self.issues.len();
-        Error::new(self.kind.unwrap_or(ErrorKind::Invalid), self.issues, unlisted)
+        Error::of_issues(self.kind.unwrap_or(ErrorKind::Invalid), self.issues, unlisted)
     }
 }
 

@@ -34,9 +34,9 @@ impl<'a> Chooser<'a> {
             (Some(candidate), _) => self.fault_of(candidate),
             (None, Some(fault)) => self.scope.syntax_error(fault, None),
             (None, None) if layout.is_blank(self.scope.text) => {
-                Error::whole(ErrorKind::NoJson, "the reply holds no answer")
+                Error::new(ErrorKind::NoJson, "the reply holds no answer")
             }
-            (None, None) => Error::whole(
+            (None, None) => Error::new(
                 ErrorKind::NoJson,
                 format!("the reply holds no JSON; expected {}", self.expected()),
             ),

@@ -76,7 +76,7 @@ impl<'a> Chooser<'a> {
             .map(|parts| parts[0]);
         if target.free_text {
             let split = || {
-                Err(Error::whole(
+                Err(Error::new(
                     ErrorKind::Ambiguous,
                     "the text of the answer is split by reasoning",
                 ))

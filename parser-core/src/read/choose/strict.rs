@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind, Issue, IssueCode, Path};
 impl<'a> Chooser<'a> {
     pub(super) fn strict_answer(self, layout: &'a Layout) -> Result<Chosen<'a>, Error> {
         if self.scope.text.trim_ascii().is_empty() {
-            return Err(Error::whole(ErrorKind::NoJson, "the reply holds no answer"));
+            return Err(Error::new(ErrorKind::NoJson, "the reply holds no answer"));
         }
         serde_json::from_str::<IgnoredAny>(self.scope.text)
             .map_err(|error| self.not_json(&error))?;
@@ -67,7 +67,7 @@ impl<'a> Chooser<'a> {
         let at = (0..=near).rfind(|at| self.scope.text.is_char_boundary(*at)).unwrap_or(0);
         let span = at..at + self.scope.text[at..].chars().next().map_or(0, char::len_utf8);
         let kind = if error.is_eof() { ErrorKind::Truncated } else { ErrorKind::Malformed };
-        Error::new(
+        Error::of_issues(
             kind,
             vec![Issue::new(
                 IssueCode::Syntax,

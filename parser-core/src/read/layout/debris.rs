@@ -105,7 +105,7 @@ impl Scope<'_> {
             return refuse(span.start, FRAGMENT);
         }
         if is_run && after.trim_end_matches(is_space) == "," {
-            return Err(Error::whole(
+            return Err(Error::new(
                 ErrorKind::Truncated,
                 "the reply is cut off after an item of the list",
             ));

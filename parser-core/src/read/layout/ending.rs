@@ -22,7 +22,7 @@ impl Layout {
             }
             Some(_) => {
                 let message = "the reply opens too many brackets that lead to no value";
-                return Err(Error::whole(ErrorKind::Limit, message));
+                return Err(Error::new(ErrorKind::Limit, message));
             }
             None => {}
         }
@@ -66,5 +66,5 @@ impl Layout {
 fn cut_off(inside: &str, start: usize, text: &str) -> Error {
     let message = format!("the reply is cut off inside {inside}");
     let issue = Issue::new(IssueCode::Reply, Path::root(), Some(start..text.len()), &message);
-    Error::new(ErrorKind::Truncated, vec![issue], 0)
+    Error::of_issues(ErrorKind::Truncated, vec![issue], 0)
 }

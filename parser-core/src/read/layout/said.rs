@@ -112,7 +112,7 @@ impl Scope<'_> {
         match read {
             Lone::Scalar(token) => Ok(token),
             Lone::Unclosed => {
-                Err(Error::whole(ErrorKind::Truncated, "the reply is cut off inside a string"))
+                Err(Error::new(ErrorKind::Truncated, "the reply is cut off inside a string"))
             }
             Lone::SeveralStrings => {
                 let expected = "one JSON string, with any quote inside it written as \\\"";

@@ -73,7 +73,7 @@ impl Scope<'_> {
         expected: &str,
     ) -> Error {
         let issue = Issue::mismatch(code, Path::root(), span.clone(), expected, &self.text[span]);
-        Error::new(kind, vec![issue], 0)
+        Error::of_issues(kind, vec![issue], 0)
     }
 
     /// The error for `fault`, in the unfinished value at a token of a tape if there is one.
@@ -88,6 +88,10 @@ impl Scope<'_> {
         } else {
             IssueCode::Syntax
         };
-        Error::new(fault.kind, vec![Issue::mismatch(code, path, span, fault.expected, rest)], 0)
+        Error::of_issues(
+            fault.kind,
+            vec![Issue::mismatch(code, path, span, fault.expected, rest)],
+            0,
+        )
     }
 }

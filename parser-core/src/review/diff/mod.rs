@@ -18,7 +18,7 @@ pub use snapshot::assert_schema;
 use crate::parser::compiled::Compiled;
 use crate::prompt::sketch::remarks;
 use crate::schema::shape::{Kind, List, NodeId, Notes, Place, Shape, Step, Types, localised};
-use crate::{Parser, SchemaError};
+use crate::{Error, Parser};
 
 impl<T> Parser<T> {
     /// What changes from this parser's schema to that of `new`, the breaking changes first.
@@ -31,12 +31,12 @@ impl<T> Parser<T> {
     /// let changes = Parser::<Vec<u16>>::new().diff(&Parser::<Vec<u8>>::new())?;
     /// assert_eq!(changes[0].kind(), ChangeKind::BoundTightened);
     /// assert_eq!((changes[0].impact(), changes[0].path()), (Impact::Breaking, "[]"));
-    /// # Ok::<(), replyform_core::SchemaError>(())
+    /// # Ok::<(), replyform_core::Error>(())
     /// ```
     ///
     /// # Errors
     /// If either schema is unusable, as [`try_new`](Self::try_new) would have said.
-    pub fn diff<U>(&self, new: &Parser<U>) -> Result<Vec<Change>, SchemaError> {
+    pub fn diff<U>(&self, new: &Parser<U>) -> Result<Vec<Change>, Error> {
         let (old, new) = (Side::of(&self.plain)?, Side::of(&new.plain)?);
         let mut differ = Differ {
             old: &old,
@@ -68,7 +68,7 @@ struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn of(compiled: &'a Compiled) -> Result<Self, SchemaError> {
+    fn of(compiled: &'a Compiled) -> Result<Self, Error> {
         Ok(Self { shape: compiled.shape()?, document: localised(&compiled.schema)?.into_owned() })
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Parser, SchemaError, Structured};
+use crate::{Error, Parser, Structured};
 
 const UPDATE: &str = "REPLYFORM_UPDATE_SCHEMAS";
 
@@ -36,7 +36,7 @@ pub fn assert_schema<T: Structured>(path: impl AsRef<Path>) {
     if let Err(error) =
         folder.and_then(|()| std::fs::write(path, format!("{:#}\n", parser.schema())))
     {
-        panic!("{}", SchemaError::at(path.display(), error));
+        panic!("{}", Error::schema_at(path.display(), error));
     }
 }
 
@@ -44,7 +44,7 @@ fn difference<T>(parser: &Parser<T>, path: &Path) -> Option<String> {
     match Parser::from_file(path).and_then(|committed| committed.diff(parser)) {
         Ok(changes) if changes.is_empty() => None,
         Ok(changes) => {
-            let heading = SchemaError::at(path.display(), "the type no longer has this schema");
+            let heading = Error::schema_at(path.display(), "the type no longer has this schema");
             Some(changes.iter().fold(heading.to_string(), |all, one| format!("{all}\n  {one}")))
         }
         Err(error) => Some(error.to_string()),

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::text::printable;
 use crate::parser::compiled::Compiled;
 use crate::schema::shape::Place;
-use crate::{Dialect, Parser, SchemaError};
+use crate::{Dialect, Error, Parser};
 
 /// The most characters of a message.
 const LONGEST: usize = 600;
@@ -77,7 +77,7 @@ impl<T> Parser<T> {
     /// let lint = Parser::from_schema(&schema)?.lint().allow(LintRule::MissingDescription);
     /// let warnings = lint.warnings()?;
     /// assert_eq!((warnings[0].rule(), warnings[0].path()), (LintRule::UnstatedScale, "score"));
-    /// # Ok::<(), replyform_core::SchemaError>(())
+    /// # Ok::<(), replyform_core::Error>(())
     /// ```
     pub fn lint(&self) -> Lint {
         let dialects = self.dialect.into_iter().collect();
@@ -102,7 +102,7 @@ impl Lint {
     ///
     /// # Errors
     /// If the schema is unusable, as [`Parser::try_new`] would have said.
-    pub fn warnings(&self) -> Result<Vec<LintWarning>, SchemaError> {
+    pub fn warnings(&self) -> Result<Vec<LintWarning>, Error> {
         let shape = self.compiled.shape()?;
         let places = shape.places();
         let mut warnings = fields::review(shape, &places);
@@ -149,11 +149,11 @@ impl fmt::Display for LintRule {
 }
 
 impl FromStr for LintRule {
-    type Err = SchemaError;
+    type Err = Error;
 
-    fn from_str(name: &str) -> Result<Self, SchemaError> {
+    fn from_str(name: &str) -> Result<Self, Error> {
         Self::deserialize(name.into_deserializer()).map_err(|error: serde::de::value::Error| {
-            SchemaError::new(error.to_string().replacen("variant", "lint rule", 1))
+            Error::schema(error.to_string().replacen("variant", "lint rule", 1))
         })
     }
 }

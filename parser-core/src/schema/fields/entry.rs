@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde_json::{Map, Value};
 
-use crate::SchemaError;
+use crate::Error;
 use crate::base::text::nearest;
 
 pub(super) struct Entry<'a> {
@@ -14,11 +14,11 @@ pub(super) struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     /// `form` shows what the mapping should hold, should it turn out not to be one.
-    pub(super) fn new(value: &'a Value, place: String, form: &str) -> Result<Self, SchemaError> {
+    pub(super) fn new(value: &'a Value, place: String, form: &str) -> Result<Self, Error> {
         match value.as_object() {
             Some(keys) => Ok(Self { keys, place }),
             None => {
-                Err(SchemaError::at(place, format_args!("expected a mapping such as `{form}`")))
+                Err(Error::schema_at(place, format_args!("expected a mapping such as `{form}`")))
             }
         }
     }
@@ -27,11 +27,11 @@ impl<'a> Entry<'a> {
         &self.place
     }
 
-    pub(super) fn error(&self, message: impl Display) -> SchemaError {
-        SchemaError::at(&self.place, message)
+    pub(super) fn error(&self, message: impl Display) -> Error {
+        Error::schema_at(&self.place, message)
     }
 
-    pub(super) fn allow_only(&self, known: &[&str]) -> Result<(), SchemaError> {
+    pub(super) fn allow_only(&self, known: &[&str]) -> Result<(), Error> {
         let Some(key) = self.keys.keys().find(|key| !known.contains(&key.as_str())) else {
             return Ok(());
         };
@@ -47,12 +47,12 @@ impl<'a> Entry<'a> {
         self.keys.get(key).filter(|value| !value.is_null())
     }
 
-    pub(super) fn text(&self, key: &str) -> Result<Option<&'a str>, SchemaError> {
+    pub(super) fn text(&self, key: &str) -> Result<Option<&'a str>, Error> {
         let wrong = || self.error(format!("`{key}` must be text; put it in quotes"));
         self.get(key).map(|value| value.as_str().ok_or_else(wrong)).transpose()
     }
 
-    pub(super) fn list(&self, key: &str) -> Result<&'a [Value], SchemaError> {
+    pub(super) fn list(&self, key: &str) -> Result<&'a [Value], Error> {
         match self.get(key) {
             Some(Value::Array(items)) if !items.is_empty() => Ok(items),
             Some(_) => Err(self.error(format!("`{key}` must be a list with at least one entry"))),
@@ -60,22 +60,22 @@ impl<'a> Entry<'a> {
         }
     }
 
-    pub(super) fn name(&self) -> Result<&'a str, SchemaError> {
+    pub(super) fn name(&self) -> Result<&'a str, Error> {
         let name = self.text("name")?.filter(|name| !name.trim().is_empty());
         name.ok_or_else(|| self.error("`name` is missing"))
     }
 
-    pub(super) fn is_required(&self) -> Result<bool, SchemaError> {
+    pub(super) fn is_required(&self) -> Result<bool, Error> {
         let given = self.get("required").map_or(Some(true), Value::as_bool);
         given.ok_or_else(|| self.error("`required` must be `true` or `false`"))
     }
 
     /// Trimmed as a doc comment is, since a YAML block ends with a line break.
-    pub(super) fn description(&self) -> Result<Option<&'a str>, SchemaError> {
+    pub(super) fn description(&self) -> Result<Option<&'a str>, Error> {
         Ok(self.text("description")?.map(str::trim).filter(|text| !text.is_empty()))
     }
 
-    pub(super) fn describe(&self, schema: &mut Map<String, Value>) -> Result<(), SchemaError> {
+    pub(super) fn describe(&self, schema: &mut Map<String, Value>) -> Result<(), Error> {
         schema.extend(self.description()?.map(|text| ("description".to_owned(), text.into())));
         Ok(())
     }

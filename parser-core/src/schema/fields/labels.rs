@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 
 use super::entry::Entry;
-use crate::SchemaError;
+use crate::Error;
 
-pub(super) fn plain(field: &Entry) -> Result<Map<String, Value>, SchemaError> {
+pub(super) fn plain(field: &Entry) -> Result<Map<String, Value>, Error> {
     let values = field.list("values")?;
     if values.iter().any(Value::is_object) {
         return Err(field.error(
@@ -20,7 +20,7 @@ pub(super) fn plain(field: &Entry) -> Result<Map<String, Value>, SchemaError> {
     Ok(schema)
 }
 
-pub(super) fn described(field: &Entry) -> Result<Map<String, Value>, SchemaError> {
+pub(super) fn described(field: &Entry) -> Result<Map<String, Value>, Error> {
     let values = field.list("values")?;
     if !values.iter().all(Value::is_object) {
         return Err(field.error(
@@ -36,7 +36,7 @@ pub(super) fn described(field: &Entry) -> Result<Map<String, Value>, SchemaError
     Ok(Map::from_iter([("oneOf".into(), choices.into())]))
 }
 
-fn choice(entry: &Entry) -> Result<Value, SchemaError> {
+fn choice(entry: &Entry) -> Result<Value, Error> {
     entry.allow_only(&["value", "description", "examples"])?;
     let label = entry.get("value").ok_or_else(|| entry.error("`value` is missing"))?;
     let mut schema = typed(std::slice::from_ref(label));
@@ -55,10 +55,7 @@ fn choice(entry: &Entry) -> Result<Value, SchemaError> {
     Ok(schema.into())
 }
 
-fn check<'a>(
-    field: &Entry,
-    labels: impl IntoIterator<Item = &'a Value>,
-) -> Result<(), SchemaError> {
+fn check<'a>(field: &Entry, labels: impl IntoIterator<Item = &'a Value>) -> Result<(), Error> {
     let mut seen = HashSet::new();
     for label in labels {
         let spelling = match label {

@@ -8,7 +8,7 @@ mod labels;
 use serde_json::{Map, Value, json};
 
 use self::entry::Entry;
-use crate::SchemaError;
+use crate::Error;
 use crate::schema::marker;
 
 type Schema = Map<String, Value>;
@@ -19,7 +19,7 @@ const FIELD_KEYS: [&str; 5] = ["name", "type", "description", "required", "defau
 const DEEPEST: usize = 60;
 
 /// The schema of a field list, which stands alone, under `parser`, or under `agent` and `parser`.
-pub(crate) fn to_schema(document: &Value) -> Result<Value, SchemaError> {
+pub(crate) fn to_schema(document: &Value) -> Result<Value, Error> {
     let list = Entry::new(unwrapped(document)?, "field list".to_owned(), "{name, fields}")?;
     list.allow_only(&["name", "description", "fields"])?;
     let mut schema = Schema::new();
@@ -31,23 +31,23 @@ pub(crate) fn to_schema(document: &Value) -> Result<Value, SchemaError> {
 }
 
 /// The keys around a wrapped list belong to whoever owns the rest of the file.
-fn unwrapped(document: &Value) -> Result<&Value, SchemaError> {
+fn unwrapped(document: &Value) -> Result<&Value, Error> {
     let agent = document.get("agent");
     match (document.get("parser"), agent.and_then(|agent| agent.get("parser"))) {
         _ if document.get("fields").is_some() => Ok(document),
         (Some(_), Some(_)) => {
-            Err(SchemaError::new("there are field lists under both `parser` and `agent`; keep one"))
+            Err(Error::schema("there are field lists under both `parser` and `agent`; keep one"))
         }
         (Some(list), None) | (None, Some(list)) => Ok(list),
         (None, None) if agent.is_some() => {
-            Err(SchemaError::new("`agent` has no `parser`; put the field list there"))
+            Err(Error::schema("`agent` has no `parser`; put the field list there"))
         }
         (None, None) => Ok(document),
     }
 }
 
 /// `prefix` is the path of `owner`, ready for the name of a field.
-fn object(owner: &Entry, prefix: &str, depth: usize) -> Result<Schema, SchemaError> {
+fn object(owner: &Entry, prefix: &str, depth: usize) -> Result<Schema, Error> {
     let (mut properties, mut required) = (Map::new(), Vec::new());
     for (index, field) in owner.list("fields")?.iter().enumerate() {
         let (place, path) = match field.get("name").and_then(Value::as_str) {
@@ -77,9 +77,9 @@ fn object(owner: &Entry, prefix: &str, depth: usize) -> Result<Schema, SchemaErr
 }
 
 /// The schema of a field, or of an array's element.
-fn value(field: &Entry, path: &str, depth: usize) -> Result<Schema, SchemaError> {
+fn value(field: &Entry, path: &str, depth: usize) -> Result<Schema, Error> {
     if depth == DEEPEST {
-        return Err(SchemaError::new(format!("the field list nests deeper than {DEEPEST} levels")));
+        return Err(Error::schema(format!("the field list nests deeper than {DEEPEST} levels")));
     }
     let mut schema = match checked_type(field)? {
         "int" => of_type("integer"),
@@ -108,7 +108,7 @@ fn value(field: &Entry, path: &str, depth: usize) -> Result<Schema, SchemaError>
 }
 
 /// The field's type, once its keys are known to suit that type.
-fn checked_type<'a>(field: &Entry<'a>) -> Result<&'a str, SchemaError> {
+fn checked_type<'a>(field: &Entry<'a>) -> Result<&'a str, Error> {
     field.allow_only(&[&FIELD_KEYS[..], &["values", "fields", "items"]].concat())?;
     let all = || format!("the types are {}", entry::listed(&TYPES));
     let name =
@@ -142,7 +142,7 @@ fn intended_type(name: &str) -> Option<&'static str> {
     }
 }
 
-fn array(field: &Entry, path: &str, depth: usize) -> Result<Schema, SchemaError> {
+fn array(field: &Entry, path: &str, depth: usize) -> Result<Schema, Error> {
     let one_element =
         || field.error("`items` must describe one element, as in `items: {type: str}`");
     let element = match field.get("items").ok_or_else(one_element)? {

@@ -12,7 +12,7 @@ use super::parts::{Identity, Parts, Split};
 use super::{
     Bound, Kind, Label, Labels, List, Node, NodeId, Number, Repr, Shape, Text, Types, Union,
 };
-use crate::SchemaError;
+use crate::Error;
 use crate::schema::marker;
 
 /// Unions within `allOf` multiply, so a small schema can ask for any number of nodes.
@@ -37,7 +37,7 @@ pub(super) struct Compiler<'a> {
 
 impl Shape {
     /// `root` must hold only local pointer references, as [`super::localised`] leaves them.
-    pub(crate) fn compile(root: &Value, typed: bool) -> Result<Self, SchemaError> {
+    pub(crate) fn compile(root: &Value, typed: bool) -> Result<Self, Error> {
         let most_nodes = MOST_NODES + NODES_PER_OBJECT * CycleCheck::run(root)?;
         let title = root.get("title").and_then(Value::as_str).map(str::to_owned);
         let nodes = [Kind::Any, Kind::Never, Kind::Null].map(Node::new).into();
@@ -60,12 +60,12 @@ impl Shape {
         compiler.shape.root = compiler.node(parts);
         while let Some((id, parts)) = compiler.todo.pop() {
             if compiler.shape.nodes.len() > most_nodes {
-                return Err(SchemaError::new(format!(
+                return Err(Error::schema(format!(
                     "the schema expands to more than {most_nodes} parts; use fewer unions within `allOf`"
                 )));
             }
             if compiler.shape.keys.len() > MOST_FIELDS + most_nodes {
-                return Err(SchemaError::new(format!(
+                return Err(Error::schema(format!(
                     "the schema expands to more than {MOST_FIELDS} fields; each branch of a union repeats those beside it, so move them out"
                 )));
             }
@@ -117,7 +117,7 @@ impl<'a> Compiler<'a> {
         id
     }
 
-    fn build(&mut self, id: NodeId, parts: &Parts<'a>) -> Result<Node, SchemaError> {
+    fn build(&mut self, id: NodeId, parts: &Parts<'a>) -> Result<Node, Error> {
         if let Some((schema, mut inner)) = parts.take(Split::Fallible) {
             inner.name =
                 schema.get("$ref").and_then(Value::as_str).and_then(super::parts::definition_name);
@@ -152,7 +152,7 @@ impl<'a> Compiler<'a> {
         Ok(node)
     }
 
-    fn labelled(&mut self, parts: &Parts<'a>, mut labels: Vec<Label>) -> Result<Node, SchemaError> {
+    fn labelled(&mut self, parts: &Parts<'a>, mut labels: Vec<Label>) -> Result<Node, Error> {
         let types = labels.iter().fold(Types::NONE, |all, label| all | Types::of(&label.value));
         let checks = keywords::checks(parts, |keyword, _| {
             keywords::subject(keyword).is_some_and(|subject| subject.meets(types))
@@ -170,7 +170,7 @@ impl<'a> Compiler<'a> {
         Ok(Node { checks: later, ..Node::new(kind) })
     }
 
-    fn typed(&mut self, parts: &Parts<'a>, stated: Option<Types>) -> Result<Node, SchemaError> {
+    fn typed(&mut self, parts: &Parts<'a>, stated: Option<Types>) -> Result<Node, Error> {
         let spoken_of = || {
             let subjects = parts
                 .schemas()
@@ -224,7 +224,7 @@ impl<'a> Compiler<'a> {
         Ok(node)
     }
 
-    fn list(&mut self, parts: &Parts<'a>) -> Result<Node, SchemaError> {
+    fn list(&mut self, parts: &Parts<'a>) -> Result<Node, Error> {
         let mut layouts = Vec::new();
         for schema in parts.schemas() {
             let (positions, rest) = match schema.get("items") {
@@ -267,7 +267,7 @@ impl<'a> Compiler<'a> {
 }
 
 /// The values that every `enum` and `const` allows, if there is one.
-fn labels(parts: &Parts<'_>, types: Types) -> Result<Option<Vec<Label>>, SchemaError> {
+fn labels(parts: &Parts<'_>, types: Types) -> Result<Option<Vec<Label>>, Error> {
     let mut lists: Vec<&[Value]> = Vec::new();
     for schema in parts.schemas() {
         lists.extend(schema.get("const").map(std::slice::from_ref));
@@ -291,7 +291,7 @@ fn labels(parts: &Parts<'_>, types: Types) -> Result<Option<Vec<Label>>, SchemaE
     Ok(Some(labels))
 }
 
-fn number(parts: &Parts<'_>, types: Types, is_decimal: bool) -> Result<Node, SchemaError> {
+fn number(parts: &Parts<'_>, types: Types, is_decimal: bool) -> Result<Node, Error> {
     let format = parts.texts("format")?.pop();
     let repr = match format {
         _ if is_decimal => Repr::Decimal,
@@ -315,7 +315,7 @@ fn bound(
     closed: &str,
     open: &str,
     inside: Ordering,
-) -> Result<Option<Bound>, SchemaError> {
+) -> Result<Option<Bound>, Error> {
     let mut bounds = Vec::new();
     for schema in parts.schemas() {
         let read = |keyword, exclusive| {
@@ -332,7 +332,7 @@ fn bound(
     Ok(bounds.into_iter().reduce(|a, b| a.tighter(b, inside)))
 }
 
-fn text(parts: &Parts<'_>) -> Result<Node, SchemaError> {
+fn text(parts: &Parts<'_>) -> Result<Node, Error> {
     let text = Text {
         length: parts.length("minLength", "maxLength")?,
         format: parts.texts("format")?.first().map(|format| (*format).to_owned()),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::document::{Schema, place_of, resolve};
-use crate::SchemaError;
+use crate::Error;
 
 /// How many references and unions may lead from one to the next with no value between them.
 const LONGEST_CHAIN: usize = 64;
@@ -18,7 +18,7 @@ pub(super) struct CycleCheck<'a> {
 
 impl<'a> CycleCheck<'a> {
     /// Gives the count of objects in the document, all of which it visits.
-    pub(super) fn run(root: &'a Value) -> Result<usize, SchemaError> {
+    pub(super) fn run(root: &'a Value) -> Result<usize, Error> {
         let mut check = Self { root, chains: HashMap::new() };
         let (mut todo, mut objects) = (vec![root], 0);
         while let Some(value) = todo.pop() {
@@ -37,13 +37,13 @@ impl<'a> CycleCheck<'a> {
         Ok(objects)
     }
 
-    fn chain(&mut self, schema: &'a Schema, behind: usize) -> Result<usize, SchemaError> {
+    fn chain(&mut self, schema: &'a Schema, behind: usize) -> Result<usize, Error> {
         let known = self.chains.get(&std::ptr::from_ref(schema)).copied();
         if behind + known.unwrap_or(0) > LONGEST_CHAIN {
             let why = format!(
                 "references form a cycle, or a chain of more than {LONGEST_CHAIN}, with no field or item between them"
             );
-            return Err(SchemaError::at(place_of(self.root, schema), why));
+            return Err(Error::schema_at(place_of(self.root, schema), why));
         }
         if let Some(known) = known {
             return Ok(known);

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::document::{Schema, definitions_keyword, subschemas_mut};
 use super::references::{Index, REFERENCES, Scope, refer};
-use crate::SchemaError;
+use crate::Error;
 use crate::base::path::pointer_key;
 
 /// A schema is copied once for each meaning of its dynamic references, and these can multiply.
@@ -23,7 +23,7 @@ pub(super) struct Excerpt<'a> {
 
 /// The part of `root` that `reference` names, as a schema of its own.
 #[cfg(feature = "load")]
-pub(crate) fn picked(root: &Value, reference: &str) -> Result<Value, SchemaError> {
+pub(crate) fn picked(root: &Value, reference: &str) -> Result<Value, Error> {
     let index = Index::of(root)?;
     let place = index.target("", "$ref", &reference.into(), &Scope::new())?;
     let mut schema = Excerpt::at(&index, &place)?;
@@ -39,7 +39,7 @@ impl<'a> Excerpt<'a> {
     }
 
     /// The schema at the pointer `place`, as a document.
-    pub(super) fn at(index: &'a Index<'a>, place: &str) -> Result<Value, SchemaError> {
+    pub(super) fn at(index: &'a Index<'a>, place: &str) -> Result<Value, Error> {
         let (mut excerpt, mut scope) = (Self::new(index), Scope::new());
         index.enter(place, &mut scope);
         excerpt.names.insert(place.to_owned(), vec![(scope.clone(), String::new())]);
@@ -62,7 +62,7 @@ impl<'a> Excerpt<'a> {
         schema: &mut Value,
         place: &str,
         scope: &Scope,
-    ) -> Result<(), SchemaError> {
+    ) -> Result<(), Error> {
         let mut todo = vec![(schema, place.to_owned(), scope.clone())];
         while let Some((schema, place, mut scope)) = todo.pop() {
             let Value::Object(schema) = schema else { continue };
@@ -78,7 +78,7 @@ impl<'a> Excerpt<'a> {
                         "`{}` points to nothing",
                         reference.as_str().unwrap_or_default()
                     );
-                    return Err(SchemaError::at(format_args!("#{place}"), why));
+                    return Err(Error::schema_at(format_args!("#{place}"), why));
                 }
                 targets.push((keyword, self.reference_to(target, scope.clone())?));
             }
@@ -96,7 +96,7 @@ impl<'a> Excerpt<'a> {
     }
 
     /// All that has been referred to.
-    pub(super) fn definitions(mut self) -> Result<Schema, SchemaError> {
+    pub(super) fn definitions(mut self) -> Result<Schema, Error> {
         let mut definitions = Schema::new();
         while let Some((place, scope, name)) = self.todo.pop() {
             definitions.insert(name, self.copy_of(&place, &scope)?);
@@ -104,16 +104,15 @@ impl<'a> Excerpt<'a> {
         Ok(definitions)
     }
 
-    fn copy_of(&mut self, place: &str, scope: &Scope) -> Result<Value, SchemaError> {
+    fn copy_of(&mut self, place: &str, scope: &Scope) -> Result<Value, Error> {
         let found = self.index.root.pointer(place);
-        let mut copy = found
-            .cloned()
-            .ok_or_else(|| SchemaError::new(format!("`#{place}` points to nothing")))?;
+        let mut copy =
+            found.cloned().ok_or_else(|| Error::schema(format!("`#{place}` points to nothing")))?;
         self.adopt(&mut copy, place, scope)?;
         Ok(copy)
     }
 
-    fn reference_to(&mut self, place: String, mut scope: Scope) -> Result<String, SchemaError> {
+    fn reference_to(&mut self, place: String, mut scope: Scope) -> Result<String, Error> {
         self.index.enter(&place, &mut scope);
         let copies = self.names.entry(place.clone()).or_default();
         let known = copies.iter().position(|(other, _)| *other == scope).unwrap_or(copies.len());
@@ -121,7 +120,7 @@ impl<'a> Excerpt<'a> {
             let why = format_args!(
                 "dynamic references give this over {MOST_COPIES} meanings; use `$ref`"
             );
-            return Err(SchemaError::at(format_args!("#{place}"), why));
+            return Err(Error::schema_at(format_args!("#{place}"), why));
         }
         if known == copies.len() {
             let stem =

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::document::{Schema, place_at, refers};
 use super::parts::{Parts, Split};
 use super::{Shape, Types};
-use crate::SchemaError;
+use crate::Error;
 use crate::schema::marker;
 
 /// The types that `keyword` speaks of, if it limits values directly.
@@ -76,7 +76,7 @@ pub(super) fn is_enforced_format(format: &str) -> bool {
 pub(super) fn checks(
     parts: &Parts<'_>,
     left: impl Fn(&str, &Value) -> bool,
-) -> Result<Vec<Check>, SchemaError> {
+) -> Result<Vec<Check>, Error> {
     let mut checks = Vec::new();
     for schema in parts.schemas() {
         let picked = schema.iter().filter(|(keyword, value)| left(keyword, value));
@@ -113,11 +113,7 @@ pub(crate) struct Unmet {
 
 impl Check {
     /// `place` is the schema that `keywords` were taken from.
-    pub(super) fn new(
-        keywords: Schema,
-        parts: &Parts<'_>,
-        place: &Schema,
-    ) -> Result<Self, SchemaError> {
+    pub(super) fn new(keywords: Schema, parts: &Parts<'_>, place: &Schema) -> Result<Self, Error> {
         let validator = (!refers(&keywords)).then(|| Validator::new(&keywords, parts.root));
         let validator = validator.transpose().map_err(|why| parts.fault(place, why))?;
         Ok(Self { keywords, validator, place: std::ptr::from_ref(place).addr() })
@@ -139,7 +135,7 @@ impl Check {
 
 impl Shape {
     /// Makes ready the checks that refer to other parts of `root`.
-    pub(super) fn link(&mut self, root: &Value) -> Result<(), SchemaError> {
+    pub(super) fn link(&mut self, root: &Value) -> Result<(), Error> {
         let checks = self.nodes.iter_mut().flat_map(|node| &mut node.checks);
         let open: Vec<&mut Check> = checks.filter(|check| !check.is_linked()).collect();
         if open.is_empty() {
@@ -150,7 +146,7 @@ impl Shape {
             let is_sound = |count: &usize| Validator::shared(&all[..*count], root).is_ok();
             let first = Vec::from_iter(1..all.len()).partition_point(is_sound);
             let why = Validator::shared(&all[..=first], root).err().unwrap_or(why);
-            SchemaError::at(place_at(root, open[first].place), why)
+            Error::schema_at(place_at(root, open[first].place), why)
         })?;
         for (check, validator) in open.into_iter().zip(validators) {
             check.validator = Some(validator);

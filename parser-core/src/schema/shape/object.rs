@@ -9,11 +9,11 @@ use super::document::Schema;
 use super::keywords::{self, Check};
 use super::parts::Parts;
 use super::{Field, Kind, Node, NodeId, Notes, Object, Rest, Signs};
-use crate::SchemaError;
+use crate::Error;
 use crate::schema::marker;
 
 impl<'a> Compiler<'a> {
-    pub(super) fn object(&mut self, parts: &Parts<'a>) -> Result<Node, SchemaError> {
+    pub(super) fn object(&mut self, parts: &Parts<'a>) -> Result<Node, Error> {
         let (mut names, mut required) = (Vec::new(), Vec::new());
         // The parts that declare each name, and those that speak of every other.
         let (mut declaring, mut catching) = (HashMap::<&str, Vec<usize>>::new(), Vec::new());
@@ -65,7 +65,7 @@ impl<'a> Compiler<'a> {
         speaking: &[usize],
         name: &str,
         required: bool,
-    ) -> Result<Field, SchemaError> {
+    ) -> Result<Field, Error> {
         let mut parts = Parts { field_notes: Some(Notes::default()), ..Parts::new(object.root) };
         let (mut aliases, mut null_if_absent, mut notes) = (Vec::new(), false, Notes::default());
         for schema in speaking.iter().map(|index| object.all[*index].schema) {
@@ -86,11 +86,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The type of an assessed value: the first branch of `value`, the other being `null`.
-    fn assessed(
-        &mut self,
-        parts: &Parts<'a>,
-        object: &Object,
-    ) -> Result<Option<NodeId>, SchemaError> {
+    fn assessed(&mut self, parts: &Parts<'a>, object: &Object) -> Result<Option<NodeId>, Error> {
         let flagged = |schema: &&Schema| {
             property(schema, "assessed")
                 .and_then(Value::as_object)
@@ -111,7 +107,7 @@ impl<'a> Compiler<'a> {
         parts: &Parts<'a>,
         object: &mut Object,
         checks: &mut Vec<Check>,
-    ) -> Result<(), SchemaError> {
+    ) -> Result<(), Error> {
         let (mut values, mut stated) = (Parts::new(parts.root), false);
         for schema in parts.schemas() {
             let additional = schema.get("additionalProperties");
@@ -166,10 +162,7 @@ fn integer_keys(pattern: &str) -> Option<Signs> {
     }
 }
 
-fn properties<'a>(
-    parts: &Parts<'a>,
-    schema: &'a Schema,
-) -> Result<Option<&'a Schema>, SchemaError> {
+fn properties<'a>(parts: &Parts<'a>, schema: &'a Schema) -> Result<Option<&'a Schema>, Error> {
     parts.read(schema, "properties", "an object", Value::as_object)
 }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::document::{Schema, is_legacy, percent_decoded, place_of, resolve};
 use super::{Length, Notes, Types, keywords};
-use crate::SchemaError;
+use crate::Error;
 use crate::base::json::member;
 use crate::schema::marker;
 
@@ -48,11 +48,7 @@ impl<'a> Parts<'a> {
     }
 
     /// Adds `schema`, which stands in `parent`, and all that it refers to.
-    pub(super) fn add(
-        &mut self,
-        schema: &'a Value,
-        parent: Option<&Schema>,
-    ) -> Result<(), SchemaError> {
+    pub(super) fn add(&mut self, schema: &'a Value, parent: Option<&Schema>) -> Result<(), Error> {
         self.add_within(schema, parent, false, &mut HashSet::new())
     }
 
@@ -62,7 +58,7 @@ impl<'a> Parts<'a> {
         parent: Option<&Schema>,
         spares_null: bool,
         seen: &mut HashSet<(*const Schema, bool)>,
-    ) -> Result<(), SchemaError> {
+    ) -> Result<(), Error> {
         let schema = match schema {
             Value::Object(schema) if seen.insert((schema, spares_null)) => schema,
             Value::Object(_) | Value::Bool(true) => return Ok(()),
@@ -72,7 +68,7 @@ impl<'a> Parts<'a> {
             }
             other => {
                 let place = parent.map(|parent| place_of(self.root, parent)).unwrap_or_default();
-                return Err(SchemaError::at(
+                return Err(Error::schema_at(
                     place,
                     format_args!("a schema is an object or a boolean, not {other}"),
                 ));
@@ -172,8 +168,8 @@ impl<'a> Parts<'a> {
         self.schemas().any(|schema| marker::is_set(schema, name))
     }
 
-    pub(super) fn fault(&self, schema: &Schema, why: impl std::fmt::Display) -> SchemaError {
-        SchemaError::at(place_of(self.root, schema), why)
+    pub(super) fn fault(&self, schema: &Schema, why: impl std::fmt::Display) -> Error {
+        Error::schema_at(place_of(self.root, schema), why)
     }
 
     /// The value of `keyword` as `read` gives it, or an error that says it must be `what`.
@@ -183,22 +179,18 @@ impl<'a> Parts<'a> {
         keyword: &str,
         what: &str,
         read: impl FnOnce(&'a Value) -> Option<T>,
-    ) -> Result<Option<T>, SchemaError> {
+    ) -> Result<Option<T>, Error> {
         let wrong =
             |value| self.fault(schema, format_args!("`{keyword}` must be {what}, not {value}"));
         member(schema, keyword).map(|value| read(value).ok_or_else(|| wrong(value))).transpose()
     }
 
-    pub(super) fn list(
-        &self,
-        schema: &'a Schema,
-        keyword: &str,
-    ) -> Result<&'a [Value], SchemaError> {
+    pub(super) fn list(&self, schema: &'a Schema, keyword: &str) -> Result<&'a [Value], Error> {
         Ok(self.read(schema, keyword, "a list", Value::as_array)?.map_or(&[], Vec::as_slice))
     }
 
     /// The types that every part allows, if any names one.
-    pub(super) fn types(&self) -> Result<Option<Types>, SchemaError> {
+    pub(super) fn types(&self) -> Result<Option<Types>, Error> {
         let named = |name: &Value| name.as_str().and_then(Types::named);
         let read = |value: &Value| match value {
             Value::Array(names) => {
@@ -215,7 +207,7 @@ impl<'a> Parts<'a> {
         })
     }
 
-    pub(super) fn length(&self, least: &str, most: &str) -> Result<Length, SchemaError> {
+    pub(super) fn length(&self, least: &str, most: &str) -> Result<Length, Error> {
         let count = |value: &Value| {
             value.as_f64().filter(|n| *n >= 0.0 && n.fract() == 0.0).map(|n| n as usize)
         };
@@ -232,7 +224,7 @@ impl<'a> Parts<'a> {
         Ok(length)
     }
 
-    pub(super) fn texts(&self, keyword: &str) -> Result<Vec<&'a str>, SchemaError> {
+    pub(super) fn texts(&self, keyword: &str) -> Result<Vec<&'a str>, Error> {
         self.schemas()
             .filter_map(|schema| self.read(schema, keyword, "a string", Value::as_str).transpose())
             .collect()

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::document::{Schema, is_legacy, percent_decoded, subschemas};
 use super::excerpt::Excerpt;
-use crate::SchemaError;
+use crate::Error;
 use crate::base::path::pointer_token;
 use crate::schema::marker;
 
@@ -17,7 +17,7 @@ const DEEPEST: usize = 256;
 pub(super) const REFERENCES: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
 
 /// The schema with every reference a plain pointer from the root, and no `$id` or anchor left.
-pub(crate) fn localised(root: &Value) -> Result<Cow<'_, Value>, SchemaError> {
+pub(crate) fn localised(root: &Value) -> Result<Cow<'_, Value>, Error> {
     if is_plainly_local(root, id_keyword(root), DEEPEST) {
         return Ok(Cow::Borrowed(root));
     }
@@ -33,7 +33,7 @@ pub(crate) fn localised(root: &Value) -> Result<Cow<'_, Value>, SchemaError> {
 pub(crate) fn localised_in_part(
     root: &Value,
     start: &str,
-) -> Result<(Value, HashMap<String, String>), SchemaError> {
+) -> Result<(Value, HashMap<String, String>), Error> {
     let mut index = Index::of(root)?;
     let local = index.localised(start, true)?;
     Ok((local, index.resources.remove("").unwrap_or_default().anchors))
@@ -93,9 +93,9 @@ struct Resource {
 pub(super) type Scope = BTreeMap<String, String>;
 
 impl<'a> Index<'a> {
-    pub(super) fn of(root: &'a Value) -> Result<Self, SchemaError> {
+    pub(super) fn of(root: &'a Value) -> Result<Self, Error> {
         if is_deeper_than(root, DEEPEST) {
-            return Err(SchemaError::new(format!(
+            return Err(Error::schema(format!(
                 "the schema nests deeper than {DEEPEST} levels; move parts of it to `$defs`"
             )));
         }
@@ -205,7 +205,7 @@ impl<'a> Index<'a> {
         keyword: &str,
         reference: &Value,
         scope: &Scope,
-    ) -> Result<String, SchemaError> {
+    ) -> Result<String, Error> {
         let found = match reference.as_str() {
             None => Err(format!("`{keyword}` must be a string")),
             Some(reference) => self.find(place, keyword, reference, scope).unwrap_or_else(|| {
@@ -214,13 +214,13 @@ impl<'a> Index<'a> {
                 ))
             }),
         };
-        found.map_err(|why| SchemaError::at(format_args!("#{place}"), why))
+        found.map_err(|why| Error::schema_at(format_args!("#{place}"), why))
     }
 
     /// Takes out of `schema` the names that references no longer use.
-    pub(super) fn unname(&self, schema: &mut Schema) -> Result<(), SchemaError> {
+    pub(super) fn unname(&self, schema: &mut Schema) -> Result<(), Error> {
         if let Some(Value::String(why)) = marker::get(schema, marker::UNUSABLE) {
-            return Err(SchemaError::new(why));
+            return Err(Error::schema(why));
         }
         for name in ["$id", id_keyword(self.root), "$anchor", "$dynamicAnchor", "$recursiveAnchor"]
         {
@@ -230,7 +230,7 @@ impl<'a> Index<'a> {
     }
 
     /// Rewrites every schema in its place, from the root and from `start` on.
-    fn localised(&self, start: &str, allow_outside: bool) -> Result<Value, SchemaError> {
+    fn localised(&self, start: &str, allow_outside: bool) -> Result<Value, Error> {
         let (mut copy, scope) = (self.root.clone(), Scope::new());
         let (mut todo, mut seen) = (vec![start.to_owned(), String::new()], HashSet::new());
         // A pointer can lead to where no keyword does, as in OpenAPI, so each target is walked too.
@@ -253,7 +253,7 @@ impl<'a> Index<'a> {
                     let why = format!(
                         "`{keyword}` with several possible targets works only within one file; use `$ref`"
                     );
-                    return Err(SchemaError::at(format_args!("#{place}"), why));
+                    return Err(Error::schema_at(format_args!("#{place}"), why));
                 }
                 let target = self.target(&place, keyword, reference, &scope)?;
                 targets.push((keyword, format!("#{}", target.replace('%', "%25"))));

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use replyform::__internal::errors::{cut_short, whole_error};
 use replyform::{Error, ErrorKind, Finish};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, Visitor};
@@ -40,7 +39,7 @@ pub(crate) fn object<'a, T: Deserialize<'a>>(
 ) -> Result<T, Error> {
     let number = raw.number;
     let fault = |column: usize, cause: &str| {
-        whole_error(ErrorKind::Input, format!("line {number}, column {column}: {cause}"))
+        Error::new(ErrorKind::Input, format!("line {number}, column {column}: {cause}"))
     };
     if raw.bytes.len() > max_line {
         return Err(too_long(format_args!("line {number}"), max_line));
@@ -63,14 +62,8 @@ pub(crate) fn object<'a, T: Deserialize<'a>>(
 
 /// Our word for why the model stopped, or a provider's. An unknown one is never taken as complete.
 fn finish<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Finish>, D::Error> {
-    let read = |word: String| match word.to_ascii_lowercase().as_str() {
-        "stop" | "end_turn" | "completed" | "tool_calls" | "tool_use" => Ok(Finish::Complete),
-        word => cut_short(word)
-            .map_or_else(|| Finish::deserialize(de::value::StrDeserializer::new(word)), Ok),
-    };
-    Option::deserialize(deserializer)?.map(read).transpose().map_err(|error: de::value::Error| {
-        de::Error::custom(error.to_string().replacen("variant", "`finish`", 1))
-    })
+    let word = Option::<String>::deserialize(deserializer)?;
+    word.map(|word| word.parse().map_err(de::Error::custom)).transpose()
 }
 
 /// The id of a line that cannot be used, if the line can be read as far as that.

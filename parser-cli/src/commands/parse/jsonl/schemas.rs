@@ -3,9 +3,8 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use lru::LruCache;
-use replyform::__internal::errors::whole_error;
-use replyform::__internal::files::{parse_document, parser_from_document};
-use replyform::{Error, ErrorKind, Parser, SchemaError, Source};
+use replyform::load::{parse_document, parser_from_document};
+use replyform::{Error, ErrorKind, Parser, Source};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -17,7 +16,7 @@ const MOST_SCHEMAS: usize = 512;
 const MOST_BYTES: usize = 4 << 20;
 
 /// Filled outside the lock, so that only the threads which need this schema wait for it.
-type Slot = Arc<OnceLock<Result<Parser<Value>, SchemaError>>>;
+type Slot = Arc<OnceLock<Result<Parser<Value>, Error>>>;
 
 pub(crate) struct Schemas {
     form: Form,
@@ -38,7 +37,7 @@ impl Schemas {
         given: Option<&Parser<Value>>,
         number: u64,
     ) -> Result<Parser<Value>, Error> {
-        let unusable = |why| whole_error(ErrorKind::Schema, format!("line {number}: {why}"));
+        let unusable = |why| Error::new(ErrorKind::Schema, format!("line {number}: {why}"));
         let own = own.map(|schema| self.parser(schema.get()));
         let own = own.transpose().map_err(|error| unusable(format!("in its schema, {error}")))?;
         own.or_else(|| given.cloned()).ok_or_else(|| {
@@ -46,12 +45,12 @@ impl Schemas {
         })
     }
 
-    fn parser(&self, schema: &str) -> Result<Parser<Value>, SchemaError> {
+    fn parser(&self, schema: &str) -> Result<Parser<Value>, Error> {
         let slot = self.recent.lock().unwrap_or_else(PoisonError::into_inner).slot(schema);
         slot.get_or_init(|| self.compile(schema)).clone()
     }
 
-    fn compile(&self, schema: &str) -> Result<Parser<Value>, SchemaError> {
+    fn compile(&self, schema: &str) -> Result<Parser<Value>, Error> {
         // With no folder: a line of data must not make us read files.
         let parser = parser_from_document(&parse_document(schema)?, None)?;
         let parser = self.rules.apply(self.form.apply(parser)?);

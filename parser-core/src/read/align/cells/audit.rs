@@ -167,6 +167,6 @@ impl View<'_> {
         let object = self.objects().get(&doubt.object).copied().unwrap_or(0);
         let (path, span) = (self.path_of(object, 0, root).key(&doubt.key), doubt.span.clone());
         let issue = Issue::mismatch(code, path, span.clone(), expected, &self.tape.text[span]);
-        Error::new(kind, vec![issue], 0)
+        Error::of_issues(kind, vec![issue], 0)
     }
 }

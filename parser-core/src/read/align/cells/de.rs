@@ -43,7 +43,7 @@ impl View<'_> {
         let (path, span) = (self.path_of(index, 0, root), self.span(index));
         if errors.lacks_wide_integers {
             let message = "serde cannot read a 128-bit integer inside a tagged, untagged or flattened type; use a 64-bit integer or a string there";
-            return Error::new(
+            return Error::of_issues(
                 ErrorKind::Schema,
                 vec![Issue::new(IssueCode::Deserialize, path, Some(span), message)],
                 0,
@@ -51,7 +51,7 @@ impl View<'_> {
         }
         let issue = Issue::new(IssueCode::Deserialize, path, Some(span.clone()), &refusal.message)
             .with_found(&self.tape.text[span]);
-        Error::new(ErrorKind::Invalid, vec![issue], 0)
+        Error::of_issues(ErrorKind::Invalid, vec![issue], 0)
     }
 }
 

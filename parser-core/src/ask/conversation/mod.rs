@@ -1,0 +1,211 @@
+//! The loop: messages out, a reply in, and then a value, an error or more messages.
+
+mod turn;
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::answer::{Answer, Attempt};
+use super::error::AskError;
+use super::example;
+use super::message::{Message, Role};
+use super::patch::Patch;
+use super::question::{Question, Restating};
+use super::reader::{self, Exchange, Reader, Reading};
+use super::restate::Restatement;
+use crate::base::text::trim;
+use crate::{Error, ErrorKind, Findings, Parser, Reply, Usage};
+
+/// Asks a model until its reply gives a value, with any client, sync or async: send
+/// [`messages`](Self::messages), and give the result to [`reply`](Self::reply) or
+/// [`fail`](Self::fail).
+///
+/// A reply with a retryable fault goes back with its feedback. A refusal, a truncation and a
+/// provider's error end the asking, and an `Unable` answer is a value like any other. A reply that
+/// the provider discarded for missing the schema is asked for again.
+///
+/// ```
+/// # use replyform_core::{Conversation, Message, Parser};
+/// use std::ops::ControlFlow;
+///
+/// # let send = |messages: &[Message]| if messages.len() == 2 { "[2, 3.5]" } else { "[2, 3]" };
+/// let parser = Parser::<Vec<u32>>::new();
+/// let mut conversation = Conversation::new(&parser, "List the primes below 5.")?;
+/// let answer = loop {
+///     let reply = send(conversation.messages());
+///     match conversation.reply(reply) {
+///         ControlFlow::Continue(next) => conversation = next,
+///         ControlFlow::Break(result) => break result?,
+///     }
+/// };
+/// assert_eq!(answer.value(), &[2, 3]);
+/// assert_eq!(answer.attempts().len(), 2);
+/// # Ok::<(), replyform_core::AskError>(())
+/// ```
+pub struct Conversation<T> {
+    reader: Reader<T>,
+    question: Question,
+    pub(crate) messages: Vec<Message>,
+    /// How many of the messages are the instructions and the examples.
+    preamble: usize,
+    attempts: Vec<Attempt>,
+    restatement: Option<Restatement>,
+    /// There is one while the last message asks for some fields alone.
+    patch: Option<Patch>,
+    /// What each further sample gave, and its tokens.
+    samples: Vec<(Result<Value, Error>, Usage)>,
+}
+
+impl Conversation<String> {
+    /// A question with no schema, whose answer is the reply's text as it stands. It takes one
+    /// turn, and fails if the reply is not complete.
+    pub fn text(question: impl Into<Question>) -> Self {
+        let question = question.into();
+        let example = |(input, answer): &(Message, Value)| {
+            let text = answer.as_str().map_or_else(|| answer.to_string(), str::to_owned);
+            [input.clone(), Message::assistant(text)]
+        };
+        let examples = question.examples.iter().flat_map(example).collect();
+        Self::open(Reader::Text(|text| text), question, examples)
+    }
+}
+
+impl<T: DeserializeOwned> Conversation<T> {
+    /// A question whose answer `parser` describes and reads.
+    ///
+    /// # Errors
+    /// [`AskErrorKind::Schema`](crate::AskErrorKind::Schema) if the parser's schema is unusable,
+    /// and [`Config`](crate::AskErrorKind::Config) if an example does not fit it, so that no model
+    /// is asked in vain.
+    pub fn new(parser: &Parser<T>, question: impl Into<Question>) -> Result<Self, AskError> {
+        parser.compiled.shape()?;
+        let question = question.into();
+        let examples = question.examples_as(|input, answer| {
+            Ok(vec![Message::assistant(example::written(parser, answer, input)?)])
+        })?;
+        let reader = Reader::Parser(parser.clone(), reader::parse);
+        let mut conversation = Self::open(reader, question, examples);
+        if conversation.question.restating == Restating::Input {
+            let text = conversation.question.input.content().to_owned();
+            let parsed = parser.parse(Reply::new(&text).source(conversation.source()));
+            let original = parsed.err().unwrap_or_else(|| {
+                Error::new(ErrorKind::NoJson, "the model finds no answer in the text")
+            });
+            conversation.start_restating(&text, original);
+        }
+        Ok(conversation)
+    }
+
+    /// What to send for the next turn.
+    pub fn messages(&self) -> &[Message] {
+        &self.messages
+    }
+
+    /// The parser whose schema the provider may enforce on the next turn. There is none for plain
+    /// text, for a [patch](Question::patch), or for a restatement, where the model must be free to
+    /// say that there is no answer.
+    pub fn constraint(&self) -> Option<&Parser<T>> {
+        match &self.reader {
+            Reader::Parser(parser, _) if self.restatement.is_none() && self.patch.is_none() => {
+                Some(parser)
+            }
+            _ => None,
+        }
+    }
+
+    /// The document that quotes are checked against.
+    pub fn source(&self) -> &str {
+        self.question.quoted_text()
+    }
+
+    /// Whether the question's [doubt](Question::doubt) calls for one more [`sample`](Self::sample).
+    pub fn wants_sample(&self) -> bool {
+        self.constraint().is_some() && self.question.samples > Some(self.samples.len() + 1)
+    }
+
+    /// Takes a further reply to the first messages, from this model or another. It only informs
+    /// the answer's [doubt](Answer::doubt), and must come before the [`reply`](Self::reply) that ends
+    /// the conversation.
+    pub fn sample<'a>(&mut self, reply: impl Into<Reply<'a>>) {
+        let (Reader::Parser(parser, _), reply) = (&self.reader, reply.into()) else { return };
+        let report = parser.report(Reply::from(&reply).source(self.source()));
+        let json = report.map(|report| report.json().clone());
+        self.samples.push((json, reply.tokens_used().unwrap_or_default()));
+    }
+
+    /// Takes the model's reply, and either ends or continues with new messages.
+    pub fn reply<'a>(
+        self,
+        reply: impl Into<Reply<'a>>,
+    ) -> ControlFlow<Result<Answer<T>, AskError>, Self> {
+        self.advance(reply.into())
+    }
+
+    /// As [`reply`](Self::reply), with a [check](Parser::check) that may wait. It sees a value that
+    /// has passed the parser's own checks, which therefore run twice.
+    pub async fn reply_checked(
+        mut self,
+        reply: Reply<'_>,
+        check: &impl AsyncFn(&T, &mut Findings),
+    ) -> ControlFlow<Result<Answer<T>, AskError>, Self> {
+        let whole = self.joined(&reply);
+        let Reader::Parser(parser, _) = &mut self.reader else { return self.advance(reply) };
+        let (plain, mut found) = (parser.clone(), Findings::new());
+        let source = self.question.quoted_text();
+        if let Ok(value) = whole.and_then(|(whole, _)| plain.parse(whole.source(source))) {
+            check(&value, &mut found).await;
+        }
+        // As a check of the parser, the findings get their spans and their feedback.
+        *parser = plain.clone().check(move |_, findings| findings.extend(&found));
+        self.advance(reply).map_continue(|mut next| {
+            if let Reader::Parser(parser, _) = &mut next.reader {
+                *parser = plain;
+            }
+            next
+        })
+    }
+
+    /// Ends with a failure to get a reply, and adds the attempts so far to it.
+    pub fn fail(self, error: AskError) -> AskError {
+        self.end_with(error)
+    }
+}
+
+impl<T> Conversation<T> {
+    /// A question with tools, whose replies `read` makes into turns.
+    pub(crate) fn of_turns(
+        instructions: String,
+        question: Question,
+        examples: Vec<Message>,
+        read: impl Fn(Exchange<'_>) -> Reading<T> + Send + Sync + 'static,
+    ) -> Self {
+        let question = Question { restating: Restating::Never, ..question };
+        Self::open(Reader::Tools { instructions, read: Box::new(read) }, question, examples)
+    }
+
+    fn open(reader: Reader<T>, question: Question, examples: Vec<Message>) -> Self {
+        let system = system(&[&question.instructions, reader.format()]);
+        let mut messages: Vec<Message> = system.into_iter().chain(examples).collect();
+        let preamble = messages.len();
+        messages.extend(question.turns());
+        let (attempts, restatement, patch, samples) = Default::default();
+        Self { reader, question, messages, preamble, attempts, restatement, patch, samples }
+    }
+}
+
+fn system(parts: &[&str]) -> Option<Message> {
+    let parts: Vec<&str> = parts.iter().map(|it| trim(it)).filter(|it| !it.is_empty()).collect();
+    (!parts.is_empty()).then(|| Message::new(Role::System, parts.join("\n\n")))
+}
+
+impl<T> fmt::Debug for Conversation<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Conversation")
+            .field("messages", &self.messages)
+            .field("attempts", &self.attempts)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,131 @@
+//! One turn: what a reply gives, and what is said next if that is no value.
+
+use std::ops::ControlFlow;
+
+use super::{Conversation, system};
+use crate::ask::discarded::Discarded;
+use crate::ask::patch::Patch;
+use crate::ask::question::Restating;
+use crate::ask::reader::{Exchange, Fault, Reader};
+use crate::ask::restate::{self, Restatement};
+use crate::base::text::trim;
+use crate::{Answer, AskError, Attempt, Error, ErrorKind, Message, Reply, Role};
+
+impl<T> Conversation<T> {
+    /// The reply as it is to be read, and the fields that it patches.
+    pub(super) fn joined(&self, reply: &Reply<'_>) -> Result<(Reply<'static>, Vec<String>), Error> {
+        match &self.patch {
+            Some(patch) => patch.apply(reply),
+            None => Ok((Reply::from(reply).into_record(), Vec::new())),
+        }
+    }
+
+    pub(crate) fn advance(
+        mut self,
+        reply: Reply<'_>,
+    ) -> ControlFlow<Result<Answer<T>, AskError>, Self> {
+        let (reply, patched, unjoined) = match self.joined(&reply) {
+            Ok((whole, patched)) => (whole, patched, None),
+            Err(error) => (reply.into_record(), Vec::new(), Some(error)),
+        };
+        let declined = self.restatement.as_ref().filter(|restatement| {
+            reply.ensure_complete().is_ok() && restatement.is_declined_by(reply.text())
+        });
+        let is_last_turn =
+            declined.is_some() || self.attempts.len() + 1 >= self.question.max_iterations;
+        let discarded = Discarded::of(&reply);
+        let reading = match (declined, &discarded, unjoined) {
+            (Some(restatement), ..) => Err(restatement.original.clone().into()),
+            (_, Some(discarded), _) => Err(discarded.error.clone().into()),
+            (.., Some(error)) => Err(error.into()),
+            _ => self.reader.read(Exchange {
+                reply: Reply::from(&reply).source(self.question.quoted_text()),
+                question: &self.question,
+                history: self.messages.get(self.preamble..).unwrap_or_default(),
+                is_last_turn,
+            }),
+        };
+        let Fault { error, messages } = match reading {
+            Ok((mut answer, repairs)) => {
+                let others;
+                (others, answer.sampled) = self.samples.into_iter().unzip();
+                if let Some(evidence) = &mut answer.evidence {
+                    evidence.others = others;
+                    let wanted = self.question.samples.unwrap_or(1) - 1;
+                    let untaken = Error::new(ErrorKind::Input, "that sample was not taken");
+                    evidence.others.resize(wanted.max(evidence.others.len()), Err(untaken));
+                }
+                self.attempts.push(Attempt { reply, outcome: Ok(repairs), patched });
+                return ControlFlow::Break(Ok(Answer { attempts: self.attempts, ..answer }));
+            }
+            Err(fault) => fault,
+        };
+        let goes_on = error.is_retryable() && !is_last_turn;
+        match discarded.map(|discarded| discarded.text) {
+            // The same request is sent again.
+            Some(None) => {}
+            _ if !goes_on => {}
+            Some(Some(text)) => self.give_feedback(text, &error),
+            None if messages.is_empty() => self.ask_again(&reply, &error),
+            None => self.messages.extend(messages),
+        }
+        self.attempts.push(Attempt { reply, outcome: Err(error.clone()), patched });
+        if goes_on {
+            ControlFlow::Continue(self)
+        } else {
+            ControlFlow::Break(Err(self.end_with(error.into())))
+        }
+    }
+
+    pub(crate) fn end_with(self, error: AskError) -> AskError {
+        error.after(self.attempts, self.samples.into_iter().map(|(_, usage)| usage).collect())
+    }
+
+    fn ask_again(&mut self, reply: &Reply<'_>, error: &Error) {
+        let text = reply.text();
+        if self.patch.is_some() {
+            return self.give_feedback(text, error);
+        }
+        if let Some(patch) = self.patch_for(reply, error) {
+            self.messages
+                .extend([Message::from(&Reply::new(text)), Message::user(&patch.feedback)]);
+            (self.patch, self.question.may_patch) = (Some(patch), false);
+            return;
+        }
+        let is_blank = trim(text).is_empty();
+        let is_unreadable = matches!(error.kind(), ErrorKind::NoJson | ErrorKind::Malformed);
+        let may_restate =
+            self.question.restating == Restating::UnreadableReply && self.restatement.is_none();
+        if may_restate && is_unreadable && !is_blank {
+            return self.start_restating(text, error.clone());
+        }
+        self.give_feedback(text, error);
+    }
+
+    fn patch_for(&self, reply: &Reply<'_>, error: &Error) -> Option<Patch> {
+        let Reader::Parser(parser, _) = &self.reader else { return None };
+        let is_wanted = self.question.may_patch && self.restatement.is_none();
+        Patch::new(parser.compiled.shape().ok().filter(|_| is_wanted)?, reply, error)
+    }
+
+    fn give_feedback(&mut self, text: &str, error: &Error) {
+        self.patch = None;
+        let mut feedback = error.feedback();
+        if self.restatement.is_some() {
+            feedback = format!("{feedback}\n{}", Restatement::way_out());
+        }
+        self.messages.extend([Message::from(&Reply::new(text)), Message::user(feedback)]);
+    }
+
+    /// The first question and its task are left out, so that the model restates and does not
+    /// answer anew. What was given for a restatement itself is kept.
+    pub(super) fn start_restating(&mut self, text: &str, original: Error) {
+        let is_alone = self.question.restating == Restating::Input;
+        let own = if is_alone { self.question.instructions.as_str() } else { "" };
+        let system = system(&[restate::TASK, own, self.reader.format(), &Restatement::way_out()]);
+        self.messages.retain(|message| is_alone && message.role() != Role::System);
+        self.messages.extend((!is_alone).then(|| Message::user(text)));
+        self.messages.splice(..0, system);
+        self.restatement = Some(Restatement::new(text, original));
+    }
+}

@@ -1,0 +1,216 @@
+//! Providers' response bodies, whole or streamed, read into a [`Reply`].
+//!
+//! `frames` cuts bytes into JSON documents, one module for each API adds a document to the
+//! `builder`, which decides how the reply ended.
+
+mod anthropic;
+mod builder;
+mod calls;
+mod chat;
+mod event;
+mod frames;
+mod gemini;
+mod logprobs;
+mod messages;
+mod ollama;
+mod request;
+mod responses;
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::base::text::{EXCERPT, printable};
+use crate::{Error, ErrorKind, Reply};
+use builder::ReplyBuilder;
+pub use event::ReplyEvent;
+use frames::{Fault, Frames};
+pub(crate) use request::wire_name;
+
+/// The wire format of a provider's API. It displays and parses as `openai-chat`,
+/// `openai-responses`, `anthropic`, `gemini` or `ollama`.
+///
+/// ```
+/// # use replyform_core::{Envelope, Finish};
+/// let body = r#"{"choices": [{"message": {"content": "{\"a\": 1}"}, "finish_reason": "length"}]}"#;
+/// let reply = Envelope::OpenAiChat.read(body)?;
+/// assert_eq!(reply.text(), r#"{"a": 1}"#);
+/// assert_eq!(reply.finish_reason(), Some(Finish::Truncated));
+/// # Ok::<(), replyform_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Envelope {
+    /// OpenAI Chat Completions, and the servers that copy it.
+    OpenAiChat,
+    /// OpenAI Responses.
+    OpenAiResponses,
+    /// Anthropic Messages.
+    Anthropic,
+    /// Gemini `generateContent`.
+    Gemini,
+    /// Ollama's own `/api/chat`.
+    Ollama,
+}
+
+impl Envelope {
+    const ALL: [Self; 5] =
+        [Self::OpenAiChat, Self::OpenAiResponses, Self::Anthropic, Self::Gemini, Self::Ollama];
+
+    /// Reads a response body, whole or streamed, into its answer, finish state and usage.
+    ///
+    /// The answer is the tool arguments if the model called a tool (several calls give one line
+    /// each, and [`Reply::tool_calls`] has them apart), and otherwise its text, without what the provider marks as reasoning. A provider's
+    /// error gives a reply with [`Finish::Error`](crate::Finish::Error), which parses to
+    /// [`ErrorKind::Provider`].
+    ///
+    /// # Errors
+    /// [`ErrorKind::Input`] if the body is not in this format.
+    pub fn read(self, body: impl AsRef<[u8]>) -> Result<Reply<'static>, Error> {
+        let mut reader = self.reader();
+        reader.push(body);
+        reader.finish()
+    }
+
+    /// A reader for a body that arrives in pieces.
+    pub fn reader(self) -> EnvelopeReader {
+        let (frames, reply) = (Frames::default(), ReplyBuilder::default());
+        EnvelopeReader { envelope: self, frames, reply, fault: None, shown: 0 }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::OpenAiChat => "openai-chat",
+            Self::OpenAiResponses => "openai-responses",
+            Self::Anthropic => "anthropic",
+            Self::Gemini => "gemini",
+            Self::Ollama => "ollama",
+        }
+    }
+
+    fn add(self, document: &str, reply: &mut ReplyBuilder) -> serde_json::Result<()> {
+        #[derive(Deserialize)]
+        struct Failure {
+            error: Option<Value>,
+        }
+
+        if document.trim() == "[DONE]" {
+            reply.ended |= self == Self::OpenAiChat;
+            return Ok(());
+        }
+        if let Some(error) = serde_json::from_str::<Failure>(document)?.error {
+            reply.fail(&error);
+        }
+        match self {
+            Self::OpenAiChat => chat::add(document, reply),
+            Self::OpenAiResponses => responses::add(document, reply),
+            Self::Anthropic => anthropic::add(document, reply),
+            Self::Gemini => gemini::add(document, reply),
+            Self::Ollama => ollama::add(document, reply),
+        }
+    }
+}
+
+impl fmt::Display for Envelope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Envelope {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Self::ALL.into_iter().find(|envelope| envelope.name() == name).ok_or_else(|| {
+            let (name, known) = (printable(name, EXCERPT), Self::ALL.map(Self::name).join(", "));
+            Error::new(ErrorKind::Input, format!("unknown envelope `{name}`; use one of {known}"))
+        })
+    }
+}
+
+/// Reads a response body as it arrives. It keeps the answer, so the caller bounds the body's size.
+///
+/// ```
+/// # use replyform_core::{Envelope, Finish};
+/// let mut reader = Envelope::Ollama.reader();
+/// assert_eq!(reader.push("{\"message\": {\"content\": \"[1,\"}, \"done\": false}\n").text(), "[1,");
+/// reader.push(r#"{"message": {"content": "2]"}, "done": true, "done_reason": "stop"}"#);
+/// let reply = reader.finish()?;
+/// assert_eq!((reply.text(), reply.finish_reason()), ("[1,2]", Some(Finish::Complete)));
+/// # Ok::<(), replyform_core::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct EnvelopeReader {
+    envelope: Envelope,
+    frames: Frames,
+    reply: ReplyBuilder,
+    fault: Option<Fault>,
+    /// Bytes of the reply's answer that a [`Delta`] has already carried.
+    shown: usize,
+}
+
+/// What one piece of a body added to the answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Delta<'a> {
+    text: &'a str,
+    restarts: bool,
+    events: &'a [ReplyEvent],
+}
+
+impl<'a> Delta<'a> {
+    /// The new text, which may be empty.
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    /// Whether the text so far is withdrawn, as when a tool call follows some prose.
+    pub fn restarts(&self) -> bool {
+        self.restarts
+    }
+
+    /// All that the piece added, with the prose and each tool call apart.
+    pub fn events(&self) -> &'a [ReplyEvent] {
+        self.events
+    }
+}
+
+impl EnvelopeReader {
+    /// Takes the next bytes, which may be cut anywhere. Since a part of the answer may show only
+    /// at the end, use deltas for display and [`finish`](Self::finish) for the result.
+    pub fn push(&mut self, bytes: impl AsRef<[u8]>) -> Delta<'_> {
+        self.reply.events.clear();
+        if self.fault.is_none() {
+            let mut add = |document: &str| self.envelope.add(document, &mut self.reply);
+            self.fault = self.frames.push(bytes.as_ref(), &mut add).err();
+        }
+        let restarts = self.reply.take_restart() && self.shown > 0;
+        let answer = self.reply.answer_so_far();
+        let from = if restarts { 0 } else { self.shown };
+        self.shown = answer.len();
+        Delta { text: answer.get(from..).unwrap_or_default(), restarts, events: &self.reply.events }
+    }
+
+    /// Ends the body and gives what [`Envelope::read`] would.
+    ///
+    /// # Errors
+    /// [`ErrorKind::Input`] if the body is not in this format.
+    pub fn finish(self) -> Result<Reply<'static>, Error> {
+        let Self { envelope, frames, mut reply, fault, .. } = self;
+        let fault =
+            fault.or_else(|| frames.end(&mut |document| envelope.add(document, &mut reply)).err());
+        let cause = match fault {
+            // The provider's own account of a failure says more than a fault that follows it.
+            _ if reply.has_failed() => return Ok(reply.into_reply(envelope)),
+            Some(Fault::Cut) => {
+                reply.ended = false;
+                return Ok(reply.into_reply(envelope));
+            }
+            None if reply.recognised => return Ok(reply.into_reply(envelope)),
+            None => "it has none of that format's fields".to_owned(),
+            Some(Fault::Unreadable(cause)) => cause,
+        };
+        Err(Error::new(ErrorKind::Input, format!("not a response body of {envelope}: {cause}")))
+    }
+}

@@ -1,0 +1,106 @@
+//! A set of tools as a provider takes it.
+
+use serde_json::{Value, json};
+
+use super::{Tool, Tools};
+use crate::Dialect;
+use crate::ask::envelope::wire_name;
+use crate::schema::marker;
+use crate::schema::shape::subschemas_mut;
+
+/// What Anthropic allows in all strict tools together: tools, unions and optional fields. It
+/// documents one more of the last two, and has refused just that many.
+const ANTHROPIC_ROOM: [usize; 3] = [20, 15, 23];
+
+/// One tool in a request.
+pub(crate) struct Offer<'a> {
+    pub name: &'a str,
+    pub description: Option<&'a str>,
+    pub schema: Value,
+    /// Whether the schema is in the provider's dialect, so that it can be enforced.
+    pub is_strict: bool,
+}
+
+impl Offer<'_> {
+    pub(crate) fn definition(&self, schema_key: &str) -> Value {
+        let mut definition = json!({"name": self.name});
+        if let Some(description) = self.description {
+            definition["description"] = description.into();
+        }
+        definition[schema_key] = self.schema.clone();
+        definition
+    }
+}
+
+impl<T> Tools<T> {
+    /// This set in a provider's dialect, in place of any that it had.
+    ///
+    /// A tool that the dialect cannot express, or that is past Anthropic's allowance for all tools
+    /// together, keeps its plain schema and is offered without `strict`. Its calls are checked here
+    /// all the same.
+    #[must_use]
+    pub fn dialect(&self, dialect: Dialect) -> Self {
+        let (mut all, mut used) = (self.clone(), [0; 3]);
+        for tool in &mut all.tools {
+            let strict = tool.parser.dialect(dialect).ok().filter(|parser| {
+                dialect != Dialect::Anthropic || has_room(&mut used, parser.schema().clone())
+            });
+            tool.parser = strict.unwrap_or_else(|| tool.parser.without_dialect());
+        }
+        all
+    }
+
+    /// Each tool as it is offered, in MCP's form: `{"name", "description", "inputSchema"}`.
+    pub fn definitions(&self) -> Vec<Value> {
+        self.offers().map(|offer| offer.definition("inputSchema")).collect()
+    }
+
+    pub(crate) fn offers(&self) -> impl Iterator<Item = Offer<'_>> {
+        self.tools.iter().map(Tool::offer)
+    }
+}
+
+impl Tool {
+    fn offer(&self) -> Offer<'_> {
+        let mut schema = self.parser.schema().clone();
+        each_schema(&mut schema, |keywords| drop(keywords.shift_remove(marker::KEYWORD)));
+        let (description, is_strict) = (self.description.as_deref(), self.parser.dialect.is_some());
+        Offer { name: &self.sent_name, description, schema, is_strict }
+    }
+}
+
+/// `name`, or the nearest to it that every provider takes.
+pub(super) fn sent_name(name: &str) -> String {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
+    let starts_well = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+    let is_taken = starts_well && name.len() <= 64 && name.chars().all(is_allowed);
+    if is_taken { name.to_owned() } else { wire_name(Some(name)) }
+}
+
+/// Adds what `schema` costs to `used`, if that stays within Anthropic's allowance.
+fn has_room(used: &mut [usize; 3], mut schema: Value) -> bool {
+    let [tools, mut unions, mut optionals] = *used;
+    each_schema(&mut schema, |keywords| {
+        let properties =
+            keywords.get("properties").and_then(Value::as_object).map_or(0, |it| it.len());
+        let required = keywords.get("required").and_then(Value::as_array).map_or(0, Vec::len);
+        unions += usize::from(keywords.contains_key("anyOf"));
+        optionals += properties.saturating_sub(required);
+    });
+    let after = [tools + 1, unions, optionals];
+    let fits = after.iter().zip(ANTHROPIC_ROOM).all(|(count, most)| *count <= most);
+    if fits {
+        *used = after;
+    }
+    fits
+}
+
+fn each_schema(root: &mut Value, mut visit: impl FnMut(&mut serde_json::Map<String, Value>)) {
+    let mut todo = vec![root];
+    while let Some(schema) = todo.pop() {
+        if let Value::Object(keywords) = schema {
+            visit(keywords);
+            todo.extend(subschemas_mut(keywords).into_iter().map(|(_, inner)| inner));
+        }
+    }
+}
