@@ -57,7 +57,10 @@ impl Form {
 
 /// The tools that the JSON or YAML file at `path` defines.
 pub(crate) fn load_tools(path: &Path) -> Result<Tools<Value>, Failure> {
-    Tools::from_definitions(&read_document(path)?).map_err(|error| {
+    Tools::from_definitions(
+        &read_document(path).map_err(|error| Error::new(ErrorKind::Schema, error))?,
+    )
+    .map_err(|error| {
         Failure::new(Exit::Unusable, ErrorKind::Schema, format_args!("{}: {error}", path.display()))
     })
 }

@@ -202,15 +202,14 @@ fn a_symbolic_link_is_followed_only_within_the_folder() {
 fn an_absolute_path_is_refused_even_within_the_folder() {
     let folder = saved(&[("plain.json", "{}")]);
     let schema = json!({"$ref": folder.path().join("plain.json")});
-    let parser = replyform::load::parser_from_document(&schema, Some(folder.path()));
+    let parser = Parser::from_document(&schema, Some(folder.path()));
     assert!(parser.err().unwrap().to_string().contains("only relative paths"));
 }
 
 #[test]
 fn a_document_reaches_files_only_when_given_a_folder() {
     let folder = saved(&[("count.json", r#"{"type": "integer"}"#)]);
-    let load =
-        |folder| replyform::load::parser_from_document(&json!({"$ref": "count.json"}), folder);
+    let load = |folder| Parser::from_document(&json!({"$ref": "count.json"}), folder);
     assert_eq!(load(Some(folder.path())).unwrap().parse("7").unwrap(), 7);
     assert!(load(None).is_err());
 }

@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 
 use rayon::prelude::*;
-use replyform::{Doubt, Error, ErrorKind, Parser, Reply};
+use replyform::{Doubt, Error, ErrorKind, Parser, Reply, load};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::parse::Rules;
-use super::parse::jsonl::batches::{self, RawLine};
-use super::parse::jsonl::line::{object, salvaged_id};
+use super::parse::jsonl::line::salvaged_id;
 use super::parse::jsonl::schemas::Schemas;
 use crate::exit::{Exit, Outcome};
 use crate::input::{INPUT_BYTES, Input};
@@ -78,17 +77,16 @@ pub(crate) fn run(args: Args) -> Outcome {
     let parser = args.schema.as_deref().map(|schema| args.form.load(schema)).transpose()?;
     let parser = parser.map(|parser| args.rules.apply(parser));
     let schemas = Schemas::new(args.form, args.rules.clone(), None);
-    let answer = |raw: &RawLine| {
-        let expected = r#"{"id": 1, "replies": ["..."]}"#;
-        let (id, result) = match object::<Line<'_>>(raw, args.max_input_bytes, expected) {
-            Ok(line) => (line.id, doubted(&line, raw.number, &schemas, parser.as_ref())),
+    let answer = |raw: &load::Line| {
+        let (id, result) = match raw.json::<Line<'_>>() {
+            Ok(line) => (line.id, doubted(&line, raw.number(), &schemas, parser.as_ref())),
             Err(error) => (salvaged_id(raw), Err(error)),
         };
         let line = ResultLine { id, doubted: result.as_ref().ok(), error: result.as_ref().err() };
         Ok((output::json_line(&line)?, result.is_err()))
     };
     let (mut has_failed, mut is_read) = (false, Ok(true));
-    batches::read(&args.input, args.max_input_bytes, |batch| {
+    args.input.batches(args.max_input_bytes, |batch| {
         let answers: Result<(String, Vec<bool>), Error> = batch.par_iter().map(answer).collect();
         is_read = answers.and_then(|(lines, failures)| {
             has_failed |= failures.contains(&true);
@@ -102,7 +100,7 @@ pub(crate) fn run(args: Args) -> Outcome {
 
 fn doubted(
     line: &Line<'_>,
-    number: u64,
+    number: usize,
     schemas: &Schemas,
     given: Option<&Parser<Value>>,
 ) -> Result<Doubted, Error> {

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use serde::de::{self, Deserialize, DeserializeOwned, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
 use serde_saphyr::{MessageFormatter, UserMessageFormatter};
 
 use super::encoding::read_text;
-use crate::Error;
+use crate::{Error, Parser};
 
 /// Reads a JSON or YAML file. The extension says which, or else the text does.
 ///
@@ -19,7 +21,7 @@ pub fn read_document<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, E
     let text = read_text(path)?;
     let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     let document = if is_json { parse_json(&text) } else { parse_document(&text) };
-    document.map_err(|error| Error::schema_at(path.display(), error))
+    document.map_err(|error| error.at(path.display()))
 }
 
 /// Reads JSON or YAML text.
@@ -42,10 +44,31 @@ pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
     let document = serde_json::from_str(text).and_then(|DistinctKeys| serde_json::from_str(text));
     document.map_err(|error| {
         let (line, column) = (error.line(), error.column());
-        let message = error.to_string();
-        let cause = message.trim_end_matches(&format!(" at line {line} column {column}"));
-        Error::schema(format!("line {line}, column {column}: {cause}"))
+        Error::input(format_args!("line {line}, column {column}: {}", cause_of(&error)))
     })
+}
+
+/// Reads JSON text that is data for a model, where a rounded id would be a wrong one.
+///
+/// # Errors
+/// As for [`parse_json`], and if a whole number has more digits than a `Value` keeps.
+pub fn parse_exact_json(text: &str) -> Result<Value, Error> {
+    static EXACT: LazyLock<Result<Parser<Value>, Error>> = LazyLock::new(|| {
+        Ok(Parser::from_schema(&Value::Bool(true))?.strict(true).max_bytes(usize::MAX))
+    });
+    let value = parse_json(text)?;
+    let Err(error) = EXACT.as_ref().map_err(Clone::clone)?.parse(text) else { return Ok(value) };
+    let Some(issue) = error.issues().first() else {
+        return Err(Error::input(error.to_string()));
+    };
+    let before = &text[..issue.span().map_or(0, |span| span.start)];
+    Err(Error::input(format!("line {}: {issue}", before.matches('\n').count() + 1)))
+}
+
+/// serde_json's message without the place, which it gives only inside it.
+pub(super) fn cause_of(error: &serde_json::Error) -> String {
+    let place = format!(" at line {} column {}", error.line(), error.column());
+    error.to_string().trim_end_matches(&place).to_owned()
 }
 
 fn from_yaml<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
@@ -62,7 +85,7 @@ fn from_yaml<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
         let cause = UserMessageFormatter.format_message(error.original_error());
         let place =
             error.location().map(|at| format!("line {}, column {}", at.line(), at.column()));
-        Error::schema_at(place.unwrap_or_default(), cause)
+        Error::input(cause).at(place.unwrap_or_default())
     })
 }
 
@@ -111,7 +134,7 @@ impl<'de> Visitor<'de> for DistinctKeys {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
 

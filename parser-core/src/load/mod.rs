@@ -3,15 +3,17 @@
 mod bundle;
 mod document;
 mod encoding;
+mod lines;
 
 use std::path::Path;
-use std::sync::LazyLock;
+use std::str::FromStr;
 
 use serde_json::{Map, Value};
 
 pub use bundle::confined;
-pub use document::{parse_document, parse_json, read_document};
-pub use encoding::{checked_text, decode_stream, decode_text, read_text};
+pub use document::{parse_document, parse_exact_json, parse_json, read_document};
+pub use encoding::{decode_stream, decode_text, read_text};
+pub use lines::{Line, Lines, lines, read_records};
 
 use crate::base::path::pointer_token;
 use crate::base::text::nearest;
@@ -41,23 +43,34 @@ impl Parser<Value> {
     /// reference is remote or leaves the folder, even by a symbolic link; or if the shape is unusable.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let parser = match with_fragment(path) {
-            Some((file, fragment)) => part_of(&read_document(file)?, file, fragment),
-            None => build(&read_document(path)?, path.parent(), Some(path)),
+        let (file, fragment) = with_fragment(path);
+        // Whatever is wrong with the file, it is the schema that cannot be used.
+        let document = read_document(file).map_err(Error::schema)?;
+        let parser = match fragment {
+            Some(fragment) => part_of(&document, file, fragment),
+            None => build(&document, path.parent(), Some(path)),
         };
         parser.map_err(|error| Error::schema_at(path.display(), error))
     }
+
+    /// As [`from_file`](Self::from_file), for a document that has been read. `$ref` may name files
+    /// within `folder`, and none without one.
+    ///
+    /// # Errors
+    /// As for that function.
+    pub fn from_document(document: &Value, folder: Option<&Path>) -> Result<Self, Error> {
+        build(document, folder, None).map_err(Error::schema)
+    }
 }
 
-/// A parser for a JSON Schema or a field list. Without a `folder`, no reference may name a file.
-///
-/// # Errors
-/// As for [`Parser::from_file`].
-pub fn parser_from_document(
-    document: &Value,
-    folder: Option<&Path>,
-) -> Result<Parser<Value>, Error> {
-    build(document, folder, None)
+/// Reads a JSON Schema or a field list from JSON or YAML text, in which `$ref` may name no file.
+/// Needs the feature `load`.
+impl FromStr for Parser<Value> {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::from_document(&parse_document(text).map_err(Error::schema)?, None)
+    }
 }
 
 fn build(
@@ -84,9 +97,10 @@ fn build(
 }
 
 /// The file and what follows its `#`, unless a file has that whole name.
-fn with_fragment(path: &Path) -> Option<(&Path, &str)> {
-    let (file, fragment) = path.to_str()?.rsplit_once('#')?;
-    (!path.exists() && Path::new(file).exists()).then_some((Path::new(file), fragment))
+fn with_fragment(path: &Path) -> (&Path, Option<&str>) {
+    let split = path.to_str().and_then(|it| it.rsplit_once('#'));
+    let split = split.filter(|(file, _)| !path.exists() && Path::new(file).exists());
+    split.map_or((path, None), |(file, fragment)| (Path::new(file), Some(fragment)))
 }
 
 fn part_of(document: &Value, file: &Path, fragment: &str) -> Result<Parser<Value>, Error> {
@@ -132,23 +146,6 @@ fn choices(document: &Value) -> Option<String> {
         all.splice(LISTED.., [more]);
     }
     (!all.is_empty()).then(|| all.join(", "))
-}
-
-/// Reads JSON text that is data for a model, where a rounded id would be a wrong one.
-///
-/// # Errors
-/// As for [`parse_json`], and if a whole number has more digits than a `Value` keeps.
-pub fn parse_exact_json(text: &str) -> Result<Value, Error> {
-    static EXACT: LazyLock<Result<Parser<Value>, Error>> = LazyLock::new(|| {
-        Ok(Parser::from_schema(&Value::Bool(true))?.strict(true).max_bytes(usize::MAX))
-    });
-    let value = parse_json(text)?;
-    let Err(error) = EXACT.as_ref().map_err(Clone::clone)?.parse(text) else { return Ok(value) };
-    let Some(issue) = error.issues().first() else {
-        return Err(Error::schema(error.to_string()));
-    };
-    let before = &text[..issue.span().map_or(0, |span| span.start)];
-    Err(Error::schema(format!("line {}: {issue}", before.matches('\n').count() + 1)))
 }
 
 /// Whether it is some other file, given by mistake.

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use indexmap::IndexMap;
-use replyform_core::load::parser_from_document;
 use replyform_core::{Parser, Question};
 use serde_json::{Map, Value, json};
 
@@ -201,7 +200,7 @@ fn parser(output: &Output, folder: &Path) -> Result<Parser<Value>> {
         Value::String(file) => {
             Parser::from_file(inside(folder, file).at(format_args!("`{file}`"))?)?
         }
-        inline => parser_from_document(inline, Some(folder))?,
+        inline => Parser::from_document(inline, Some(folder))?,
     };
     // The schema carries the convention, so the result stays plain JSON like any other.
     Ok(if output.assessed { Parser::from_schema(parser.assessed().schema())? } else { parser })

@@ -1,12 +1,11 @@
 //! Turns lines of input into lines of results.
 
 use rayon::prelude::*;
-use replyform::{Error, Parser, Reply, Report};
+use replyform::{Error, Parser, Reply, Report, load};
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::batches::RawLine;
 use super::line::{Line, salvaged_id};
 use super::schemas::Schemas;
 use super::summary::Summary;
@@ -18,7 +17,6 @@ pub(super) struct Judge {
     /// For lines without a schema of their own.
     pub(super) parser: Option<Parser<Value>>,
     pub(super) schemas: Schemas,
-    pub(super) max_line: usize,
 }
 
 #[derive(Default)]
@@ -35,10 +33,10 @@ struct ResultLine<'a> {
 }
 
 impl Judge {
-    pub(super) fn all(&self, batch: &[RawLine]) -> Result<Results, Error> {
+    pub(super) fn all(&self, batch: &[load::Line]) -> Result<Results, Error> {
         let parts = batch.par_iter().try_fold(Results::default, |mut results, raw| {
-            let (id, result) = match Line::read(raw, self.max_line) {
-                Ok(line) => (line.id, self.one(&line, raw.number)),
+            let (id, result) = match raw.json::<Line<'_>>() {
+                Ok(line) => (line.id, self.one(&line, raw.number())),
                 Err(error) => (salvaged_id(raw), Err(error)),
             };
             results.lines += &output::json_line(&ResultLine { id, record: (&result).into() })?;
@@ -52,7 +50,7 @@ impl Judge {
         })
     }
 
-    fn one(&self, line: &Line<'_>, number: u64) -> Result<Report<Value>, Error> {
+    fn one(&self, line: &Line<'_>, number: usize) -> Result<Report<Value>, Error> {
         let parser = &self.schemas.for_line(line.schema, self.parser.as_ref(), number)?;
         let named =
             line.tool.as_ref().and_then(Value::as_str).map(|name| parser.clone().tool_name(name));

@@ -2,13 +2,10 @@
 
 use std::fmt;
 
-use replyform::{Error, ErrorKind, Finish};
+use replyform::{Finish, load};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
-
-use super::batches::RawLine;
-use crate::input::too_long;
 
 /// Other keys are the user's own, and are passed over.
 #[derive(Deserialize)]
@@ -25,41 +22,6 @@ pub(super) struct Line<'a> {
     pub(super) tool: Option<serde_json::Value>,
 }
 
-impl<'a> Line<'a> {
-    pub(super) fn read(raw: &'a RawLine, max_line: usize) -> Result<Self, Error> {
-        object(raw, max_line, r#"{"id": 1, "reply": "..."}"#)
-    }
-}
-
-/// The JSON object on one line, which should look like `example`.
-pub(crate) fn object<'a, T: Deserialize<'a>>(
-    raw: &'a RawLine,
-    max_line: usize,
-    example: &str,
-) -> Result<T, Error> {
-    let number = raw.number;
-    let fault = |column: usize, cause: &str| {
-        Error::new(ErrorKind::Input, format!("line {number}, column {column}: {cause}"))
-    };
-    if raw.bytes.len() > max_line {
-        return Err(too_long(format_args!("line {number}"), max_line));
-    }
-    let text = str::from_utf8(&raw.bytes).map_err(|error| {
-        fault(error.valid_up_to() + 1, "the text is not valid UTF-8 or UTF-16; save it as UTF-8")
-    })?;
-    // serde would also take a list, as the fields in their order.
-    if !text.trim_start().starts_with('{') {
-        return Err(fault(1, &format!("expected one JSON object on each line, as {example}")));
-    }
-    serde_json::from_str(text).map_err(|error| {
-        let place = format!(" at line {} column {}", error.line(), error.column());
-        let cause = error.to_string().replace(&place, "");
-        let has_lone_return = error.is_syntax() && text.contains("}\r");
-        let hint = if has_lone_return { "; end lines with LF or CRLF, not CR alone" } else { "" };
-        fault(error.column(), &(cause + hint))
-    })
-}
-
 /// Our word for why the model stopped, or a provider's. An unknown one is never taken as complete.
 fn finish<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Finish>, D::Error> {
     let word = Option::<String>::deserialize(deserializer)?;
@@ -67,10 +29,10 @@ fn finish<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Finish>, 
 }
 
 /// The id of a line that cannot be used, if the line can be read as far as that.
-pub(crate) fn salvaged_id(raw: &RawLine) -> Option<&RawValue> {
+pub(crate) fn salvaged_id(raw: &load::Line) -> Option<&RawValue> {
     let mut id = None;
     // The line's fault is known already; what counts is whether the id came before it.
-    let _ = serde_json::Deserializer::from_slice(&raw.bytes).deserialize_map(IdSearch(&mut id));
+    let _ = serde_json::Deserializer::from_slice(raw.bytes()).deserialize_map(IdSearch(&mut id));
     id
 }
 

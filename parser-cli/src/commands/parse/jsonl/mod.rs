@@ -3,7 +3,6 @@
 //! One thread cuts the input into batches and hands them to rayon; this one prints their results in
 //! order. The queue between the two is short, so memory does not grow with the input.
 
-pub(crate) mod batches;
 mod judge;
 pub(crate) mod line;
 pub(crate) mod schemas;
@@ -27,11 +26,11 @@ use summary::Summary;
 pub(super) fn run(args: Args, parser: Option<Parser<Value>>, source: Option<Source>) -> Outcome {
     let parser = parser.map(|parser| source.clone().into_iter().fold(parser, Parser::with_source));
     let schemas = Schemas::new(args.form, args.rules, source);
-    let judge = Arc::new(Judge { parser, schemas, max_line: args.max_input_bytes });
+    let judge = Arc::new(Judge { parser, schemas });
     let (queue, pending) = mpsc::sync_channel(2 * rayon::current_num_threads());
     // Not joined on an early end: it may be waiting for input that never comes.
     let reader = thread::spawn(move || {
-        batches::read(&args.input, args.max_input_bytes, |batch| {
+        args.input.batches(args.max_input_bytes, |batch| {
             let (done, results) = mpsc::channel();
             let judge = Arc::clone(&judge);
             rayon::spawn(move || drop(done.send(judge.all(&batch))));

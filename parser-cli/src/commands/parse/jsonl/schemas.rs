@@ -3,7 +3,6 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use lru::LruCache;
-use replyform::load::{parse_document, parser_from_document};
 use replyform::{Error, ErrorKind, Parser, Source};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -35,7 +34,7 @@ impl Schemas {
         &self,
         own: Option<&RawValue>,
         given: Option<&Parser<Value>>,
-        number: u64,
+        number: usize,
     ) -> Result<Parser<Value>, Error> {
         let unusable = |why| Error::new(ErrorKind::Schema, format!("line {number}: {why}"));
         let own = own.map(|schema| self.parser(schema.get()));
@@ -51,9 +50,7 @@ impl Schemas {
     }
 
     fn compile(&self, schema: &str) -> Result<Parser<Value>, Error> {
-        // With no folder: a line of data must not make us read files.
-        let parser = parser_from_document(&parse_document(schema)?, None)?;
-        let parser = self.rules.apply(self.form.apply(parser)?);
+        let parser = self.rules.apply(self.form.apply(schema.parse()?)?);
         Ok(self.source.clone().into_iter().fold(parser, Parser::with_source))
     }
 }
