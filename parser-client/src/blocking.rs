@@ -11,7 +11,6 @@ use tokio::runtime::{Builder, Runtime};
 
 use crate::client::Client;
 use crate::stream::AnswerStream;
-use crate::tools::TurnStream;
 
 /// A [`Client`] whose calls wait for their answer, from [`Client::into_blocking`]. It is cheap to
 /// clone, and several threads can ask through it at once.
@@ -23,15 +22,8 @@ pub struct BlockingClient {
 
 /// An [`AnswerStream`] as an iterator of events.
 #[derive(Debug)]
-pub struct BlockingStream<T, I = ()> {
-    stream: AnswerStream<T, I>,
-    driver: Arc<Driver>,
-}
-
-/// A [`TurnStream`] as an iterator of events.
-#[derive(Debug)]
-pub struct BlockingTurnStream<T> {
-    stream: TurnStream<T>,
+pub struct BlockingStream<T, E = Event> {
+    stream: AnswerStream<T, E>,
     driver: Arc<Driver>,
 }
 
@@ -131,27 +123,9 @@ impl BlockingClient {
         &self,
         tools: &Tools<T>,
         question: impl Into<Question>,
-    ) -> Result<BlockingTurnStream<T>, AskError> {
+    ) -> Result<BlockingStream<Turn<T>, ReplyEvent>, AskError> {
         let stream = self.client.stream_tools(tools, question)?;
-        Ok(BlockingTurnStream { stream, driver: Arc::clone(&self.driver) })
-    }
-}
-
-impl<T> BlockingTurnStream<T> {
-    /// Waits for [`TurnStream::finish`].
-    ///
-    /// # Errors
-    /// As for that method.
-    pub fn finish(self) -> Result<Answer<Turn<T>>, AskError> {
-        self.driver.wait(self.stream.finish())
-    }
-}
-
-impl<T> Iterator for BlockingTurnStream<T> {
-    type Item = ReplyEvent;
-
-    fn next(&mut self) -> Option<ReplyEvent> {
-        self.driver.wait(self.stream.next())
+        Ok(BlockingStream { stream, driver: Arc::clone(&self.driver) })
     }
 }
 
@@ -160,15 +134,15 @@ impl<T: DeserializeOwned + 'static> BlockingStream<T> {
     ///
     /// # Errors
     /// As for that method.
-    pub fn items<I: DeserializeOwned>(
+    pub fn items<I: DeserializeOwned + Send + 'static>(
         self,
         path: impl Into<Path>,
-    ) -> Result<BlockingStream<T, I>, AskError> {
+    ) -> Result<BlockingStream<T, Event<I>>, AskError> {
         Ok(BlockingStream { stream: self.stream.items(path)?, driver: self.driver })
     }
 }
 
-impl<T: DeserializeOwned, I: DeserializeOwned> BlockingStream<T, I> {
+impl<T, I> BlockingStream<T, Event<I>> {
     /// See [`AnswerStream::snapshot`].
     ///
     /// # Errors
@@ -176,7 +150,9 @@ impl<T: DeserializeOwned, I: DeserializeOwned> BlockingStream<T, I> {
     pub fn snapshot<P: DeserializeOwned>(&self) -> Result<P, replyform_core::Error> {
         self.stream.snapshot()
     }
+}
 
+impl<T, E> BlockingStream<T, E> {
     /// Waits for [`AnswerStream::finish`].
     ///
     /// # Errors
@@ -186,10 +162,10 @@ impl<T: DeserializeOwned, I: DeserializeOwned> BlockingStream<T, I> {
     }
 }
 
-impl<T: DeserializeOwned, I: DeserializeOwned> Iterator for BlockingStream<T, I> {
-    type Item = Event<I>;
+impl<T, E> Iterator for BlockingStream<T, E> {
+    type Item = E;
 
-    fn next(&mut self) -> Option<Event<I>> {
+    fn next(&mut self) -> Option<E> {
         self.driver.wait(self.stream.next())
     }
 }

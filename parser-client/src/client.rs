@@ -1,5 +1,6 @@
 //! The async client: it drives a conversation with a model.
 
+use std::future::ready;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,7 +11,6 @@ use replyform_core::{
 use serde::de::DeserializeOwned;
 use tracing::{Instrument, debug, info_span};
 
-use crate::dialogue::Dialogue;
 use crate::request::{Format, Request, Settings};
 use crate::sender::Sender;
 use crate::sink::Sink;
@@ -58,7 +58,7 @@ impl Client {
         &self,
         question: impl Into<Question>,
     ) -> Result<Answer<T>, AskError> {
-        self.ask_with(&Parser::new(), question).await
+        self.ask_with(Parser::shared(), question).await
     }
 
     /// Asks for what `parser` reads, with its schema, options and checks. The client puts the
@@ -104,19 +104,8 @@ impl Client {
         check: impl AsyncFn(&T, &mut Findings),
     ) -> Result<Answer<T>, AskError> {
         let (parser, format) = Format::for_parser(self.settings(), parser)?;
-        let (mut conversation, mut progress) =
-            (Conversation::new(&parser, question)?, Progress::default());
-        loop {
-            let reply =
-                match self.turn(&mut conversation, &format, &Sink::CLOSED, &mut progress).await {
-                    Ok(reply) => reply,
-                    Err(error) => return Err(conversation.fail(error)),
-                };
-            match conversation.reply_checked(reply, &check).await {
-                ControlFlow::Continue(next) => conversation = next,
-                ControlFlow::Break(result) => return result,
-            }
-        }
+        let hear = |conversation: Conversation<T>, reply| conversation.reply_checked(reply, &check);
+        self.converse_by(Conversation::new(&parser, question)?, &format, &Sink::CLOSED, hear).await
     }
 
     /// What [`ask_with`](Self::ask_with) would send first. Nothing is sent.
@@ -143,15 +132,43 @@ impl Client {
         self.converse(Conversation::text(question), &Format::none(), &Sink::CLOSED).await
     }
 
-    pub(crate) async fn converse<D: Dialogue>(
+    pub(crate) async fn converse<T>(
         &self,
-        conversation: D,
+        conversation: Conversation<T>,
         format: &Format,
         sink: &Sink,
-    ) -> Result<Answer<D::Value>, AskError> {
+    ) -> Result<Answer<T>, AskError> {
+        let hear = |conversation: Conversation<T>, reply| ready(conversation.reply(reply));
+        self.converse_by(conversation, format, sink, hear).await
+    }
+
+    /// The one loop that asks. `hear` gives each reply to the conversation.
+    async fn converse_by<T, F>(
+        &self,
+        mut conversation: Conversation<T>,
+        format: &Format,
+        sink: &Sink,
+        hear: impl Fn(Conversation<T>, Reply<'static>) -> F,
+    ) -> Result<Answer<T>, AskError>
+    where
+        F: Future<Output = ControlFlow<Result<Answer<T>, AskError>, Conversation<T>>>,
+    {
         let Settings { provider, model, mode, .. } = &self.0.settings;
         let span = info_span!("ask", %provider, ?model, ?mode);
-        let result = self.take_turns(conversation, format, sink).instrument(span.clone()).await;
+        let turns = async move {
+            let mut progress = Progress::default();
+            loop {
+                let reply = match self.turn(&mut conversation, format, sink, &mut progress).await {
+                    Ok(reply) => reply,
+                    Err(error) => return Err(conversation.fail(error)),
+                };
+                match hear(conversation, reply).await {
+                    ControlFlow::Continue(next) => conversation = next,
+                    ControlFlow::Break(result) => return result,
+                }
+            }
+        };
+        let result = turns.instrument(span.clone()).await;
         // Kinds only: an error's message can quote the reply.
         span.in_scope(|| match &result {
             Ok(answer) => debug!(turns = answer.attempts().len(), "answered"),
@@ -160,29 +177,10 @@ impl Client {
         result
     }
 
-    async fn take_turns<D: Dialogue>(
-        &self,
-        mut conversation: D,
-        format: &Format,
-        sink: &Sink,
-    ) -> Result<Answer<D::Value>, AskError> {
-        let mut progress = Progress::default();
-        loop {
-            let reply = match self.turn(&mut conversation, format, sink, &mut progress).await {
-                Ok(reply) => reply,
-                Err(error) => return Err(conversation.fail(error)),
-            };
-            match conversation.reply(reply) {
-                ControlFlow::Continue(next) => conversation = next,
-                ControlFlow::Break(result) => return result,
-            }
-        }
-    }
-
     /// The next reply. Further samples are taken with the first.
-    async fn turn(
+    async fn turn<T>(
         &self,
-        conversation: &mut impl Dialogue,
+        conversation: &mut Conversation<T>,
         format: &Format,
         sink: &Sink,
         Progress { turns, spent }: &mut Progress,

@@ -2,13 +2,14 @@
 
 use std::fmt;
 
-use replyform_core::{AskError, AskErrorKind, Attachment, Dialect, Message, Parser, Tools};
+use replyform_core::{
+    AskError, AskErrorKind, Attachment, Conversation, Dialect, Message, Parser, Tools,
+};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::Provider;
-use crate::dialogue::Dialogue;
 
 /// Anthropic requires a cap, and thinking counts toward it. Above 21,333 it wants streaming.
 const ANTHROPIC_MAX_TOKENS: u32 = 21_000;
@@ -137,15 +138,15 @@ pub struct Request {
 }
 
 impl Request {
-    pub(crate) fn new(
+    pub(crate) fn new<T>(
         settings: &Settings,
-        conversation: &impl Dialogue,
+        conversation: &Conversation<T>,
         format: &Format,
         streamed: bool,
     ) -> Result<Self, AskError> {
+        let is_free = conversation.parser().is_some() && conversation.constraint().is_none();
         let none = Format::none();
-        let Format { mode, fields, schema, tools } =
-            if conversation.is_constrained() { format } else { &none };
+        let Format { mode, fields, schema, tools } = if is_free { &none } else { format };
         let messages = conversation.messages().to_vec();
         let mut body = Value::Null;
         merge(&mut body, plain_body(settings, streamed));

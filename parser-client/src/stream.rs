@@ -4,24 +4,22 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::future::poll_fn;
 use std::pin::Pin;
+use std::sync::mpsc::Receiver;
 use std::task::{Context, Poll, ready};
 
-use replyform_core::{
-    Answer, AskError, Conversation, Envelope, Error, Event, Parser, Path, Question, ReplyEvent,
-    Stream,
-};
+use replyform_core::{Answer, AskError, Conversation, Error, Event, Parser, Path, Question};
 use serde::de::DeserializeOwned;
 
-use crate::client::Client;
-use crate::feed::Feed;
+use crate::follow::{Follow, Typed};
 use crate::request::Format;
 use crate::sink::Chunk;
-
-type Open<T, I> = Box<dyn Fn() -> Result<Stream<T, I>, AskError> + Send>;
+use crate::{Client, Sink};
 
 /// The events of an answer as the model writes it, and then the answer.
 ///
-/// Events are provisional. [`Event::Reset`] withdraws all before it, as when a request is retried
+/// `E` is an [`Event`] for a type, and a [`ReplyEvent`](replyform_core::ReplyEvent) for tools.
+///
+/// Events are provisional. A reset withdraws all before it, as when a request is retried
 /// or the model is asked again, and only [`finish`](Self::finish) says whether there is a value.
 /// It implements the `Stream` trait of `futures`. Dropping it ends the request.
 ///
@@ -40,17 +38,17 @@ type Open<T, I> = Box<dyn Fn() -> Result<Stream<T, I>, AskError> + Send>;
 /// # Ok::<(), replyform_core::AskError>(())
 /// # }).unwrap();
 /// ```
-pub struct AnswerStream<T, I = ()> {
-    feed: Feed<T>,
-    /// The name of the tool whose call is the answer.
-    tool: String,
-    /// The position of that call in the current reply, once it has begun.
-    call: Option<usize>,
-    /// Makes the reader for one reply.
-    open: Open<T, I>,
-    reader: Stream<T, I>,
-    events: VecDeque<Event<I>>,
-    has_shown: bool,
+pub struct AnswerStream<T, E = Event> {
+    asking: Asking<T>,
+    sink: Sink,
+    chunks: Receiver<Chunk>,
+    follower: Box<dyn Follow<T, E>>,
+    events: VecDeque<E>,
+}
+
+enum Asking<T> {
+    Running(Pin<Box<dyn Future<Output = Result<Answer<T>, AskError>> + Send>>),
+    Done(Result<Answer<T>, AskError>),
 }
 
 impl Client {
@@ -66,112 +64,122 @@ impl Client {
     ) -> Result<AnswerStream<T>, AskError> {
         let (parser, format) = Format::for_parser(self.settings(), parser)?;
         let conversation = Conversation::new(&parser, question)?;
-        let source = conversation.source().to_owned();
-        let forced = Envelope::Anthropic.tool_call(&parser);
-        let tool = forced["tool_choice"]["name"].as_str().unwrap_or_default().to_owned();
-        let open = Box::new(move || Ok(parser.stream().source(&source)));
-        AnswerStream::new(Feed::new(self, conversation, format), tool, open)
+        let parser = conversation.parser().cloned().unwrap_or(parser);
+        let follower = Typed { parser, source: conversation.source().to_owned() }.fields()?;
+        Ok(AnswerStream::new(self, conversation, format, follower))
     }
 }
 
 impl<T: DeserializeOwned + 'static> AnswerStream<T> {
-    /// Also gives each item of the list at `path`, typed and checked, as [`Stream::items`] does.
+    /// Also gives each item of the list at `path`, typed and checked, as [`Stream::items`](replyform_core::Stream::items) does.
     /// Call it before taking any event.
     ///
     /// # Errors
     /// [`Schema`](replyform_core::AskErrorKind::Schema) if there is no list at `path`.
-    pub fn items<I: DeserializeOwned>(
+    pub fn items<I: DeserializeOwned + Send + 'static>(
         self,
         path: impl Into<Path>,
-    ) -> Result<AnswerStream<T, I>, AskError> {
-        let (plain, path) = (self.open, path.into());
-        let open: Open<T, I> = Box::new(move || Ok(plain()?.items(path.clone())?));
-        AnswerStream::new(self.feed, self.tool, open)
+    ) -> Result<AnswerStream<T, Event<I>>, AskError> {
+        let Self { asking, sink, chunks, follower, .. } = self;
+        let typed = follower.typed().ok_or_else(|| Error::input("the answer has no type"))?;
+        let follower = Box::new(typed.items(path.into())?);
+        Ok(AnswerStream { asking, sink, chunks, follower, events: VecDeque::new() })
     }
 }
 
-impl<T: DeserializeOwned, I: DeserializeOwned> AnswerStream<T, I> {
-    fn new(feed: Feed<T>, tool: String, open: Open<T, I>) -> Result<Self, AskError> {
-        let reader = open()?;
-        Ok(Self { feed, tool, call: None, open, reader, events: VecDeque::new(), has_shown: false })
-    }
-
-    /// The next event, or `None` once the asking has ended, well or badly.
-    pub async fn next(&mut self) -> Option<Event<I>> {
-        poll_fn(|context| self.poll_event(context)).await
-    }
-
-    /// What has arrived of the current reply, as [`Stream::snapshot`] gives it. It can be a few
-    /// events ahead of those taken.
+impl<T, I> AnswerStream<T, Event<I>> {
+    /// What has arrived of the current reply, as [`Stream::snapshot`](replyform_core::Stream::snapshot)
+    /// gives it. It can be a few events ahead of those taken.
     ///
     /// # Errors
     /// If `P` cannot hold it, such as when it requires a field that has not arrived.
     pub fn snapshot<P: DeserializeOwned>(&self) -> Result<P, Error> {
-        self.reader.snapshot()
+        P::deserialize(self.follower.snapshot()?).map_err(|error| {
+            Error::input(error).at("the snapshot type cannot hold the answer so far")
+        })
+    }
+}
+
+impl<T, E> AnswerStream<T, E> {
+    pub(crate) fn new(
+        client: &Client,
+        conversation: Conversation<T>,
+        format: Format,
+        follower: impl Follow<T, E> + 'static,
+    ) -> Self
+    where
+        T: Send + 'static,
+    {
+        let (sink, chunks) = Sink::channel();
+        let (client, theirs) = (client.clone(), sink.clone());
+        let asking = Box::pin(async move { client.converse(conversation, &format, &theirs).await });
+        let (asking, follower) = (Asking::Running(asking), Box::new(follower));
+        Self { asking, sink, chunks, follower, events: VecDeque::new() }
+    }
+
+    /// The next event, or `None` once the asking has ended, well or badly.
+    pub async fn next(&mut self) -> Option<E> {
+        poll_fn(|context| self.poll_event(context)).await
     }
 
     /// Waits for the end, passing over any events not yet taken, and gives the answer.
     ///
     /// # Errors
-    /// As for [`Client::ask`].
+    /// As for [`Client::ask`] or [`Client::ask_tools`].
     pub async fn finish(self) -> Result<Answer<T>, AskError> {
-        self.feed.finish().await
+        drop(self.chunks);
+        match self.asking {
+            Asking::Running(asking) => asking.await,
+            Asking::Done(outcome) => outcome,
+        }
     }
 
     /// Reads only as far as the next event, so that few are held at once.
-    fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<Option<Event<I>>> {
+    fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<Option<E>> {
         while self.events.is_empty()
-            && let Some(chunk) = ready!(self.feed.poll_chunk(context))
+            && let Some(chunk) = ready!(self.poll_chunk(context))
         {
-            self.read(chunk);
+            self.follower.take(chunk, &mut self.events);
         }
         Poll::Ready(self.events.pop_front())
     }
 
-    fn read(&mut self, chunk: Chunk) {
-        let events = match (chunk, self.call) {
-            (Chunk::Event(ReplyEvent::Reset), _) => return self.restart(None),
-            (Chunk::Event(ReplyEvent::Call { index, name, .. }), None)
-                if name == self.tool || name.is_empty() =>
-            {
-                return self.restart(Some(index));
-            }
-            (Chunk::Event(ReplyEvent::Text { text }), None) => self.reader.push(text),
-            (Chunk::Event(ReplyEvent::Arguments { index, text }), Some(call)) if index == call => {
-                self.reader.push(text)
-            }
-            (Chunk::Event(_), _) => return,
-            (Chunk::End, _) => self.reader.end_input(),
-        };
-        self.has_shown |= !events.is_empty();
-        self.events.extend(events);
+    /// The next piece, or `None` once the asking has ended. The asking goes on only when no piece
+    /// is waiting.
+    fn poll_chunk(&mut self, context: &mut Context<'_>) -> Poll<Option<Chunk>> {
+        if let Ok(chunk) = self.chunks.try_recv() {
+            return Poll::Ready(Some(chunk));
+        }
+        self.sink.wake_for_pieces(context.waker());
+        if let Asking::Running(asking) = &mut self.asking
+            && let Poll::Ready(outcome) = asking.as_mut().poll(context)
+        {
+            self.asking = Asking::Done(outcome);
+        }
+        match self.chunks.try_recv().ok() {
+            None if !self.has_ended() => Poll::Pending,
+            chunk => Poll::Ready(chunk),
+        }
     }
 
-    /// Withdraws what was shown, and goes on with the text of a new reply or with the `call`.
-    fn restart(&mut self, call: Option<usize>) {
-        // It succeeded in `new`, and always does the same.
-        if let Ok(reader) = (self.open)() {
-            self.reader = reader;
-        }
-        self.call = call;
-        self.events.extend(std::mem::take(&mut self.has_shown).then_some(Event::Reset));
+    fn has_ended(&self) -> bool {
+        matches!(self.asking, Asking::Done(_))
     }
 }
 
 // The only pinned part is boxed.
-impl<T, I> Unpin for AnswerStream<T, I> {}
+impl<T, E> Unpin for AnswerStream<T, E> {}
 
-impl<T: DeserializeOwned, I: DeserializeOwned> futures_core::Stream for AnswerStream<T, I> {
-    type Item = Event<I>;
+impl<T, E> futures_core::Stream for AnswerStream<T, E> {
+    type Item = E;
 
-    fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Event<I>>> {
+    fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<E>> {
         self.get_mut().poll_event(context)
     }
 }
 
-impl<T, I> fmt::Debug for AnswerStream<T, I> {
+impl<T, E> fmt::Debug for AnswerStream<T, E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let has_ended = self.feed.has_ended();
-        f.debug_struct("AnswerStream").field("has_ended", &has_ended).finish_non_exhaustive()
+        f.debug_struct("AnswerStream").field("has_ended", &self.has_ended()).finish_non_exhaustive()
     }
 }

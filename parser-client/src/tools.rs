@@ -1,17 +1,11 @@
 //! Asking a model that has tools.
 
-use std::fmt;
-use std::future::poll_fn;
-use std::pin::Pin;
-use std::task::{Context, Poll, ready};
-
-use replyform_core::{Answer, AskError, Question, ReplyEvent, ToolConversation, Tools, Turn};
+use replyform_core::{Answer, AskError, Conversation, Question, ReplyEvent, Tools, Turn};
 use serde::de::DeserializeOwned;
 
-use crate::feed::Feed;
+use crate::follow::Unchanged;
 use crate::request::Format;
-use crate::sink::Chunk;
-use crate::{Client, Sink};
+use crate::{AnswerStream, Client, Sink};
 
 impl Client {
     /// Offers `tools`, and gives the model's turn: its checked calls, or its answer in words. A
@@ -49,76 +43,21 @@ impl Client {
         question: impl Into<Question>,
     ) -> Result<Answer<Turn<T>>, AskError> {
         let (tools, format) = Format::for_tools(self.settings(), tools);
-        self.converse(ToolConversation::new(&tools, question)?, &format, &Sink::CLOSED).await
+        self.converse(Conversation::with_tools(&tools, question)?, &format, &Sink::CLOSED).await
     }
 
     /// The streamed form of [`ask_tools`](Self::ask_tools). Nothing is sent until it is polled.
     ///
     /// # Errors
     /// [`Config`](replyform_core::AskErrorKind::Config) if an example does not fit. Every other
-    /// error comes from [`TurnStream::finish`].
+    /// error comes from [`AnswerStream::finish`].
     pub fn stream_tools<T: DeserializeOwned + Send + 'static>(
         &self,
         tools: &Tools<T>,
         question: impl Into<Question>,
-    ) -> Result<TurnStream<T>, AskError> {
+    ) -> Result<AnswerStream<Turn<T>, ReplyEvent>, AskError> {
         let (tools, format) = Format::for_tools(self.settings(), tools);
-        let feed = Feed::new(self, ToolConversation::new(&tools, question)?, format);
-        Ok(TurnStream { feed, has_shown: false })
-    }
-}
-
-/// The words and calls of a turn as the model writes them, and then the checked [`Turn`].
-///
-/// [`ReplyEvent::Reset`] withdraws all before it, as when the model is asked again. It implements
-/// the `Stream` trait of `futures`. Dropping it ends the request.
-pub struct TurnStream<T> {
-    feed: Feed<Turn<T>>,
-    has_shown: bool,
-}
-
-impl<T> TurnStream<T> {
-    /// The next event, or `None` once the asking has ended, well or badly.
-    pub async fn next(&mut self) -> Option<ReplyEvent> {
-        poll_fn(|context| self.poll_event(context)).await
-    }
-
-    /// Waits for the end, passing over any events not yet taken, and gives the turn.
-    ///
-    /// # Errors
-    /// As for [`Client::ask_tools`].
-    pub async fn finish(self) -> Result<Answer<Turn<T>>, AskError> {
-        self.feed.finish().await
-    }
-
-    fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<Option<ReplyEvent>> {
-        while let Some(chunk) = ready!(self.feed.poll_chunk(context)) {
-            if let Chunk::Event(event) = chunk
-                && (self.has_shown || event != ReplyEvent::Reset)
-            {
-                self.has_shown = event != ReplyEvent::Reset;
-                return Poll::Ready(Some(event));
-            }
-        }
-        Poll::Ready(None)
-    }
-}
-
-// The only pinned part is boxed.
-impl<T> Unpin for TurnStream<T> {}
-
-impl<T> futures_core::Stream for TurnStream<T> {
-    type Item = ReplyEvent;
-
-    fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<ReplyEvent>> {
-        self.get_mut().poll_event(context)
-    }
-}
-
-impl<T> fmt::Debug for TurnStream<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("TurnStream")
-            .field("has_ended", &self.feed.has_ended())
-            .finish_non_exhaustive()
+        let conversation = Conversation::with_tools(&tools, question)?;
+        Ok(AnswerStream::new(self, conversation, format, Unchanged::default()))
     }
 }

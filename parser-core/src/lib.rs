@@ -15,7 +15,7 @@ mod review;
 mod schema;
 
 pub use ask::envelope::{Delta, Envelope, EnvelopeReader, ReplyEvent};
-pub use ask::tools::{Call, ToolConversation, Tools, Turn};
+pub use ask::tools::{Call, Tools, Turn};
 pub use ask::{
     Answer, AskError, AskErrorKind, Attachment, Attempt, Conversation, Message, Question, Role,
     ToolResult,
@@ -49,7 +49,7 @@ pub use {schemars, serde_json};
 /// Showing and comparing what a model or a user wrote.
 pub mod text {
     pub use crate::base::json::same_json;
-    pub use crate::base::text::{is_unprintable, nearest, printable};
+    pub use crate::base::text::{escape_html, is_unprintable, nearest, printable};
     pub use crate::parser::extract::dot_path;
 }
 

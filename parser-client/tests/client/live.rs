@@ -8,7 +8,7 @@
 
 use replyform_client::{BlockingClient, Client, Mode, Provider};
 use replyform_core::{
-    Answer, Event, Parser, Question, Reply, ReplyEvent, ToolCall, ToolConversation, Tools,
+    Answer, Conversation, Event, Parser, Question, Reply, ReplyEvent, ToolCall, Tools,
 };
 
 use crate::Order;
@@ -73,7 +73,7 @@ fn a_tool_is_called_and_its_result_is_used() {
     let (client, tools) = (client(Mode::Native), Tools::<Tool>::new().unwrap());
     // A small model needs to see one whole exchange first.
     let scripted = |question: Question, reply: Reply<'static>| {
-        let ended = ToolConversation::new(&tools, question).unwrap().reply(reply).break_value();
+        let ended = Conversation::with_tools(&tools, question).unwrap().reply(reply).break_value();
         ended.unwrap().unwrap().into_value()
     };
     let call = Reply::new("").tool_call(ToolCall::new("get_weather", r#"{"city": "Oslo"}"#));

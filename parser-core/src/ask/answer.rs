@@ -4,60 +4,50 @@ use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use crate::outcome::quotes::Quotes;
 use crate::parser::evidence::Evidence;
-use crate::{Error, Issue, Path, Place, Repair, Reply, Usage};
+use crate::{Error, Issue, Path, Place, Repair, Reply, Report, Usage};
 
 /// The value that a model gave, with every attempt that led to it.
 #[derive(Clone, Debug)]
 pub struct Answer<T> {
-    pub(super) value: T,
-    pub(super) json: Value,
-    pub(super) warnings: Vec<Issue>,
+    pub(super) report: Report<T>,
     pub(super) attempts: Vec<Attempt>,
+    /// There is some if the question asked for doubt.
     pub(crate) evidence: Option<Box<Evidence>>,
-    pub(crate) quotes: Option<Box<Quotes>>,
     /// The tokens of each further sample.
     pub(super) sampled: Vec<Usage>,
 }
 
 impl<T> Answer<T> {
-    pub(crate) fn new(value: T, json: Value, warnings: Vec<Issue>) -> Self {
-        Self {
-            value,
-            json,
-            warnings,
-            attempts: Vec::new(),
-            evidence: None,
-            quotes: None,
-            sampled: Vec::new(),
-        }
+    /// The value, with the account of how the last reply was read.
+    pub fn report(&self) -> &Report<T> {
+        &self.report
     }
 
     /// The value.
     pub fn value(&self) -> &T {
-        &self.value
+        self.report.value()
     }
 
     /// The value, without the record.
     pub fn into_value(self) -> T {
-        self.value
+        self.report.into_value()
     }
 
     /// The value as [clean JSON](crate::Report::json). For a plain-text question it is a string,
     /// and for one with tools `{"text", "calls": [{"name", "arguments"}]}`.
     pub fn json(&self) -> &Value {
-        &self.json
+        self.report.json()
     }
 
     /// What the parser's soft checks reported about the value.
     pub fn warnings(&self) -> &[Issue] {
-        &self.warnings
+        self.report.warnings()
     }
 
     /// Each quote's path, with [every place](crate::Report::quotes) where its passage stands.
     pub fn quotes(&self) -> impl Iterator<Item = (&Path, impl Iterator<Item = Place>)> {
-        self.quotes.iter().flat_map(|quotes| quotes.places())
+        self.report.quotes()
     }
 
     /// Every model turn, in order. The last one gave the value.
@@ -77,6 +67,13 @@ impl<T> Answer<T> {
     }
 }
 
+/// As its [report](Self::report).
+impl<T: Serialize> Serialize for Answer<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.report.serialize(serializer)
+    }
+}
+
 /// One model turn: the reply, and the repairs that it needed or the error that it gave.
 ///
 /// It serializes as `{"reply", "finish", "usage", "repairs", "error"}`, with `"patched"` if its
@@ -84,7 +81,7 @@ impl<T> Answer<T> {
 #[derive(Clone, Debug)]
 pub struct Attempt {
     pub(super) reply: Reply<'static>,
-    pub(super) outcome: Result<Vec<Repair>, Error>,
+    pub(super) outcome: Result<Report<()>, Error>,
     pub(super) patched: Vec<String>,
 }
 
@@ -96,7 +93,7 @@ impl Attempt {
 
     /// The repairs made to read the reply. Empty if it gave an error.
     pub fn repairs(&self) -> &[Repair] {
-        self.outcome.as_deref().unwrap_or_default()
+        self.outcome.as_ref().map_or(&[], Report::repairs)
     }
 
     /// Why the reply gave no value.

@@ -8,14 +8,14 @@ const FINISH_REASONS: [&str; 2] = ["schema_enforcement_failed", "malformed_funct
 const ERROR_CODES: [&str; 2] = ["tool_use_failed", "json_validate_failed"];
 
 /// A reply that the provider threw away. No value is ever taken from it.
-pub(super) struct Discarded<'a> {
+pub(super) struct Discarded {
     pub(super) error: Error,
     /// What the model wrote, where it may be shown that again.
-    pub(super) text: Option<&'a str>,
+    pub(super) text: Option<String>,
 }
 
-impl<'a> Discarded<'a> {
-    pub(super) fn of(reply: &'a Reply<'_>) -> Option<Self> {
+impl Discarded {
+    pub(super) fn of(reply: &Reply<'_>) -> Option<Self> {
         let failure = reply.provider_failure()?;
         let is_among = |key: &str, names: [&str; 2]| {
             failure[key].as_str().is_some_and(|it| names.contains(&&*it.to_ascii_lowercase()))
@@ -24,7 +24,7 @@ impl<'a> Discarded<'a> {
             let words = reply.finish_detail().unwrap_or("it does not follow the schema");
             let message = format!("the provider discarded the reply: {words}");
             let error = Error::new(ErrorKind::Malformed, message);
-            Self { error, text: failure["failed_generation"].as_str() }
+            Self { error, text: failure["failed_generation"].as_str().map(str::to_owned) }
         })
     }
 }

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::answer::{Attempt, usage_of};
 use crate::base::text::printable;
@@ -181,5 +182,15 @@ impl From<Error> for AskError {
         let mut failure = Self::new(kind, message);
         failure.0.parse_error = Some(error);
         failure
+    }
+}
+
+/// As `{"code", "message"}`, like the error of a flow's step. The code is the [kind](Self::kind).
+impl Serialize for AskError {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut error = serializer.serialize_struct("AskError", 2)?;
+        error.serialize_field("code", &self.kind())?;
+        error.serialize_field("message", self.message())?;
+        error.end()
     }
 }

@@ -1,6 +1,6 @@
 //! One message to or from a model.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Attachment;
 use crate::outcome::reply::Original;
@@ -9,24 +9,21 @@ use crate::{Reply, ToolCall};
 /// One message of a conversation. A `&str`, `&String` or `String` converts as the user's, and a
 /// `&Reply` as the model's, with its calls and its signed reasoning.
 ///
-/// One that is only text serializes as `{"role", "content"}`, as chat APIs take it. To send any
-/// other, use [`Envelope::messages`](crate::Envelope::messages).
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+/// It serializes whole, attachments included, and deserializes again, so that a conversation can
+/// survive a restart. One that is only text is `{"role", "content"}`, as chat APIs take it. To send
+/// any other, use [`Envelope::messages`](crate::Envelope::messages).
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {
-    role: Role,
-    content: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    attachments: Vec<Attachment>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) role: Role,
+    pub(super) content: String,
+    pub(super) attachments: Vec<Attachment>,
     pub(crate) tool_calls: Vec<ToolCall>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    tool_results: Vec<ToolResult>,
-    #[serde(skip)]
+    pub(super) tool_results: Vec<ToolResult>,
     pub(crate) original: Option<Original>,
 }
 
 /// Who a [`Message`] is from. Every chat API has these three, so a match needs no wildcard.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     /// The instructions. There is at most one such message, and it comes first.
@@ -38,7 +35,7 @@ pub enum Role {
 }
 
 /// What a tool gave, in the user's [`Message`] that follows its call.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ToolResult {
     name: String,
     id: Option<String>,
@@ -115,7 +112,7 @@ impl From<&Reply<'_>> for Message {
         // Providers reject a message with nothing in it.
         let is_blank = tool_calls.is_empty() && reply.prose().trim().is_empty();
         let text = if is_blank { "(no reply)" } else { reply.prose() };
-        let original = reply.original().filter(|_| !is_blank).cloned();
+        let original = reply.original().filter(|it| !is_blank && !it.json.is_null()).cloned();
         Self { tool_calls, original, ..Self::assistant(text) }
     }
 }

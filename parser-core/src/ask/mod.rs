@@ -12,7 +12,7 @@ mod patch;
 mod question;
 mod reader;
 mod restate;
-mod serialize;
+mod stored;
 pub(crate) mod tools;
 
 pub use answer::{Answer, Attempt};

@@ -1,16 +1,11 @@
 //! What makes a conversation's replies into its answer: a parser, a set of tools, or nothing.
 
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
-use super::{Answer, Message, Question};
-use crate::ask::envelope::wire_name;
-use crate::base::text::fold;
-use crate::outcome::reply::not_offered;
-use crate::parser::calls::written_calls;
-use crate::parser::evidence::Evidence;
+use super::envelope::wire_name;
+use super::{Message, Question};
 use crate::read::after_reasoning;
-use crate::{Error, ErrorKind, Parser, Repair, Reply};
+use crate::{Error, ErrorKind, Parser, RepairKind, Reply, Report};
 
 /// The model's latest reply, and all that led to it.
 pub(crate) struct Exchange<'a> {
@@ -34,12 +29,12 @@ impl From<Error> for Fault {
     }
 }
 
-pub(crate) type Reading<T> = Result<(Answer<T>, Vec<Repair>), Fault>;
+pub(crate) type Reading<T> = Result<Report<T>, Fault>;
 type ReadTurn<T> = dyn Fn(Exchange<'_>) -> Reading<T> + Send + Sync;
 
 /// The functions carry what only a constructor knows of `T`.
 pub(super) enum Reader<T> {
-    Parser(Parser<T>, fn(&Parser<T>, &Exchange<'_>) -> Reading<T>),
+    Parser(Parser<T>, fn(&Parser<T>, &Reply<'_>) -> Result<Report<T>, Error>),
     Text(fn(String) -> T),
     Tools { instructions: String, read: Box<ReadTurn<T>> },
 }
@@ -55,10 +50,10 @@ impl<T> Reader<T> {
 
     pub(super) fn read(&self, exchange: Exchange<'_>) -> Reading<T> {
         match self {
-            Self::Parser(parser, read) => read(parser, &exchange),
+            Self::Parser(parser, read) => Ok(read(parser, &exchange.reply)?),
             Self::Text(identity) => {
                 let text = plain_text(&exchange.reply)?;
-                Ok((Answer::new(identity(text.to_owned()), text.into(), Vec::new()), Vec::new()))
+                Ok(Report::plain(identity(text.to_owned()), text.into()))
             }
             Self::Tools { read, .. } => read(exchange),
         }
@@ -76,31 +71,14 @@ pub(crate) fn plain_text<'a>(reply: &'a Reply<'_>) -> Result<&'a str, Error> {
 /// Only a call of the tool that stands for the parser's type is its answer.
 pub(super) fn parse<T: DeserializeOwned>(
     parser: &Parser<T>,
-    exchange: &Exchange<'_>,
-) -> Reading<T> {
-    let reply = &exchange.reply;
-    let name = wire_name(parser.tool());
-    let named = || parser.clone().tool_name(&name).report(reply);
-    let report = match reply.tool_calls() {
-        [] => {
-            // Naming the tool narrows what is read, so it is done only where another is called.
-            let report = parser.report(reply)?;
-            let any = parser.for_schema(true.into(), false).map_err(Error::from)?;
-            let calls = written_calls(reply, &[(&name, &any)]).unwrap_or_default();
-            match calls.iter().find(|call| fold(&call.name) != fold(&name)) {
-                Some(other) => named().map_err(|_| not_offered(&other.name, [&*name]))?,
-                None => report,
-            }
-        }
-        _ => named()?,
-    };
-    let (warnings, repairs) = (report.warnings().to_vec(), report.repairs().to_vec());
-    let json: Value = report.json().clone();
-    let evidence = exchange.question.samples.map(|_| {
-        let mut evidence = Evidence::new(parser, reply, &report);
-        evidence.source.take_if(|_| exchange.question.is_only_a_caption());
-        evidence.into()
-    });
-    let quotes = report.quotes.clone();
-    Ok((Answer { evidence, quotes, ..Answer::new(report.into_value(), json, warnings) }, repairs))
+    reply: &Reply<'_>,
+) -> Result<Report<T>, Error> {
+    let named = parser.clone().tool_name(wire_name(parser.tool())).report(reply);
+    if named.is_ok() || !reply.tool_calls().is_empty() {
+        return named;
+    }
+    // In text, the type's name may also be spelt another way, as in a Python constructor.
+    let report = parser.report(reply)?;
+    let is_others = report.repairs().iter().any(|it| it.kind() == RepairKind::OtherTool);
+    if is_others { named } else { Ok(report) }
 }

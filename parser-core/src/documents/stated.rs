@@ -23,11 +23,10 @@ impl Stated {
     pub(super) const NULL: Self = Self::Plain(Value::Null, None);
 
     pub(super) fn of<T>(report: &Report<T>, part: &Part) -> Self {
-        let quotes = report.quotes.iter().flat_map(|quotes| &quotes.all);
+        let quotes = report.quoted().into_iter().flat_map(|quotes| &quotes.all);
         let quotes = quotes.map(|quote| &quote.path).collect();
         let mut stated = Self::new(report.json(), &Path::root(), &quotes);
-        let source =
-            report.quotes.as_ref().map_or_else(|| part.text().into(), |it| it.source.clone());
+        let source = report.quoted().map_or_else(|| part.text().into(), |it| it.source.clone());
         placing::place(&mut stated, source, part.range.start);
         stated
     }

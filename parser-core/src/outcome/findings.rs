@@ -29,12 +29,6 @@ impl Findings {
         self.warnings.push((path.into().under(&self.base), message.into()));
     }
 
-    /// Adds what another check found.
-    pub(crate) fn extend(&mut self, other: &Self) {
-        self.errors.extend_from_slice(&other.errors);
-        self.warnings.extend_from_slice(&other.warnings);
-    }
-
     /// Runs `check`, whose paths start at the member `key`.
     pub(crate) fn within(&mut self, key: &str, check: impl FnOnce(&mut Self)) {
         let outer = self.base.clone();
@@ -47,10 +41,10 @@ impl Findings {
     pub(crate) fn into_warnings(
         self,
         most: usize,
-        span: impl Fn(&Path) -> Range<usize>,
+        span: impl Fn(&Path) -> Option<Range<usize>>,
     ) -> Result<Vec<Issue>, Error> {
         let issue = |(index, (path, message)): (usize, (Path, String))| {
-            let span = (index < most).then(|| span(&path));
+            let span = (index < most).then(|| span(&path)).flatten();
             Issue::new(IssueCode::Check, path, span, &message)
         };
         if self.errors.is_empty() {

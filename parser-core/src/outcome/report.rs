@@ -1,21 +1,37 @@
 //! A value with the account of how it was read.
 
+use std::fmt;
 use std::ops::Range;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 
 use super::quotes::Quotes;
-use crate::{Issue, Path, Place, Repair, Segment};
+use crate::{Error, Findings, Issue, Path, Place, Repair, Segment};
 
 /// A value, with the account of how it was read. See [`Parser::report`](crate::Parser::report).
-#[derive(Clone, Debug, PartialEq)]
+///
+/// The account costs nothing until it is looked at: the first call of [`json`](Self::json),
+/// [`repairs`](Self::repairs), [`span`](Self::span) or [`quotes`](Self::quotes) reads the reply
+/// once more. Checks and `Deserialize` do not run again.
+#[derive(Clone)]
 pub struct Report<T> {
     value: T,
-    json: Value,
     warnings: Vec<Issue>,
-    repairs: Vec<Repair>,
-    spans: Spans,
-    pub(crate) quotes: Option<Box<Quotes>>,
+    /// The most issues that the error of a check lists.
+    max_issues: usize,
+    account: Arc<LazyAccount>,
+}
+
+type LazyAccount = LazyLock<Account, Box<dyn FnOnce() -> Account + Send>>;
+
+/// How a value was read.
+#[derive(Debug, Default)]
+pub(crate) struct Account {
+    pub json: Value,
+    pub repairs: Vec<Repair>,
+    pub spans: Spans,
+    pub quotes: Option<Quotes>,
 }
 
 /// Where a value and its members are in a reply, whose places fit in 32 bits.
@@ -39,26 +55,43 @@ impl Spans {
     }
 }
 
-/// The reports of two replies that differ only in their spacing are equal.
-impl PartialEq for Spans {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
 impl<T> Report<T> {
     pub(crate) fn new(
         value: T,
-        json: Value,
-        warnings: Vec<Issue>,
-        repairs: Vec<Repair>,
-        spans: Spans,
+        max_issues: usize,
+        account: impl FnOnce() -> Account + Send + 'static,
     ) -> Self {
-        Self { value, json, warnings, repairs, spans, quotes: None }
+        let account: Arc<LazyAccount> = Arc::new(LazyLock::new(Box::new(account)));
+        Self { value, warnings: Vec::new(), max_issues, account }
     }
 
-    pub(crate) fn quoting(self, quotes: Option<Quotes>) -> Self {
-        Self { quotes: quotes.map(Box::new), ..self }
+    /// For a value that no parser read, such as plain text.
+    pub(crate) fn plain(value: T, json: Value) -> Self {
+        Self::new(value, usize::MAX, || Account { json, ..Account::default() })
+    }
+
+    pub(crate) fn warning(mut self, warnings: impl IntoIterator<Item = Issue>) -> Self {
+        self.warnings.extend(warnings);
+        self
+    }
+
+    /// Runs a [check](crate::Parser::check) on the value after the fact, such as one that needs
+    /// what the parser cannot hold. Its findings get their spans and feedback as any others do.
+    ///
+    /// ```
+    /// let report = replyform_core::Parser::<Vec<u8>>::new().report("[38, 41]")?;
+    /// let error = report.check(|_, findings| findings.error("[1]", "sold out")).unwrap_err();
+    /// assert_eq!(error.issues()[0].span(), Some(5..7));
+    /// # Ok::<(), replyform_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Invalid`](crate::ErrorKind::Invalid) if the check finds an error.
+    pub fn check(self, check: impl FnOnce(&T, &mut Findings)) -> Result<Self, Error> {
+        let mut findings = Findings::new();
+        check(&self.value, &mut findings);
+        let warnings = findings.into_warnings(self.max_issues, |path| self.nearest_span(path))?;
+        Ok(self.warning(warnings))
     }
 
     /// Each [quote](crate::Quote)'s path in the [JSON](Self::json), with every place where its
@@ -75,19 +108,26 @@ impl<T> Report<T> {
     /// # Ok::<(), replyform_core::Error>(())
     /// ```
     pub fn quotes(&self) -> impl Iterator<Item = (&Path, impl Iterator<Item = Place>)> {
-        self.quotes.iter().flat_map(|quotes| quotes.places())
+        self.account.quotes.iter().flat_map(|quotes| quotes.places())
+    }
+
+    pub(crate) fn quoted(&self) -> Option<&Quotes> {
+        self.account.quotes.as_ref()
     }
 
     /// The same account with another value.
     pub(crate) fn holding<U>(&self, value: U) -> Report<U> {
-        let Self { json, warnings, repairs, spans, .. } = self;
-        let report =
-            Report::new(value, json.clone(), warnings.clone(), repairs.clone(), spans.clone());
-        Report { quotes: self.quotes.clone(), ..report }
+        let (warnings, account) = (self.warnings.clone(), Arc::clone(&self.account));
+        Report { value, warnings, max_issues: self.max_issues, account }
+    }
+
+    pub(crate) fn map<U>(self, make: impl FnOnce(T) -> U) -> Report<U> {
+        let Self { value, warnings, max_issues, account } = self;
+        Report { value: make(value), warnings, max_issues, account }
     }
 
     pub(crate) fn spans(&self) -> &Spans {
-        &self.spans
+        &self.account.spans
     }
 
     /// The bytes of the reply's text that state the value at `path` in the [JSON](Self::json).
@@ -99,17 +139,29 @@ impl<T> Report<T> {
     /// # Ok::<(), replyform_core::Error>(())
     /// ```
     pub fn span(&self, path: impl Into<Path>) -> Option<Range<usize>> {
-        let (mut json, mut spans) = (&self.json, &self.spans);
-        for segment in path.into().segments() {
-            let (at, member) = match segment {
-                Segment::Index(at) => (*at, json.get(at)?),
-                Segment::Key(key) => {
-                    (json.as_object()?.keys().position(|it| it == key)?, &json[key])
-                }
-            };
-            (json, spans) = (member, spans.member(at)?);
-        }
-        spans.own()
+        let path = path.into();
+        self.spans_along(&path).nth(path.segments().len())?.own()
+    }
+
+    /// The span of the value at `path`, or else of the innermost one around it that has a span.
+    fn nearest_span(&self, path: &Path) -> Option<Range<usize>> {
+        self.spans_along(path).filter_map(Spans::own).last()
+    }
+
+    /// The spans of the whole value, and of each step of `path` for as long as it leads to one.
+    fn spans_along(&self, path: &Path) -> impl Iterator<Item = &Spans> {
+        let mut segments = path.segments();
+        let steps =
+            std::iter::successors(Some((self.json(), self.spans())), move |(json, spans)| {
+                let (at, member) = match segments.next()? {
+                    Segment::Index(at) => (*at, json.get(at)?),
+                    Segment::Key(key) => {
+                        (json.as_object()?.keys().position(|it| it == key)?, &json[key])
+                    }
+                };
+                Some((member, spans.member(at)?))
+            });
+        steps.map(|(_, spans)| spans)
     }
 
     /// The value.
@@ -127,7 +179,7 @@ impl<T> Report<T> {
     /// A decimal, and an integer beyond 64 bits, is a string here, so that it keeps its digits.
     /// A quote is only its text, and a `Fallible` only its item.
     pub fn json(&self) -> &Value {
-        &self.json
+        &self.account.json
     }
 
     /// What [custom checks](crate::Parser::check) warned of.
@@ -137,6 +189,24 @@ impl<T> Report<T> {
 
     /// Every repair, in the order of the text. There are none for plain JSON that fits.
     pub fn repairs(&self) -> &[Repair] {
-        &self.repairs
+        &self.account.repairs
+    }
+}
+
+/// The reports of two replies that differ only in their spacing are equal.
+impl<T: PartialEq> PartialEq for Report<T> {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.value, self.json(), self.quoted()) == (&other.value, other.json(), other.quoted())
+            && (self.warnings(), self.repairs()) == (other.warnings(), other.repairs())
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Report<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Report")
+            .field("value", &self.value)
+            .field("warnings", &self.warnings)
+            .field("repairs", &self.repairs())
+            .finish_non_exhaustive()
     }
 }

@@ -7,20 +7,20 @@ use crate::{Issue, Repair, Report};
 
 /// A value that was read.
 #[derive(Serialize)]
-pub(crate) struct Read<'a, T> {
-    pub value: &'a T,
-    pub repairs: &'a [Repair],
+struct Read<'a, T> {
+    value: &'a T,
+    repairs: &'a [Repair],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    pub warnings: &'a [Issue],
+    warnings: &'a [Issue],
     #[serde(skip_serializing_if = "Quotes::are_none")]
-    pub quotes: Option<&'a Quotes>,
+    quotes: Option<&'a Quotes>,
 }
 
 /// As `{"value", "repairs"}`, with `"warnings"` and `"quotes"` if there are any. A quote is
 /// `{"path", "places"}`, and past 100 places it has `"more": true`.
 impl<T: Serialize> Serialize for Report<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (warnings, quotes) = (self.warnings(), self.quotes.as_deref());
+        let (warnings, quotes) = (self.warnings(), self.quoted());
         Read { value: self.value(), repairs: self.repairs(), warnings, quotes }
             .serialize(serializer)
     }

@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::structured::cached;
 use crate::read::{Allowed, Chooser, Scope, WrittenCall};
 use crate::{Error, Parser, Reply};
 
@@ -16,7 +15,7 @@ pub(crate) fn written_calls(
         tools: offered.iter().map(|(name, _)| (*name).to_owned()).collect(),
         ..Allowed::default()
     };
-    let mut any = cached::<Value>().clone();
+    let mut any = Parser::<Value>::shared().clone();
     any.options = offered.first().map_or(any.options, |(_, parser)| parser.options);
     let chooser = any.chooser(reply.text(), None, false)?;
     let chooser = Chooser { scope: Scope { allowed: &allowed, ..chooser.scope }, ..chooser };

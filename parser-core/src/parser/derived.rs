@@ -20,9 +20,15 @@ impl<T> Parser<T> {
 
     /// This parser for its clean JSON alone.
     pub(crate) fn without_value(&self) -> Parser<IgnoredAny> {
-        let Self { compiled, plain, dialect, options, allowed, shared_source, checks: _ } =
-            self.clone();
-        Parser { compiled, plain, dialect, options, allowed, shared_source, checks: Vec::new() }
+        Parser {
+            compiled: Arc::clone(&self.compiled),
+            plain: Arc::clone(&self.plain),
+            dialect: self.dialect,
+            options: self.options,
+            allowed: self.allowed.clone(),
+            shared_source: self.shared_source.clone(),
+            checks: Vec::new(),
+        }
     }
 
     pub(crate) fn without_dialect(&self) -> Self {

@@ -1,6 +1,5 @@
 //! All that is known of how an answer came about, from which doubt is worked out.
 
-use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -18,11 +17,6 @@ pub(crate) struct Evidence {
     /// What further replies to the same question gave.
     pub others: Vec<Result<Value, Error>>,
 }
-
-// An `Answer` was released with both. The validators inside a compiled schema lack them, and only
-// its shape is read from here.
-impl UnwindSafe for Evidence {}
-impl RefUnwindSafe for Evidence {}
 
 impl Evidence {
     pub(crate) fn new<T>(parser: &Parser<T>, reply: &Reply<'_>, report: &Report<T>) -> Self {

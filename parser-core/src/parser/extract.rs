@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::parser::structured::cached;
+use crate::Parser;
 use crate::{Error, Reply};
 
 /// A JSON document that was found in a text.
@@ -23,7 +23,7 @@ pub struct Extracted(Value);
 /// # Errors
 /// If there is no JSON, if it is cut off or unreadable, or if there are several different documents.
 pub fn extract<'a>(reply: impl Into<Reply<'a>>) -> Result<Extracted, Error> {
-    cached::<Value>().parse(reply).map(Extracted)
+    Parser::<Value>::shared().parse(reply).map(Extracted)
 }
 
 /// Finds every JSON document in a text, in order.
@@ -33,7 +33,7 @@ pub fn extract<'a>(reply: impl Into<Reply<'a>>) -> Result<Extracted, Error> {
 pub fn extract_all<'a>(reply: impl Into<Reply<'a>>) -> Result<Vec<Extracted>, Error> {
     let reply = reply.into();
     reply.ensure_complete()?;
-    let chooser = cached::<Value>().chooser(reply.text(), None, false)?;
+    let chooser = Parser::<Value>::shared().chooser(reply.text(), None, false)?;
     let layout = chooser.laid_out();
     let documents = chooser.every_value(&layout)?;
     Ok(documents.iter().map(|document| Extracted(chooser.view(document).json(0))).collect())

@@ -8,6 +8,7 @@ pub(crate) mod extract;
 mod field_list;
 mod labels;
 mod native_calls;
+mod reading;
 pub(crate) mod stream;
 pub(crate) mod structured;
 
@@ -17,13 +18,9 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::outcome::quotes::Quotes;
 use crate::parser::compiled::Compiled;
-use crate::read::{Allowed, Chooser, Chosen, Context, Options, Scope};
-use crate::{
-    Assessed, Dialect, Error, ErrorKind, Findings, Finish, Issue, Notation, Path, Repair, Reply,
-    Report, Source,
-};
+use crate::read::{Allowed, Options};
+use crate::{Assessed, Dialect, Error, Findings, Notation, Source};
 
 /// Beyond this depth, reading and dropping a value could overflow a thread's stack.
 const DEEPEST: usize = 256;
@@ -263,126 +260,6 @@ impl<T> Parser<T> {
     /// The name of the type: its schema's `title`.
     pub fn name(&self) -> Option<&str> {
         self.compiled.usable.as_ref().ok()?.0.title.as_deref()
-    }
-
-    /// What chooses this parser's answer in `text`, unless something rules one out beforehand.
-    #[inline]
-    pub(crate) fn chooser<'a>(
-        &'a self,
-        text: &'a str,
-        source: Option<&'a Source>,
-        record_repairs: bool,
-    ) -> Result<Chooser<'a>, Error> {
-        let (shape, target) = self.compiled.usable.as_ref().map_err(Clone::clone)?;
-        let source = source.or(self.shared_source.as_ref());
-        if target.has_quotes && source.is_none() {
-            return Err(Error::new(
-                ErrorKind::Input,
-                "the answer has quotes, and no source was given to check them against",
-            ));
-        }
-        if text.len() > self.options.max_bytes {
-            return Err(self.too_long());
-        }
-        let context = Context { shape, options: &self.options, source, record_repairs };
-        let scope = Scope { text, shape, target, allowed: &self.allowed };
-        Ok(Chooser { context, scope, schema: &self.compiled.schema, is_complete: false })
-    }
-
-    pub(crate) fn too_long(&self) -> Error {
-        Error::new(
-            ErrorKind::Limit,
-            format!("the reply is longer than the limit of {} bytes", self.options.max_bytes),
-        )
-    }
-
-    /// `source`, made ready for finding quotes in, if the answer has any.
-    pub(crate) fn source(&self, source: Option<&str>) -> Option<Source> {
-        let has_quotes = self.compiled.usable.as_ref().is_ok_and(|(_, wanted)| wanted.has_quotes);
-        let shared = self.shared_source.as_ref().filter(|_| has_quotes);
-        match shared.filter(|shared| source.is_none_or(|text| text == shared.text())) {
-            None if has_quotes => source.map(Source::new),
-            shared => shared.cloned(),
-        }
-    }
-}
-
-impl<T: DeserializeOwned> Parser<T> {
-    /// Finds the answer in `reply`, repairs what has one reading, checks it and deserializes it.
-    ///
-    /// # Errors
-    /// Whenever a value would be a guess. [`Error::kind`] says why.
-    pub fn parse<'a>(&self, reply: impl Into<Reply<'a>>) -> Result<T, Error> {
-        let reply = reply.into();
-        reply.ensure_complete()?;
-        if !reply.tool_calls().is_empty() {
-            return self.parse(self.own_calls(&reply)?);
-        }
-        let source = self.source(reply.source_text());
-        let chooser = self.chooser(reply.text(), source.as_ref(), false)?;
-        // A fault, and a check's finding, need spans, which only the tape has.
-        if self.checks.is_empty()
-            && let Some(cells) = chooser.only_value()
-            && let Ok(value) = chooser.view_of(&cells).deserialize(0, &Path::root())
-        {
-            return Ok(value);
-        }
-        let chooser =
-            Chooser { is_complete: reply.finish_reason() == Some(Finish::Complete), ..chooser };
-        let layout = chooser.laid_out();
-        self.value(chooser, &chooser.choose(&layout)?).map(|(value, _)| value)
-    }
-
-    /// As [`parse`](Self::parse), and also gives the clean JSON, the warnings and every repair.
-    ///
-    /// # Errors
-    /// The same as [`parse`](Self::parse).
-    pub fn report<'a>(&self, reply: impl Into<Reply<'a>>) -> Result<Report<T>, Error> {
-        let reply = reply.into();
-        reply.ensure_complete()?;
-        if !reply.tool_calls().is_empty() {
-            return self.report(self.own_calls(&reply)?);
-        }
-        let source = self.source(reply.source_text());
-        let chooser = self.chooser(reply.text(), source.as_ref(), true)?;
-        let chooser =
-            Chooser { is_complete: reply.finish_reason() == Some(Finish::Complete), ..chooser };
-        let layout = chooser.laid_out();
-        let answer = chooser.choose(&layout)?;
-        self.report_of(chooser, &answer, chooser.repairs(&answer, &layout), source.clone())
-    }
-
-    pub(crate) fn report_of(
-        &self,
-        chooser: Chooser<'_>,
-        answer: &Chosen<'_>,
-        repairs: Vec<Repair>,
-        source: Option<Source>,
-    ) -> Result<Report<T>, Error> {
-        let view = chooser.view(answer);
-        // Deserializing moves text out of the cells.
-        let (json, quotes) =
-            (view.json(0), source.map(|source| Quotes { source, all: view.quotes() }));
-        let (value, warnings) = self.value(chooser, answer)?;
-        Ok(Report::new(value, json, warnings, repairs, view.spans(0)).quoting(quotes))
-    }
-
-    /// The typed value of `answer` once it has passed the checks, and their warnings.
-    pub(crate) fn value(
-        &self,
-        chooser: Chooser<'_>,
-        answer: &Chosen<'_>,
-    ) -> Result<(T, Vec<Issue>), Error> {
-        let view = chooser.view(answer);
-        let value = view.deserialize(0, &Path::root())?;
-        if self.checks.is_empty() {
-            return Ok((value, Vec::new()));
-        }
-        let mut findings = Findings::new();
-        self.checks.iter().for_each(|check| check(&value, &mut findings));
-        let warnings = findings
-            .into_warnings(self.options.max_issues, |path| view.span(view.nearest(path)))?;
-        Ok((value, warnings))
     }
 }
 

@@ -28,29 +28,31 @@ impl<T: DeserializeOwned + JsonSchema + 'static> Structured for T {}
 /// # Errors
 /// Whenever a value would be a guess. [`Error::kind`] says why.
 pub fn parse<'a, T: Structured>(reply: impl Into<Reply<'a>>) -> Result<T, Error> {
-    cached::<T>().parse(reply)
+    Parser::<T>::shared().parse(reply)
 }
 
 /// The text for the prompt that asks a model for a `T`.
 pub fn instructions<T: Structured>() -> String {
-    cached::<T>().instructions().to_owned()
+    Parser::<T>::shared().instructions().to_owned()
 }
 
 /// The JSON Schema of `T`.
 pub fn schema<T: Structured>() -> Value {
-    cached::<T>().schema().clone()
+    Parser::<T>::shared().schema().clone()
 }
 
-/// The parser for `T`, which is kept for the life of the program.
-pub(crate) fn cached<T: Structured>() -> &'static Parser<T> {
-    type Cache = HashMap<TypeId, &'static (dyn Any + Send + Sync)>;
-    static CACHE: LazyLock<RwLock<Cache>> = LazyLock::new(RwLock::default);
-    let known =
-        CACHE.read().unwrap_or_else(PoisonError::into_inner).get(&TypeId::of::<T>()).copied();
-    known.and_then(|parser| parser.downcast_ref()).unwrap_or_else(|| {
-        // Built outside the lock, since a hand-written `JsonSchema` may itself ask for a schema.
-        let parser: &'static Parser<T> = Box::leak(Box::new(Parser::new()));
-        CACHE.write().unwrap_or_else(PoisonError::into_inner).insert(TypeId::of::<T>(), parser);
-        parser
-    })
+impl<T: Structured> Parser<T> {
+    /// The parser for `T` with no options, which is built once and kept for the life of the program.
+    pub fn shared() -> &'static Self {
+        type Cache = HashMap<TypeId, &'static (dyn Any + Send + Sync)>;
+        static CACHE: LazyLock<RwLock<Cache>> = LazyLock::new(RwLock::default);
+        let known =
+            CACHE.read().unwrap_or_else(PoisonError::into_inner).get(&TypeId::of::<T>()).copied();
+        known.and_then(|parser| parser.downcast_ref()).unwrap_or_else(|| {
+            // Built outside the lock, since a hand-written `JsonSchema` may itself ask for a schema.
+            let parser: &'static Self = Box::leak(Box::new(Self::new()));
+            CACHE.write().unwrap_or_else(PoisonError::into_inner).insert(TypeId::of::<T>(), parser);
+            parser
+        })
+    }
 }

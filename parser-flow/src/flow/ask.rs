@@ -1,10 +1,8 @@
 //! The model turns of one step.
 
-use std::ops::ControlFlow;
-
 use replyform_client::Client;
 use replyform_core::{
-    Answer, AskError, AskErrorKind, Attempt, Conversation, ErrorKind, Parser, Question, extract,
+    Answer, AskError, AskErrorKind, Attempt, ErrorKind, Parser, Question, extract,
 };
 use serde_json::Value;
 
@@ -67,11 +65,12 @@ async fn json_in(
         let message = format!("{error}; `store` needs JSON, and `restate: true` would ask for it");
         return Err(AskError::new(AskErrorKind::InvalidOutput, message));
     }
-    recorded(converse(client, restatement(text, step, turns_left)?).await, attempts)
+    let (parser, question) = restatement(text, step);
+    recorded(client.ask_with(&parser, question.max_iterations(turns_left)?).await, attempts)
 }
 
 /// Asks for any JSON that has the step's stored paths.
-fn restatement(text: &str, step: &Step, turns: usize) -> Result<Conversation<Value>, AskError> {
+fn restatement(text: &str, step: &Step) -> (Parser<Value>, Question) {
     let paths = Vec::from_iter(step.stored_paths().map(str::to_owned));
     let task = format!(
         "The JSON must have a value at each of these paths, in which a dot leads into an object or a list: {}",
@@ -82,33 +81,5 @@ fn restatement(text: &str, step: &Step, turns: usize) -> Result<Conversation<Val
             findings.error("", missing.to_string());
         }
     });
-    Conversation::new(
-        &parser,
-        Question::restatement(text).instructions(task).max_iterations(turns)?,
-    )
-}
-
-/// Sends each turn as plain text. `ask_with` would put the parser in the provider's dialect, which
-/// has no way to say "any JSON".
-async fn converse(
-    client: &Client,
-    mut conversation: Conversation<Value>,
-) -> Result<Answer<Value>, AskError> {
-    loop {
-        let messages = conversation.messages();
-        let system = messages.first().map_or("", |message| message.content());
-        let question = Question::new("").instructions(system).history(messages.to_vec());
-        let mut turn = Vec::new();
-        let asked = recorded(client.ask_text(question.max_iterations(1)?).await, &mut turn);
-        // A refusal or a cut-off reply is for the conversation to judge and record.
-        let step = match (turn.last(), asked) {
-            (Some(attempt), _) => conversation.reply(attempt.reply()),
-            (None, Ok(text)) => conversation.reply(text),
-            (None, Err(error)) => return Err(conversation.fail(error)),
-        };
-        match step {
-            ControlFlow::Continue(next) => conversation = next,
-            ControlFlow::Break(result) => return result,
-        }
-    }
+    (parser, Question::restatement(text).instructions(task))
 }

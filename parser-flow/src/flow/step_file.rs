@@ -106,7 +106,9 @@ fn parse(text: &str, is_markdown: bool) -> Result<StepFile> {
         ("", body) => step.instructions = body.to_owned(),
         (_, "") => {}
         _ => {
-            return Err(Error::input("instructions: the body gives them too; keep only one source"));
+            return Err(Error::input(
+                "instructions: the body gives them too; keep only one source",
+            ));
         }
     }
     Ok(step)

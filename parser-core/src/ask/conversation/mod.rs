@@ -48,7 +48,7 @@ use crate::{Error, ErrorKind, Findings, Parser, Reply, Usage};
 pub struct Conversation<T> {
     reader: Reader<T>,
     question: Question,
-    pub(crate) messages: Vec<Message>,
+    messages: Vec<Message>,
     /// How many of the messages are the instructions and the examples.
     preamble: usize,
     attempts: Vec<Attempt>,
@@ -83,12 +83,15 @@ impl<T: DeserializeOwned> Conversation<T> {
     pub fn new(parser: &Parser<T>, question: impl Into<Question>) -> Result<Self, AskError> {
         parser.compiled.shape()?;
         let question = question.into();
+        // No schema is enforced on a restatement, so it has no use for a dialect's stand-ins.
+        let is_restatement = question.restating == Restating::Input;
+        let parser = &if is_restatement { parser.without_dialect() } else { parser.clone() };
         let examples = question.examples_as(|input, answer| {
             Ok(vec![Message::assistant(example::written(parser, answer, input)?)])
         })?;
         let reader = Reader::Parser(parser.clone(), reader::parse);
         let mut conversation = Self::open(reader, question, examples);
-        if conversation.question.restating == Restating::Input {
+        if is_restatement {
             let text = conversation.question.input.content().to_owned();
             let parsed = parser.parse(Reply::new(&text).source(conversation.source()));
             let original = parsed.err().unwrap_or_else(|| {
@@ -98,22 +101,24 @@ impl<T: DeserializeOwned> Conversation<T> {
         }
         Ok(conversation)
     }
+}
 
+impl<T> Conversation<T> {
     /// What to send for the next turn.
     pub fn messages(&self) -> &[Message] {
         &self.messages
     }
 
-    /// The parser whose schema the provider may enforce on the next turn. There is none for plain
-    /// text, for a [patch](Question::patch), or for a restatement, where the model must be free to
-    /// say that there is no answer.
+    /// The parser that reads the replies. There is none for plain text or for tools.
+    pub fn parser(&self) -> Option<&Parser<T>> {
+        if let Reader::Parser(parser, _) = &self.reader { Some(parser) } else { None }
+    }
+
+    /// The parser whose schema the provider may enforce on the next turn. There is none for a
+    /// [patch](Question::patch), or for a restatement, where the model must be free to say that
+    /// there is no answer.
     pub fn constraint(&self) -> Option<&Parser<T>> {
-        match &self.reader {
-            Reader::Parser(parser, _) if self.restatement.is_none() && self.patch.is_none() => {
-                Some(parser)
-            }
-            _ => None,
-        }
+        self.parser().filter(|_| self.restatement.is_none() && self.patch.is_none())
     }
 
     /// The document that quotes are checked against.
@@ -130,8 +135,8 @@ impl<T: DeserializeOwned> Conversation<T> {
     /// the answer's [doubt](Answer::doubt), and must come before the [`reply`](Self::reply) that ends
     /// the conversation.
     pub fn sample<'a>(&mut self, reply: impl Into<Reply<'a>>) {
-        let (Reader::Parser(parser, _), reply) = (&self.reader, reply.into()) else { return };
-        let report = parser.report(Reply::from(&reply).source(self.source()));
+        let (Reader::Parser(parser, read), reply) = (&self.reader, reply.into()) else { return };
+        let report = read(parser, &Reply::from(&reply).source(self.source()));
         let json = report.map(|report| report.json().clone());
         self.samples.push((json, reply.tokens_used().unwrap_or_default()));
     }
@@ -141,40 +146,31 @@ impl<T: DeserializeOwned> Conversation<T> {
         self,
         reply: impl Into<Reply<'a>>,
     ) -> ControlFlow<Result<Answer<T>, AskError>, Self> {
-        self.advance(reply.into())
+        let heard = self.hear(reply.into());
+        self.conclude(heard)
     }
 
     /// As [`reply`](Self::reply), with a [check](Parser::check) that may wait. It sees a value that
-    /// has passed the parser's own checks, which therefore run twice.
+    /// has passed the parser's own checks.
     pub async fn reply_checked(
-        mut self,
+        self,
         reply: Reply<'_>,
         check: &impl AsyncFn(&T, &mut Findings),
     ) -> ControlFlow<Result<Answer<T>, AskError>, Self> {
-        let whole = self.joined(&reply);
-        let Reader::Parser(parser, _) = &mut self.reader else { return self.advance(reply) };
-        let (plain, mut found) = (parser.clone(), Findings::new());
-        let source = self.question.quoted_text();
-        if let Ok(value) = whole.and_then(|(whole, _)| plain.parse(whole.source(source))) {
-            check(&value, &mut found).await;
+        let mut heard = self.hear(reply);
+        if let Ok(report) = heard.reading {
+            let mut found = Findings::new();
+            check(report.value(), &mut found).await;
+            heard.reading = report.check(|_, findings| *findings = found).map_err(Into::into);
         }
-        // As a check of the parser, the findings get their spans and their feedback.
-        *parser = plain.clone().check(move |_, findings| findings.extend(&found));
-        self.advance(reply).map_continue(|mut next| {
-            if let Reader::Parser(parser, _) = &mut next.reader {
-                *parser = plain;
-            }
-            next
-        })
+        self.conclude(heard)
     }
 
     /// Ends with a failure to get a reply, and adds the attempts so far to it.
     pub fn fail(self, error: AskError) -> AskError {
-        self.end_with(error)
+        error.after(self.attempts, self.samples.into_iter().map(|(_, usage)| usage).collect())
     }
-}
 
-impl<T> Conversation<T> {
     /// A question with tools, whose replies `read` makes into turns.
     pub(crate) fn of_turns(
         instructions: String,

@@ -6,27 +6,27 @@ use super::{Conversation, system};
 use crate::ask::discarded::Discarded;
 use crate::ask::patch::Patch;
 use crate::ask::question::Restating;
-use crate::ask::reader::{Exchange, Fault, Reader};
+use crate::ask::reader::{Exchange, Fault, Reading};
 use crate::ask::restate::{self, Restatement};
 use crate::base::text::trim;
-use crate::{Answer, AskError, Attempt, Error, ErrorKind, Message, Reply, Role};
+use crate::parser::evidence::Evidence;
+use crate::{Answer, AskError, Attempt, Error, ErrorKind, Message, Reply, Report, Role};
+
+/// A reply that has been read, and not yet acted on.
+pub(super) struct Heard<T> {
+    reply: Reply<'static>,
+    /// The fields that it gave, if it was joined to the reply before.
+    patched: Vec<String>,
+    discarded: Option<Discarded>,
+    is_last_turn: bool,
+    pub reading: Reading<T>,
+}
 
 impl<T> Conversation<T> {
-    /// The reply as it is to be read, and the fields that it patches.
-    pub(super) fn joined(&self, reply: &Reply<'_>) -> Result<(Reply<'static>, Vec<String>), Error> {
-        match &self.patch {
-            Some(patch) => patch.apply(reply),
-            None => Ok((Reply::from(reply).into_record(), Vec::new())),
-        }
-    }
-
-    pub(crate) fn advance(
-        mut self,
-        reply: Reply<'_>,
-    ) -> ControlFlow<Result<Answer<T>, AskError>, Self> {
-        let (reply, patched, unjoined) = match self.joined(&reply) {
-            Ok((whole, patched)) => (whole, patched, None),
-            Err(error) => (reply.into_record(), Vec::new(), Some(error)),
+    pub(super) fn hear(&self, reply: Reply<'_>) -> Heard<T> {
+        let (reply, patched, unjoined) = match self.patch.as_ref().map(|it| it.apply(&reply)) {
+            Some(Ok((whole, patched))) => (whole, patched, None),
+            other => (reply.into_record(), Vec::new(), other.and_then(Result::err)),
         };
         let declined = self.restatement.as_ref().filter(|restatement| {
             reply.ensure_complete().is_ok() && restatement.is_declined_by(reply.text())
@@ -45,19 +45,15 @@ impl<T> Conversation<T> {
                 is_last_turn,
             }),
         };
+        Heard { reply, patched, discarded, is_last_turn, reading }
+    }
+
+    pub(super) fn conclude(
+        mut self,
+        Heard { reply, patched, discarded, is_last_turn, reading }: Heard<T>,
+    ) -> ControlFlow<Result<Answer<T>, AskError>, Self> {
         let Fault { error, messages } = match reading {
-            Ok((mut answer, repairs)) => {
-                let others;
-                (others, answer.sampled) = self.samples.into_iter().unzip();
-                if let Some(evidence) = &mut answer.evidence {
-                    evidence.others = others;
-                    let wanted = self.question.samples.unwrap_or(1) - 1;
-                    let untaken = Error::new(ErrorKind::Input, "that sample was not taken");
-                    evidence.others.resize(wanted.max(evidence.others.len()), Err(untaken));
-                }
-                self.attempts.push(Attempt { reply, outcome: Ok(repairs), patched });
-                return ControlFlow::Break(Ok(Answer { attempts: self.attempts, ..answer }));
-            }
+            Ok(report) => return ControlFlow::Break(Ok(self.answer(reply, patched, report))),
             Err(fault) => fault,
         };
         let goes_on = error.is_retryable() && !is_last_turn;
@@ -65,7 +61,7 @@ impl<T> Conversation<T> {
             // The same request is sent again.
             Some(None) => {}
             _ if !goes_on => {}
-            Some(Some(text)) => self.give_feedback(text, &error),
+            Some(Some(text)) => self.give_feedback(&text, &error),
             None if messages.is_empty() => self.ask_again(&reply, &error),
             None => self.messages.extend(messages),
         }
@@ -73,12 +69,28 @@ impl<T> Conversation<T> {
         if goes_on {
             ControlFlow::Continue(self)
         } else {
-            ControlFlow::Break(Err(self.end_with(error.into())))
+            ControlFlow::Break(Err(self.fail(error.into())))
         }
     }
 
-    pub(crate) fn end_with(self, error: AskError) -> AskError {
-        error.after(self.attempts, self.samples.into_iter().map(|(_, usage)| usage).collect())
+    fn answer(
+        mut self,
+        reply: Reply<'static>,
+        patched: Vec<String>,
+        report: Report<T>,
+    ) -> Answer<T> {
+        let (mut others, sampled): (Vec<_>, _) =
+            std::mem::take(&mut self.samples).into_iter().unzip();
+        let evidence = self.parser().zip(self.question.samples).map(|(parser, samples)| {
+            let untaken = Error::input("that sample was not taken");
+            others.resize(others.len().max(samples - 1), Err(untaken));
+            let source = if self.question.is_only_a_caption() { "" } else { self.source() };
+            let mut evidence = Evidence::new(parser, &Reply::from(&reply).source(source), &report);
+            evidence.others = others;
+            Box::new(evidence)
+        });
+        self.attempts.push(Attempt { reply, outcome: Ok(report.holding(())), patched });
+        Answer { report, attempts: self.attempts, evidence, sampled }
     }
 
     fn ask_again(&mut self, reply: &Reply<'_>, error: &Error) {
@@ -103,7 +115,7 @@ impl<T> Conversation<T> {
     }
 
     fn patch_for(&self, reply: &Reply<'_>, error: &Error) -> Option<Patch> {
-        let Reader::Parser(parser, _) = &self.reader else { return None };
+        let parser = self.parser()?;
         let is_wanted = self.question.may_patch && self.restatement.is_none();
         Patch::new(parser.compiled.shape().ok().filter(|_| is_wanted)?, reply, error)
     }

@@ -2,9 +2,8 @@
 
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
-use serde_json::Value;
 
-use crate::{Error, Issue, Repair, ToolCall};
+use crate::{Error, Repair, Report, ToolCall};
 
 /// The faults that the answer to one call names.
 const FED_BACK: usize = 20;
@@ -16,20 +15,11 @@ const FED_BACK: usize = 20;
 pub struct Call<T> {
     name: String,
     pub(super) written: ToolCall,
-    pub(super) checked: Result<Checked<T>, Error>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Checked<T> {
-    pub value: T,
-    /// The clean JSON of the arguments.
-    pub json: Value,
-    pub repairs: Vec<Repair>,
-    pub warnings: Vec<Issue>,
+    pub(super) checked: Result<Report<T>, Error>,
 }
 
 impl<T> Call<T> {
-    pub(super) fn new(name: &str, written: ToolCall, checked: Result<Checked<T>, Error>) -> Self {
+    pub(super) fn new(name: &str, written: ToolCall, checked: Result<Report<T>, Error>) -> Self {
         Self { name: name.to_owned(), written, checked }
     }
 
@@ -54,7 +44,7 @@ impl<T> Call<T> {
     /// # Errors
     /// If the tool was not offered, or the arguments do not fit or were cut off.
     pub fn value(&self) -> Result<&T, &Error> {
-        self.checked.as_ref().map(|checked| &checked.value)
+        self.checked.as_ref().map(Report::value)
     }
 
     /// The value, without the rest.
@@ -62,12 +52,12 @@ impl<T> Call<T> {
     /// # Errors
     /// As for [`value`](Self::value).
     pub fn into_value(self) -> Result<T, Error> {
-        self.checked.map(|checked| checked.value)
+        self.checked.map(Report::into_value)
     }
 
     /// The repairs made to read the arguments.
     pub fn repairs(&self) -> &[Repair] {
-        self.checked.as_ref().map_or(&[], |checked| &checked.repairs)
+        self.checked.as_ref().map_or(&[], Report::repairs)
     }
 
     /// What the model is told in place of a faulty call's result.

@@ -1,8 +1,5 @@
 //! The loop for a question with tools.
 
-use std::fmt;
-use std::ops::ControlFlow;
-
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Map, Value, json};
 
@@ -11,7 +8,7 @@ use super::{Call, Maker, Tools, Turn, in_text};
 use crate::ask::{Exchange, Fault, Reading, example, plain_text};
 use crate::outcome::reply::not_offered;
 use crate::{
-    Answer, AskError, Conversation, Error, ErrorKind, Issue, Message, Path, Question, Reply,
+    AskError, Conversation, Error, ErrorKind, Issue, Message, Path, Question, Reply, Report,
     ToolCall,
 };
 
@@ -21,52 +18,21 @@ const EXAMPLE_RESULT: &str = "(an example, which was not run)";
 const HELD_BACK: &str = "This call was not run, because another in the same turn was faulty. \
                          Make it again, together with the corrected one.";
 
-/// A [`Conversation`] for a question that the model may answer by calling tools. Offer them with
-/// [`Envelope::tools`](crate::Envelope::tools), and send the messages with
-/// [`Envelope::messages`](crate::Envelope::messages).
-///
-/// A turn with a faulty call is asked again whole: that call is answered with its faults, and the
-/// others are told that they were not run.
-pub struct ToolConversation<T>(Conversation<Turn<T>>);
-
-impl<T: DeserializeOwned + 'static> ToolConversation<T> {
-    /// A question whose replies `tools` reads.
+impl<T: DeserializeOwned + 'static> Conversation<Turn<T>> {
+    /// A question that the model may answer by calling `tools`. Offer them with
+    /// [`Envelope::tools`](crate::Envelope::tools), and send the messages with
+    /// [`Envelope::messages`](crate::Envelope::messages).
+    ///
+    /// A turn with a faulty call is asked again whole: that call is answered with its faults, and
+    /// the others are told that they were not run.
     ///
     /// # Errors
     /// [`AskErrorKind::Config`](crate::AskErrorKind::Config) if an example is no sound call.
-    pub fn new(tools: &Tools<T>, question: impl Into<Question>) -> Result<Self, AskError> {
+    pub fn with_tools(tools: &Tools<T>, question: impl Into<Question>) -> Result<Self, AskError> {
         let question = question.into();
         let examples = question.examples_as(|input, answer| tools.example(input, answer))?;
         let tools = tools.clone();
-        Ok(Self(Conversation::of_turns(tools.instructions(), question, examples, move |it| {
-            tools.read_turn(it)
-        })))
-    }
-}
-
-impl<T> ToolConversation<T> {
-    /// What to send for the next turn.
-    pub fn messages(&self) -> &[Message] {
-        &self.0.messages
-    }
-
-    /// Takes the model's reply, and either ends or continues with new messages.
-    pub fn reply<'a>(
-        self,
-        reply: impl Into<Reply<'a>>,
-    ) -> ControlFlow<Result<Answer<Turn<T>>, AskError>, Self> {
-        self.0.advance(reply.into()).map_continue(Self)
-    }
-
-    /// Ends with a failure to get a reply, and adds the attempts so far to it.
-    pub fn fail(self, error: AskError) -> AskError {
-        self.0.end_with(error)
-    }
-}
-
-impl<T> fmt::Debug for ToolConversation<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        Ok(Self::of_turns(tools.instructions(), question, examples, move |it| tools.read_turn(it)))
     }
 }
 
@@ -82,7 +48,7 @@ impl<T: DeserializeOwned> Tools<T> {
             if let (Ok(checked), Err(_)) =
                 (&call.checked, serde_json::from_str::<IgnoredAny>(&sent.arguments))
             {
-                sent.arguments = checked.json.to_string();
+                sent.arguments = checked.json().to_string();
             }
         }
         if let Some(error) = all_faults(&calls) {
@@ -94,15 +60,16 @@ impl<T: DeserializeOwned> Tools<T> {
             }
         }
         let sound = || calls.iter().filter_map(|call| Some((call, call.checked.as_ref().ok()?)));
-        let json = sound().map(|(call, it)| json!({"name": call.name(), "arguments": it.json}));
+        let json = sound().map(|(call, it)| json!({"name": call.name(), "arguments": it.json()}));
         let json = json!({"text": text, "calls": json.collect::<Value>()});
-        let warnings = sound().flat_map(|(call, it)| it.warnings.iter().map(|it| named(call, it)));
-        let warnings = warnings.collect();
+        let warnings =
+            sound().flat_map(|(call, it)| it.warnings().iter().map(|it| named(call, it)));
+        let warnings = Vec::from_iter(warnings);
         let (source, history) =
             (reply.source_text().map(str::to_owned), [history, &[said]].concat());
         let question =
             Question { input: Message::user(""), history, earlier_input: None, ..question.clone() };
-        Ok((Answer::new(Turn { text, calls, question, source }, json, warnings), Vec::new()))
+        Ok(Report::plain(Turn { text, calls, question, source }, json).warning(warnings))
     }
 
     /// An example's messages after its input. A call needs a result, and some APIs then want the

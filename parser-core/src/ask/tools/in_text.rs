@@ -9,7 +9,7 @@ use crate::parser::calls::written_calls;
 use crate::{Error, Reply, ToolCall};
 
 impl<T> Tools<T> {
-    /// This set for a server that has no tools of its own. A [`ToolConversation`](super::ToolConversation)
+    /// This set for a server that has no tools of its own. A [conversation](crate::Conversation::with_tools)
     /// then describes the tools in its instructions, and calls are read from the text of a
     /// response body too.
     #[must_use]

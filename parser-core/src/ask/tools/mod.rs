@@ -20,10 +20,8 @@ use serde_json::Value;
 
 use crate::outcome::reply::not_offered;
 use crate::schema::shape::Types;
-use crate::{Error, Finish, IssueCode, Parser, Reply, Structured, ToolCall};
+use crate::{Error, Finish, IssueCode, Parser, Reply, Report, Structured, ToolCall};
 pub use call::Call;
-use call::Checked;
-pub use conversation::ToolConversation;
 pub(crate) use offer::Offer;
 pub use turn::Turn;
 use variants::Tagging;
@@ -137,34 +135,29 @@ impl<T: DeserializeOwned> Tools<T> {
         tool: Option<&Tool>,
         call: &ToolCall,
         source: Option<&str>,
-    ) -> Result<Checked<T>, Error> {
+    ) -> Result<Report<T>, Error> {
         let offered = self.tools.iter().map(|tool| tool.sent_name.as_str());
         let tool = tool.ok_or_else(|| not_offered(call.name(), offered))?;
         let arguments = source.into_iter().fold(Reply::new(call.arguments()), Reply::source);
         let named = tool.parser.clone().tool_name(call.name());
-        let report = match (named.report(&arguments), &self.maker) {
-            // A field can hold what a `Value` cannot, such as a `u128`.
-            (Err(error), Maker::Variant(..))
-                if error.issues()[0].code() == IssueCode::Deserialize =>
-            {
-                named.without_value().report(&arguments)?.holding(Value::Null)
-            }
-            (report, _) => report?,
-        };
-        let (json, repairs) = (report.json().clone(), report.repairs().to_vec());
-        let mut warnings = report.warnings().to_vec();
-        let value = match &self.maker {
-            Maker::Arguments(identity) => identity(report.into_value()),
-            // Clean JSON parses again to the same value, which serde can make only with its tag.
+        match &self.maker {
+            Maker::Arguments(identity) => Ok(named.report(&arguments)?.map(identity)),
             Maker::Variant(parser, tagging) => {
-                let whole = Reply::new(tagging.wrap(tool, json.clone()).to_string());
+                let report = match named.report(&arguments) {
+                    // A field can hold what a `Value` cannot, such as a `u128`.
+                    Err(error) if error.issues()[0].code() == IssueCode::Deserialize => {
+                        named.without_value().report(&arguments)?.map(drop)
+                    }
+                    report => report?.map(drop),
+                };
+                // Clean JSON parses again to the same value, which serde can make only with its tag.
+                let whole = Reply::new(tagging.wrap(tool, report.json().clone()).to_string());
                 let whole = parser.report(whole.source(source.unwrap_or_default()));
                 let whole = whole.map_err(|error| tagging.unwrap_error(tool, &error))?;
-                warnings.extend(whole.warnings().iter().map(|it| tagging.unwrap_issue(tool, it)));
-                whole.into_value()
+                let warnings = whole.warnings().iter().map(|it| tagging.unwrap_issue(tool, it));
+                Ok(report.warning(warnings).map(|()| whole.into_value()))
             }
-        };
-        Ok(Checked { value, json, repairs, warnings })
+        }
     }
 }
 

@@ -29,14 +29,14 @@ impl<T> Report<T> {
     /// A page of HTML that shows the value beside `source`, with each quote highlighted and any
     /// `doubt` marked. It loads nothing.
     pub fn review_page(&self, source: &str, doubt: Option<&Doubt>) -> String {
-        Page::new(source, self.json(), self.quotes.as_deref(), doubt).html()
+        Page::new(source, self.json(), self.quoted(), doubt).html()
     }
 }
 
 impl<T> Answer<T> {
     /// The [review page](Report::review_page), with the [doubt](Self::doubt) if it was asked for.
     pub fn review_page(&self, source: &str) -> String {
-        Page::new(source, self.json(), self.quotes.as_deref(), self.doubt().as_ref()).html()
+        Page::new(source, self.json(), self.report().quoted(), self.doubt().as_ref()).html()
     }
 }
 

@@ -209,16 +209,21 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
     /// Whenever a value would be a guess. Events already given are then not to be relied on,
     /// except that after `truncated` each item is whole.
     pub fn finish(self) -> Result<T, Error> {
-        self.answer(false)
+        self.answer(false, Parser::checked)
     }
 
-    fn answer(self, is_complete: bool) -> Result<T, Error> {
+    fn answer<R>(
+        self,
+        is_complete: bool,
+        finish: fn(&Parser<T>, T, Chooser<'_>) -> Result<R, Error>,
+    ) -> Result<R, Error> {
         let chooser = self.parser.chooser(self.buffer.text(), self.source.as_ref(), false)?;
         let chooser = Chooser { is_complete, ..chooser };
         self.ensure_whole()?;
         let mut layout = self.layout.unwrap_or_else(|| chooser.layout());
         layout.drain(chooser.scope);
-        self.parser.value(chooser, &chooser.choose(&layout)?).map(|(value, _)| value)
+        let value = chooser.view(&chooser.choose(&layout)?).deserialize(0, &Path::root())?;
+        finish(&self.parser, value, chooser)
     }
 
     /// As [`finish`](Self::finish), given why the model stopped.
@@ -227,15 +232,15 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
     /// Also for any reason but [`Finish::Complete`].
     pub fn finish_with(self, finish: Finish) -> Result<T, Error> {
         Reply::new("").finish(finish).ensure_complete()?;
-        self.answer(true)
+        self.answer(true, Parser::checked)
     }
 
-    /// Gives just what [`Parser::report`] gives for the whole text, which it reads once more.
+    /// Gives just what [`Parser::report`] gives for the whole text.
     ///
     /// # Errors
     /// The same as [`finish`](Self::finish).
     pub fn finish_report(self) -> Result<Report<T>, Error> {
-        self.report(None)
+        self.answer(false, Parser::reported)
     }
 
     /// As [`finish_report`](Self::finish_report), given why the model stopped.
@@ -244,17 +249,7 @@ impl<T: DeserializeOwned, I: DeserializeOwned> Stream<T, I> {
     /// The same as [`finish_with`](Self::finish_with).
     pub fn finish_report_with(self, finish: Finish) -> Result<Report<T>, Error> {
         Reply::new("").finish(finish).ensure_complete()?;
-        self.report(Some(finish))
-    }
-
-    fn report(mut self, finish: Option<Finish>) -> Result<Report<T>, Error> {
-        if let Some(source) = self.source.take() {
-            self.parser.shared_source = Some(source);
-        }
-        // An unusable schema is named before a fault of the input, as in `answer`.
-        self.parser.chooser("", None, false)?;
-        self.ensure_whole()?;
-        self.parser.report(finish.into_iter().fold(Reply::new(self.buffer.text()), Reply::finish))
+        self.answer(true, Parser::reported)
     }
 
     fn ensure_whole(&self) -> Result<(), Error> {

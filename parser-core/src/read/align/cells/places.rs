@@ -141,24 +141,12 @@ impl View<'_> {
             .map(|(segment, _, value)| (segment, value))
     }
 
-    /// The cell at `path`; or, as the error, the deepest one on the way there.
-    fn descend(self, path: &Path) -> Result<usize, usize> {
-        path.segments().try_fold(0, |index, wanted| {
-            self.members(index)
-                .into_iter()
-                .find(|(segment, ..)| segment == wanted)
-                .map(|(.., value)| value)
-                .ok_or(index)
-        })
-    }
-
+    /// The cell at `path`.
     pub(crate) fn find(self, path: &Path) -> Option<usize> {
-        self.descend(path).ok()
-    }
-
-    /// The cell at `path`, or the deepest one on the way there.
-    pub(crate) fn nearest(self, path: &Path) -> usize {
-        self.descend(path).unwrap_or_else(|nearest| nearest)
+        path.segments().try_fold(0, |index, wanted| {
+            let mut members = self.members(index).into_iter();
+            members.find(|(segment, ..)| segment == wanted).map(|(.., value)| value)
+        })
     }
 
     /// Gives each of `spans`, which are in order, the path of the innermost member that holds it.
