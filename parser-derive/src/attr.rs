@@ -10,7 +10,7 @@ use crate::foreign;
 use crate::spelling::suggestion;
 
 /// Each attribute, and how it is written.
-const USAGE: [(&str, &str); 11] = [
+const USAGE: [(&str, &str); 14] = [
     ("description", "description = \"text\""),
     ("missing", "missing = \"what to return when the value is absent\""),
     ("example", "example = value"),
@@ -18,11 +18,16 @@ const USAGE: [(&str, &str); 11] = [
     ("length", "length(min = 1, max = 10)"),
     ("pattern", "pattern = \"^[a-z]+$\""),
     ("format", "format = \"email\""),
+    ("forced", "forced"),
+    ("composed", "composed"),
+    ("combine", "combine = \"sum\""),
     ("with", "with = \"String\""),
     ("literal", "literal"),
     ("ignore_docs", "ignore_docs"),
     ("crate", "crate = \"path::to::replyform\""),
 ];
+
+const COMBINE_RULES: [&str; 7] = ["any", "all", "first", "last", "greatest", "least", "sum"];
 
 #[derive(Default)]
 pub(crate) struct Attrs {
@@ -32,6 +37,7 @@ pub(crate) struct Attrs {
     pub missing: Option<Expr>,
     pub examples: Vec<Expr>,
     pub constraints: Vec<Constraint>,
+    pub combine: Option<LitStr>,
     pub with: Option<Type>,
 }
 
@@ -78,6 +84,7 @@ impl Attrs {
             "length" => constrain(Rule::length(meta)?),
             "pattern" => constrain(Rule::pattern(text()?)?),
             "format" => constrain(Rule::format(text()?)?),
+            "combine" => self.combine = Some(combine_rule(text()?)?),
             "with" => self.with = Some(text()?.parse().map_err(|_| misspelt())?),
             "crate" => drop(text()?.parse::<Path>().map_err(|_| misspelt())?),
             _ if meta.input.is_empty() || meta.input.peek(Token![,]) => {}
@@ -86,6 +93,15 @@ impl Attrs {
         self.keys.push(key);
         Ok(())
     }
+}
+
+fn combine_rule(rule: LitStr) -> Result<LitStr> {
+    let name = rule.value();
+    if COMBINE_RULES.contains(&name.as_str()) {
+        return Ok(rule);
+    }
+    let hint = suggestion(&name, &COMBINE_RULES);
+    Err(Error::new(rule.span(), format!("unknown rule {name:?}; {hint}")))
 }
 
 /// The module that generated code calls. Found on its own, as even a faulty item needs it.

@@ -11,6 +11,8 @@ use crate::foreign;
 use crate::spelling::{Known, known};
 
 const CONSTRAINTS: [&str; 4] = ["range", "length", "pattern", "format"];
+/// These speak of a key in the reply.
+const KEYED: [&str; 3] = ["missing", "composed", "combine"];
 
 pub(crate) fn item(item: &Item) -> Result<()> {
     let errors = Ctxt::new();
@@ -24,7 +26,7 @@ pub(crate) fn item(item: &Item) -> Result<()> {
 }
 
 fn container(errors: &Ctxt, item: &Item) {
-    misplaced(errors, &item.ours, &["missing"], "belongs on a named field");
+    misplaced(errors, &item.ours, &KEYED, "belongs on a named field");
     if !matches!(item.input.data, Data::Enum(_)) {
         misplaced(errors, &item.ours, &["literal"], "belongs on an enum");
     } else if item.wire().is_some() {
@@ -43,7 +45,13 @@ fn variant(errors: &Ctxt, item: &Item, variant: &Variant, unused: Option<&str>) 
         return fields(errors, &variant.fields, unused);
     }
     misplaced(errors, &variant.ours, &["literal", "crate"], "belongs on the enum");
-    misplaced(errors, &variant.ours, &["missing"], "belongs on a named field");
+    misplaced(errors, &variant.ours, &KEYED, "belongs on a named field");
+    misplaced(
+        errors,
+        &variant.ours,
+        &["forced"],
+        "belongs on the enum, or on a field of the variant",
+    );
     misplaced(errors, &variant.ours, &CONSTRAINTS, "belongs on a field of the variant");
     if variant.wire().is_none() {
         no_custom_deserializer(errors, &variant.input.attrs);
@@ -81,19 +89,32 @@ fn field(errors: &Ctxt, field: &Field) {
         return flattened(errors, field);
     }
     if field.input.ident.is_none() || field.serde.transparent() {
-        misplaced(
-            errors,
-            &field.ours,
-            &["missing"],
-            "belongs on a field that has a key in the reply",
-        );
+        misplaced(errors, &field.ours, &KEYED, "belongs on a field that has a key in the reply");
     }
     constraints_suit(errors, &field.ours, &field.wire_or_own_type());
+    if let Some(rule) = &field.ours.combine
+        && let Some(wanted) = uncombinable(&rule.value(), &field.wire_or_own_type())
+    {
+        errors.error_spanned_by(rule, format!("`{}` combines only {wanted}", rule.value()));
+    }
+}
+
+/// What `rule` is for, if `ty` is plainly something else. Text may yet have the format of a date.
+fn uncombinable(rule: &str, ty: &Type) -> Option<&'static str> {
+    match (rule, known(ty)?) {
+        (_, Known::Optional(inner)) => uncombinable(rule, inner),
+        ("any" | "all", Known::Bool) | ("sum", Known::Number) => None,
+        ("any" | "all", _) => Some("booleans"),
+        ("sum", _) => Some("numbers"),
+        ("greatest" | "least", Known::Bool | Known::Many(_)) => Some("numbers, dates and labels"),
+        _ => None,
+    }
 }
 
 fn flattened(errors: &Ctxt, field: &Field) {
     let why = "has no place on a flattened field; move it to a field of the flattened type";
-    misplaced(errors, &field.ours, &["description", "missing", "example"], why);
+    misplaced(errors, &field.ours, &["description", "example", "forced"], why);
+    misplaced(errors, &field.ours, &KEYED, why);
     misplaced(errors, &field.ours, &CONSTRAINTS, why);
     if matches!(known(&field.input.ty), Some(Known::Optional(_))) {
         errors.error_spanned_by(

@@ -181,6 +181,12 @@ impl Lowering<'_> {
         if let Some(missing) = &field.ours.missing {
             out.transform(quote!(missing(#missing)));
         }
+        if let Some(rule) = &field.ours.combine {
+            out.transform(quote!(combine(#rule)));
+        }
+        if field.ours.key("composed").is_some() {
+            out.transform(quote!(composed()));
+        }
         let member = field.input.ident.as_ref().map_or(index.to_string(), ToString::to_string);
         let place = format!("{}.{member}", self.item.input.ident);
         self.constraints(&mut out, &field.ours, &field.wire_or_own_type(), &place);
@@ -200,6 +206,9 @@ impl Lowering<'_> {
             out.attrs.push(parse_quote!(#[schemars(description = #description)]));
         } else if let Some(text) = headed {
             out.set_default("description", Some(in_quotes(&text)));
+        }
+        if ours.key("forced").is_some() {
+            out.transform(quote!(forced()));
         }
         for example in &ours.examples {
             out.transform(quote_spanned!(example.span()=> example(&(#example))));

@@ -134,3 +134,30 @@ fn what_the_compiler_cannot_see_is_a_schema_error() {
     assert!(why::<Inexact>().contains("cannot hold exactly"));
     assert!(why::<OnEndless>().contains("does not apply"));
 }
+
+#[test]
+fn a_format_that_only_rust_types_name_is_checked_too() {
+    let cases: [(&str, &[&str], &[&str]); 4] = [
+        (
+            "partial-date-time",
+            &["2024-02-29T10:30:00", "2024-05-01 10:30", "2024-05-01T10:30:00.25"],
+            &["20240501", "2024-05-01", "2023-02-29T10:30:00", "2024-05-01T10:30:00+02:00"],
+        ),
+        ("partial-time", &["23:59:59", "07:05"], &["1030", "24:00:00", "10:30:00Z", "10:30.5"]),
+        (
+            "zoned-date-time",
+            &["2024-05-01T10:30:00-04:00[America/New_York]", "2024-05-01T10:30[Europe/Oslo]"],
+            &["2024-05-01T10:30:00Z", "2024-05-01[Europe/Oslo]"],
+        ),
+        ("ip", &["10.0.0.1", "::1"], &["localhost"]),
+    ];
+    for (format, sound, unsound) in cases {
+        let schema =
+            serde_json::json!({"type": "array", "items": {"type": "string", "format": format}});
+        let parser = replyform::Parser::from_schema(&schema).unwrap();
+        let read =
+            |text: &str| parser.parse(&format!("[{text:?}]")).map_err(|it| it.issues()[0].code());
+        sound.iter().for_each(|text| assert_eq!(read(text), Ok(serde_json::json!([text]))));
+        unsound.iter().for_each(|text| assert_eq!(read(text), Err(replyform::IssueCode::Format)));
+    }
+}

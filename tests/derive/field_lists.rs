@@ -86,6 +86,44 @@ fn the_saved_schema_reads_as_the_list_does() {
 }
 
 #[test]
+fn money_keeps_its_digits_and_a_date_is_checked() {
+    let parser = Parser::from_fields(&json!({"name": "Bill", "fields": [
+        {"name": "total", "type": "decimal"},
+        {"name": "tip", "type": "decimal", "required": false},
+        {"name": "due", "type": "date"},
+    ]}))
+    .unwrap();
+    let bill =
+        parser.parse(r#"{"total": 12345678901234567.89, "tip": 19.90, "due": "2024-02-29"}"#);
+    let expected = json!({"total": "12345678901234567.89", "tip": "19.90", "due": "2024-02-29"});
+    assert_eq!(bill.unwrap(), expected);
+    let error = parser.parse(r#"{"total": "a lot", "due": "2023-02-29"}"#).unwrap_err();
+    let paths = Vec::from_iter(error.issues().iter().map(|issue| issue.path().to_string()));
+    assert_eq!(paths, ["total", "due"]);
+}
+
+#[test]
+fn a_field_list_and_the_derive_write_the_same_markers() {
+    types! {
+        struct Notes {
+            #[structured(combine = "sum", forced)]
+            pages: Option<f64>,
+            #[structured(composed)]
+            summary: String,
+        }
+    }
+    let list = Parser::from_fields(&json!({"name": "Notes", "fields": [
+        {"name": "pages", "type": "float", "combine": "sum", "forced": true},
+        {"name": "summary", "type": "str", "composed": true},
+    ]}));
+    for schema in [list.unwrap().schema(), Parser::<Notes>::try_new().unwrap().schema()] {
+        let markers = |field: &str| &schema["properties"][field]["x-replyform"];
+        assert_eq!(markers("pages"), &json!({"combine": "sum", "forced": true}));
+        assert_eq!(markers("summary"), &json!({"composed": true}));
+    }
+}
+
+#[test]
 fn a_quote_must_occur_in_the_source() {
     let list = json!({"name": "Finding", "fields": [{"name": "evidence", "type": "quote", "required": false}]});
     let parser = Parser::from_fields(&list).unwrap();
@@ -118,7 +156,14 @@ fn a_mistake_in_a_field_names_the_field_and_the_way_out() {
         (json!({"type": "enum", "values": []}), "at least one entry"),
         (json!({"type": "string"}), "field `f`: unknown type `string`; did you mean `str`?"),
         (json!({"type": "flaot"}), "did you mean `float`?"),
-        (json!({"type": "money"}), "the types are `str`, `int`"),
+        (json!({"type": "money"}), "did you mean `decimal`?"),
+        (json!({"type": "picture"}), "the types are `str`, `int`"),
+        (json!({"type": "int", "combine": "total"}), "field `f`: `combine` is one of `any`, `all`"),
+        (json!({"type": "str", "combine": "sum"}), "f: `combine` by `sum` is for a number"),
+        (json!({"type": "int", "combine": "any"}), "is for a boolean"),
+        (json!({"type": "str", "combine": "least"}), "is for a number, a date or a set of labels"),
+        (json!({"type": "array", "items": {"type": "int", "combine": "sum"}}), "on the array"),
+        (json!({"type": "str", "composed": "yes"}), "`composed` must be `true` or `false`"),
         (json!({}), "field `f`: `type` is missing"),
         (
             json!({"type": "str", "requierd": false}),

@@ -16,7 +16,7 @@ impl Parser<Value> {
     ///
     /// | `type` | Further key |
     /// |---|---|
-    /// | `str`, `int`, `float`, `bool`, `quote` | |
+    /// | `str`, `int`, `float`, `decimal`, `date`, `bool`, `quote` | |
     /// | `enum` | `values`: a plain list |
     /// | `literal` | `values`: a list of `{value, description, examples?}` |
     /// | `object` | `fields` |

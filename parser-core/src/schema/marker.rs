@@ -14,6 +14,12 @@ pub(crate) const ALIASES: &str = "aliases";
 pub(crate) const MISSING: &str = "missing";
 /// On a property: the result holds `null` when the reply leaves it out.
 pub(crate) const NULL_IF_ABSENT: &str = "null_if_absent";
+/// On a property: the rule that makes one value of those that a document's parts give.
+pub(crate) const COMBINE: &str = "combine";
+/// On a property: the model writes the value itself, so it need not stand in the input.
+pub(crate) const COMPOSED: &str = "composed";
+/// On a property or a type: the model must give a value, and cannot say that none is stated.
+pub(crate) const FORCED: &str = "forced";
 /// On the `assessed` property: its object follows the assessed convention.
 pub(crate) const ASSESSED: &str = "assessed";
 /// Beside a format or a length that an attribute declared, and that serde therefore does not check.

@@ -63,6 +63,21 @@ pub fn missing(advice: &str) -> impl Transform {
     move |schema: &mut Schema| marker::set(schema.ensure_object(), marker::MISSING, advice)
 }
 
+/// Says how the parts of a document combine a property's values.
+pub fn combine(rule: &str) -> impl Transform {
+    move |schema: &mut Schema| marker::set(schema.ensure_object(), marker::COMBINE, rule)
+}
+
+/// Says that the model writes a property's value itself.
+pub fn composed() -> impl Transform {
+    |schema: &mut Schema| marker::set(schema.ensure_object(), marker::COMPOSED, true)
+}
+
+/// Says that the model must give a value.
+pub fn forced() -> impl Transform {
+    |schema: &mut Schema| marker::set(schema.ensure_object(), marker::FORCED, true)
+}
+
 /// Removes the default that schemars shows.
 pub fn without_default() -> impl Transform {
     |schema: &mut Schema| drop(schema.ensure_object().shift_remove("default"))

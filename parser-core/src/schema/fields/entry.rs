@@ -66,8 +66,12 @@ impl<'a> Entry<'a> {
     }
 
     pub(super) fn is_required(&self) -> Result<bool, Error> {
-        let given = self.get("required").map_or(Some(true), Value::as_bool);
-        given.ok_or_else(|| self.error("`required` must be `true` or `false`"))
+        self.flag("required", true)
+    }
+
+    pub(super) fn flag(&self, key: &str, default: bool) -> Result<bool, Error> {
+        let given = self.get(key).map_or(Some(default), Value::as_bool);
+        given.ok_or_else(|| self.error(format!("`{key}` must be `true` or `false`")))
     }
 
     /// Trimmed as a doc comment is, since a YAML block ends with a line break.

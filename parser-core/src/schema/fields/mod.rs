@@ -10,23 +10,37 @@ use serde_json::{Map, Value, json};
 use self::entry::Entry;
 use crate::Error;
 use crate::schema::marker;
+use crate::schema::shape::{Combine, DECIMAL_PATTERN};
 
 type Schema = Map<String, Value>;
 
-const TYPES: [&str; 9] =
-    ["str", "int", "float", "bool", "quote", "enum", "literal", "object", "array"];
-const FIELD_KEYS: [&str; 5] = ["name", "type", "description", "required", "default_value_prompt"];
+const TYPES: [&str; 11] = [
+    "str", "int", "float", "decimal", "date", "bool", "quote", "enum", "literal", "object", "array",
+];
+const FIELD_KEYS: [&str; 8] = [
+    "name",
+    "type",
+    "description",
+    "required",
+    "default_value_prompt",
+    "forced",
+    "composed",
+    "combine",
+];
 const DEEPEST: usize = 60;
 
 /// The schema of a field list, which stands alone, under `parser`, or under `agent` and `parser`.
 pub(crate) fn to_schema(document: &Value) -> Result<Value, Error> {
     let list = Entry::new(unwrapped(document)?, "field list".to_owned(), "{name, fields}")?;
-    list.allow_only(&["name", "description", "fields"])?;
+    list.allow_only(&["name", "description", "forced", "fields"])?;
     let mut schema = Schema::new();
     schema.insert("$schema".into(), "https://json-schema.org/draft/2020-12/schema".into());
     schema.insert("title".into(), list.name()?.into());
     list.describe(&mut schema)?;
     schema.extend(object(&list, "", 0)?);
+    if list.flag("forced", false)? {
+        marker::set(&mut schema, marker::FORCED, true);
+    }
     Ok(schema.into())
 }
 
@@ -64,6 +78,13 @@ fn object(owner: &Entry, prefix: &str, depth: usize) -> Result<Schema, Error> {
         } else {
             marker::set(&mut schema, marker::NULL_IF_ABSENT, true);
         }
+        if field.flag("composed", false)? {
+            marker::set(&mut schema, marker::COMPOSED, true);
+        }
+        if let Some(rule) = field.text("combine")? {
+            Combine::named(rule).map_err(|why| field.error(why))?;
+            marker::set(&mut schema, marker::COMBINE, rule);
+        }
         if properties.insert(name.to_owned(), schema.into()).is_some() {
             return Err(field.error("the name is used twice; rename or remove one"));
         }
@@ -84,6 +105,13 @@ fn value(field: &Entry, path: &str, depth: usize) -> Result<Schema, Error> {
     let mut schema = match checked_type(field)? {
         "int" => of_type("integer"),
         "float" => of_type("number"),
+        "decimal" => Schema::from_iter([
+            ("type".into(), json!(["string", "number"])),
+            ("pattern".into(), DECIMAL_PATTERN.into()),
+        ]),
+        "date" => {
+            Schema::from_iter([("type".into(), "string".into()), ("format".into(), "date".into())])
+        }
         "bool" => of_type("boolean"),
         "enum" => labels::plain(field)?,
         "literal" => labels::described(field)?,
@@ -101,6 +129,9 @@ fn value(field: &Entry, path: &str, depth: usize) -> Result<Schema, Error> {
         schema = nullable(schema);
     }
     field.describe(&mut schema)?;
+    if field.flag("forced", false)? {
+        marker::set(&mut schema, marker::FORCED, true);
+    }
     if let Some(advice) = field.text("default_value_prompt")? {
         marker::set(&mut schema, marker::MISSING, advice);
     }
@@ -135,6 +166,7 @@ fn intended_type(name: &str) -> Option<&'static str> {
         "string" | "text" => Some("str"),
         "integer" => Some("int"),
         "number" | "double" => Some("float"),
+        "money" | "currency" => Some("decimal"),
         "boolean" => Some("bool"),
         "list" => Some("array"),
         "dict" | "struct" => Some("object"),
@@ -153,6 +185,9 @@ fn array(field: &Entry, path: &str, depth: usize) -> Result<Schema, Error> {
     let by_name = element.as_str().map(|name| json!({ "type": name }));
     let element =
         Entry::new(by_name.as_ref().unwrap_or(element), format!("field `{path}`"), "{type}")?;
+    if let Some(key) = ["composed", "combine"].into_iter().find(|key| element.get(key).is_some()) {
+        return Err(element.error(format!("`{key}` belongs on the array, not on its `items`")));
+    }
     let mut schema = of_type("array");
     schema.insert("items".into(), value(&element, path, depth)?.into());
     Ok(schema)
@@ -161,6 +196,7 @@ fn array(field: &Entry, path: &str, depth: usize) -> Result<Schema, Error> {
 fn nullable(mut schema: Schema) -> Schema {
     let has_labels = schema.contains_key("enum");
     match schema.get_mut("type") {
+        Some(Value::Array(kinds)) => kinds.push("null".into()),
         Some(kind) if !has_labels => *kind = json!([kind, "null"]),
         _ => return Schema::from_iter([("anyOf".into(), json!([schema, { "type": "null" }]))]),
     }

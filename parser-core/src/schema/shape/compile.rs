@@ -24,7 +24,7 @@ const NODES_PER_OBJECT: usize = 4;
 const MOST_FIELDS: usize = 1_000_000;
 
 /// The pattern by which schemars tells a `Decimal`.
-const DECIMAL_PATTERN: &str = r"^-?\d+(\.\d+)?([eE]\d+)?$";
+pub(crate) const DECIMAL_PATTERN: &str = r"^-?\d+(\.\d+)?([eE]\d+)?$";
 
 pub(super) struct Compiler<'a> {
     pub shape: Shape,
@@ -85,6 +85,7 @@ impl Shape {
             shape[id].checks.push(Check::new(only, &context, schema)?);
         }
         shape.link(root)?;
+        shape.check_combine_rules()?;
         shape.may_hide_options = typed && shape.ids().any(|id| shape.may_hide_an_option(id));
         Ok(shape)
     }

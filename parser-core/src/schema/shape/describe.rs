@@ -6,16 +6,18 @@ use crate::base::text::{nearest, quoted};
 /// Labels that one message lists.
 const LISTED: usize = 20;
 
-const FORMAT_HINTS: [(&str, &str); 9] = [
+const FORMAT_HINTS: [(&str, &str); 11] = [
     ("date", "date YYYY-MM-DD"),
     ("date-time", "datetime YYYY-MM-DDThh:mm:ssZ"),
     ("partial-date-time", "datetime YYYY-MM-DDThh:mm:ss"),
+    ("zoned-date-time", "datetime YYYY-MM-DDThh:mm:ss[Area/City]"),
     ("time", "time hh:mm:ssZ"),
     ("partial-time", "time hh:mm:ss"),
     ("duration", "ISO 8601 duration"),
     ("email", "email address"),
     ("uri", "absolute URL"),
     ("uuid", "UUID"),
+    ("ip", "IP address"),
 ];
 
 /// How a format is named to a model.

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::document::{Schema, place_at, refers};
 use super::parts::{Parts, Split};
-use super::{Shape, Types};
+use super::{Shape, Types, formats};
 use crate::Error;
 use crate::schema::marker;
 
@@ -69,7 +69,7 @@ pub(super) fn is_enforced_format(format: &str) -> bool {
         "relative-json-pointer",
         "regex",
     ];
-    FORMATS.contains(&format)
+    FORMATS.contains(&format) || formats::OWN.iter().any(|(name, _)| *name == format)
 }
 
 /// One check for each part that has keywords which `left` picks.
@@ -162,13 +162,19 @@ use validator::Validator;
 
 #[cfg(not(feature = "jsonschema"))]
 mod validator {
-    use super::{Schema, Unmet, Value};
+    use super::{Schema, Unmet, Value, formats};
 
+    /// Without the crate, only one of our own formats can be checked.
     #[derive(Clone, Debug)]
-    pub(super) enum Validator {}
+    pub(super) struct Validator(&'static str, formats::Test);
 
     impl Validator {
         pub(super) fn new(keywords: &Schema, _root: &Value) -> Result<Self, String> {
+            let format = keywords.get("format").filter(|_| keywords.len() == 1);
+            let mut own = formats::OWN.into_iter();
+            if let Some((name, test)) = own.find(|(name, _)| format.is_some_and(|it| it == name)) {
+                return Ok(Self(name, test));
+            }
             let names: Vec<&str> = keywords.keys().map(String::as_str).collect();
             Err(format!(
                 "checking `{}` needs the `jsonschema` feature of replyform",
@@ -180,12 +186,14 @@ mod validator {
             all.iter().map(|keywords| Self::new(keywords, root)).collect()
         }
 
-        pub(super) fn passes(&self, _value: &Value) -> bool {
-            match *self {}
+        pub(super) fn passes(&self, value: &Value) -> bool {
+            value.as_str().is_none_or(self.1)
         }
 
-        pub(super) fn unmet(&self, _value: &Value, _most: usize) -> Vec<Unmet> {
-            match *self {}
+        pub(super) fn unmet(&self, value: &Value, _most: usize) -> Vec<Unmet> {
+            let expected = format!("a valid {}", crate::schema::shape::format_hint(self.0));
+            let unmet = Unmet { pointer: String::new(), code: crate::IssueCode::Format, expected };
+            Vec::from_iter((!self.passes(value)).then_some(unmet))
         }
     }
 }

@@ -3,11 +3,13 @@
 //! References, `allOf` and keywords beside a union are already merged, so a node says all that
 //! holds at one place. What aligning cannot settle itself is left in [`Node::checks`].
 
+mod combine;
 mod compile;
 mod cycles;
 mod describe;
 mod document;
 mod excerpt;
+mod formats;
 mod keywords;
 mod labels;
 mod names;
@@ -29,6 +31,8 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
+pub(crate) use combine::Combine;
+pub(crate) use compile::DECIMAL_PATTERN;
 pub(crate) use describe::{CHOICE, NAMED, format_hint, is_type_name};
 #[cfg(feature = "load")]
 pub(crate) use document::{definitions_keyword, percent_decoded};
@@ -202,6 +206,9 @@ pub(crate) struct Field {
     pub null_if_absent: bool,
     /// A dialect made it nullable because it cannot be left out, so `null` means absent.
     pub absent_if_null: bool,
+    pub combine: Option<Combine>,
+    /// The model writes the value itself, so it need not stand in the input.
+    pub composed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -250,6 +257,8 @@ impl Shape {
             required,
             null_if_absent: false,
             absent_if_null: false,
+            combine: None,
+            composed: false,
         }
     }
 

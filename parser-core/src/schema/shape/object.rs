@@ -8,7 +8,7 @@ use super::compile::Compiler;
 use super::document::Schema;
 use super::keywords::{self, Check};
 use super::parts::Parts;
-use super::{Field, Kind, Node, NodeId, Notes, Object, Rest, Signs};
+use super::{Combine, Field, Kind, Node, NodeId, Notes, Object, Rest, Signs};
 use crate::Error;
 use crate::schema::marker;
 
@@ -68,11 +68,17 @@ impl<'a> Compiler<'a> {
     ) -> Result<Field, Error> {
         let mut parts = Parts { field_notes: Some(Notes::default()), ..Parts::new(object.root) };
         let (mut aliases, mut null_if_absent, mut notes) = (Vec::new(), false, Notes::default());
+        let (mut combine, mut composed) = (None, false);
         for schema in speaking.iter().map(|index| object.all[*index].schema) {
             let declared = property(schema, name);
             if let Some(Value::Object(own)) = declared {
                 aliases.extend(marker::texts(own, marker::ALIASES));
                 null_if_absent |= marker::is_set(own, marker::NULL_IF_ABSENT);
+                composed |= marker::is_set(own, marker::COMPOSED);
+                if let Some(rule) = marker::get(own, marker::COMBINE) {
+                    let name = rule.as_str().map_or_else(|| rule.to_string(), str::to_owned);
+                    combine = Some(Combine::named(&name).map_err(|why| object.fault(own, why))?);
+                }
                 notes.fill(Notes::of(own));
             }
             declared
@@ -82,7 +88,8 @@ impl<'a> Compiler<'a> {
         notes.fill(parts.field_notes.take().unwrap_or_default());
         let node = self.node(parts);
         self.shape.keys.extend(aliases.iter().cloned());
-        Ok(Field { aliases, null_if_absent, notes, ..self.shape.field(name, node, required) })
+        let plain = self.shape.field(name, node, required);
+        Ok(Field { aliases, null_if_absent, notes, combine, composed, ..plain })
     }
 
     /// The type of an assessed value: the first branch of `value`, the other being `null`.

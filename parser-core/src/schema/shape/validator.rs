@@ -84,6 +84,9 @@ fn compiled(mut document: Value, root: &Value) -> Result<Arc<jsonschema::Validat
         let later = compiled(json!({"format": format}), &Value::Null)?;
         options = options.with_format(format, move |text| later.is_valid(&text.into()));
     }
+    for (name, test) in super::formats::OWN {
+        options = options.with_format(name, test);
+    }
     let backtracking = PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT);
     let linear = options.clone().with_pattern_options(PatternOptions::regex()).build(&document);
     let built = linear.or_else(|_| options.with_pattern_options(backtracking).build(&document));
