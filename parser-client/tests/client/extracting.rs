@@ -3,10 +3,9 @@
 use std::fs;
 use std::ops::Range;
 
-use replyform_client::{Client, Request, ScriptedModel};
+use replyform_client::{Client, Extractor, Request, ScriptedModel};
 use replyform_core::documents::Extraction;
 use replyform_core::{AskError, AskErrorKind, Finish, Parser, Reply, Usage};
-use replyform_flow::Extractor;
 use serde_json::{Value, json};
 
 type Span = (String, Range<usize>);
@@ -50,7 +49,7 @@ fn run(extractor: &Extractor<Value>, text: &str) -> Extraction<Value> {
     }
     let mut last = (0, 1);
     let extraction =
-        pollster::block_on(sendable(extractor.run(text, |done, all| last = (done, all))));
+        pollster::block_on(sendable(extractor.run(text, |done, all| last = (done.done(), all))));
     assert_eq!(last.0, last.1);
     extraction.unwrap()
 }
@@ -129,7 +128,7 @@ fn a_resumed_run_pays_only_for_what_is_not_kept() {
         |part: &str| (part.len() > 5000).then(|| Ok(Reply::new("{").finish(Finish::Truncated)));
     let resumed = || {
         let model = model(&text, &spans, cut);
-        let extractor = extractor(&model, 6000).results(&path).unwrap();
+        let extractor = extractor(&model, 6000).results(&path);
         let json = json!(run(&extractor, &text));
         assert_eq!(extractor.usage().output_tokens() == 0, model.requests().is_empty());
         (json, model.requests().len())
@@ -152,7 +151,8 @@ fn a_result_file_of_version_1_opens_and_a_newer_one_is_refused() {
         let path = folder.path().join("parts.jsonl");
         let line = json!({"version": version, "request": "0f", "cut": false, "answer": [1]});
         fs::write(&path, line.to_string()).unwrap();
-        extractor(&ScriptedModel::new([""]), 2000).results(path).map(drop)
+        let extractor = extractor(&ScriptedModel::new([r#"{"clauses": []}"#]), 2000).results(path);
+        pollster::block_on(extractor.run("Text.", |_, _| {})).map(drop)
     };
     assert_eq!(open(1), Ok(()));
     assert!(open(2).unwrap_err().to_string().contains("upgrade replyform"));

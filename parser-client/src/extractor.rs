@@ -1,28 +1,26 @@
 //! One type asked of a long document, part by part.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::num::NonZeroUsize;
-use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
-use futures_util::StreamExt;
-use replyform_client::Client;
 use replyform_core::documents::{Extraction, Parts};
-use replyform_core::{AskError, ErrorKind, Parser, Question, Source, Usage};
+use replyform_core::{AskError, Error, ErrorKind, Parser, Question, Source, Usage};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::error::{Error, Result};
-use crate::runs::{Asker, Entry, Journal, Kept, as_they_end, digest};
+use crate::Client;
+use crate::runs::{Ended, Entry, Journal, Plan, Progress, locked, run_in_order};
 
 /// Asks a model for a type over a long document: it [splits](Parts) the text, asks about several
 /// parts at once, and combines the answers.
 ///
 /// ```
-/// # use replyform_client::{Client, ScriptedModel};
+/// # use replyform_client::{Client, Extractor, ScriptedModel};
 /// # use replyform_core::{Parser, Question, Quote};
-/// # use replyform_flow::Extractor;
 /// # let client = Client::scripted(&ScriptedModel::new([r#"["Pets are allowed"]"#]));
 /// let extractor = Extractor::new(&client, &Parser::<Vec<Quote>>::new())
 ///     .question(|part| Ok(Question::new(part).instructions("Quote each rule on animals.")));
@@ -31,25 +29,25 @@ use crate::runs::{Asker, Entry, Journal, Kept, as_they_end, digest};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Extractor<T> {
-    client: Client,
-    parser: Parser<T>,
-    question: Box<Asker>,
+    plan: Plan<T>,
     size: usize,
     overlap: usize,
-    jobs: NonZeroUsize,
     spent: Mutex<Spent>,
 }
 
 #[derive(Default)]
 struct Spent {
     usage: Usage,
-    results: Option<(Journal<Finished>, Kept<Finished>)>,
+    /// The first run opens it.
+    journal: Option<Journal<Finished>>,
+    /// What the journal holds, by request.
+    kept: HashMap<String, Finished>,
 }
 
 /// A line of the result file: its keys never change. A failure is not kept, so it is asked again.
 #[derive(Clone, Serialize, Deserialize)]
 struct Finished {
-    /// The digest of the model's name and of all that was sent.
+    /// The fingerprint of the asking.
     request: String,
     /// Whether the reply was cut off, in which case there is no answer.
     cut: bool,
@@ -57,25 +55,14 @@ struct Finished {
 }
 
 impl Entry for Finished {
-    const OF: &str = "a document's part";
-
-    fn key(&self) -> &str {
-        &self.request
-    }
+    const NAME: &str = "result of a document's part";
+    const VERSION: u64 = 1;
 }
 
 impl<T: DeserializeOwned> Extractor<T> {
     /// An extractor of what `parser` reads, as `client` answers it.
     pub fn new(client: &Client, parser: &Parser<T>) -> Self {
-        Self {
-            client: client.clone(),
-            parser: parser.clone(),
-            question: Box::new(|part| Ok(Question::new(part))),
-            size: 8000,
-            overlap: 1200,
-            jobs: NonZeroUsize::MIN.saturating_add(3),
-            spent: Mutex::default(),
-        }
+        Self { plan: Plan::new(client, parser), size: 8000, overlap: 1200, spent: Mutex::default() }
     }
 
     /// Makes the question for a part's text, with its task and examples.
@@ -84,7 +71,7 @@ impl<T: DeserializeOwned> Extractor<T> {
         self,
         ask: impl Fn(&str) -> Result<Question, Error> + Send + Sync + 'static,
     ) -> Self {
-        Self { question: Box::new(ask), ..self }
+        Self { plan: Plan { question: Arc::new(ask), ..self.plan }, ..self }
     }
 
     /// The most characters of a part, and the fewest that neighbours share: 8,000 and 1,200 unless set.
@@ -97,55 +84,53 @@ impl<T: DeserializeOwned> Extractor<T> {
     /// limits hold too.
     #[must_use]
     pub fn jobs(self, jobs: NonZeroUsize) -> Self {
-        Self { jobs, ..self }
+        Self { plan: Plan { jobs, ..self.plan }, ..self }
     }
 
     /// Adds each part's answer to this file as it arrives. A request that the file has the answer
     /// to is not sent again. One file serves any number of documents.
-    ///
-    /// # Errors
-    /// If the file cannot be opened, another run has it, or it holds anything else.
-    pub fn results(self, path: impl AsRef<Path>) -> Result<Self, Error> {
-        self.spent().results = Some(Journal::open(path.as_ref())?);
-        Ok(self)
+    #[must_use]
+    pub fn results(self, path: impl Into<PathBuf>) -> Self {
+        let plan = Plan { results: Some(path.into()), ..self.plan };
+        Self { plan, spent: Mutex::default(), ..self }
     }
 
     /// The tokens of all that this extractor has asked, without what the result file already had.
     pub fn usage(&self) -> Usage {
-        self.spent().usage
+        locked(&self.spent).usage
     }
 
-    /// Asks about every part of `document`. `progress` is told how many are done, of how many so far.
+    /// Asks about every part of `document`. `progress` is also told how many parts there are so far.
     /// A part that fails is [in the result](Extraction::unread), which does not depend on the order
     /// in which parts end.
     ///
     /// # Errors
     /// If the document is blank, the sizes do not go together, or the question cannot be sent to this
-    /// provider at all; or if the result file cannot be written.
+    /// provider at all; or if the results file holds anything else, is in use or cannot be written.
     pub async fn run(
         &self,
         document: impl Into<Source>,
-        mut progress: impl FnMut(usize, usize),
+        mut progress: impl FnMut(Progress, usize),
     ) -> Result<Extraction<T>, Error> {
-        let mut parts =
-            Parts::new(&self.parser, document, self.size, self.overlap).map_err(Error::input)?;
-        let (parser, mut done) = (parts.parser().clone(), 0);
+        self.open_results()?;
+        let mut parts = Parts::new(&self.plan.parser, document, self.size, self.overlap)
+            .map_err(Error::input)?;
+        let (parser, mut so_far) = (parts.parser().clone(), Progress::default());
         // The halves of the parts that were cut off make another round.
         loop {
             let round = Vec::from_iter(std::iter::from_fn(|| parts.next_part()));
-            let (total, mut answers) = (done + round.len(), vec![None; round.len()]);
+            let (total, mut answers) = (so_far.done() + round.len(), Vec::new());
             if round.is_empty() {
                 return Ok(parts.finish());
             }
-            progress(done, total);
-            let mut runs =
-                as_they_end(0..round.len(), self.jobs, |at| self.ask(&parser, round[at].text()));
-            while let Some((at, answer)) = runs.next().await {
-                (answers[at], done) = (Some(answer?), done + 1);
-                progress(done, total);
-            }
-            drop(runs);
-            for (part, answer) in round.into_iter().zip(answers.into_iter().flatten()) {
+            let ask = |at: usize| self.ask(&parser, round[at].text());
+            let keep = |answer| {
+                answers.push(answer);
+                Ok(())
+            };
+            let tell = |so_far| progress(so_far, total);
+            so_far = run_in_order(0..round.len(), self.plan.jobs, so_far, ask, tell, keep).await?;
+            for (part, answer) in round.into_iter().zip(answers) {
                 match answer {
                     Ok(json) => parts.answer(part, &json),
                     Err(error) => parts.fail(part, error),
@@ -154,21 +139,32 @@ impl<T: DeserializeOwned> Extractor<T> {
         }
     }
 
+    fn open_results(&self) -> Result<(), Error> {
+        let Spent { journal, kept, .. } = &mut *locked(&self.spent);
+        if let (None, Some(path)) = (&journal, &self.plan.results) {
+            let keep = |it: Finished, _| drop(kept.insert(it.request.clone(), it));
+            *journal = Some(Journal::open(path, false, keep)?);
+        }
+        Ok(())
+    }
+
     async fn ask(
         &self,
         parser: &Parser<IgnoredAny>,
         text: &str,
-    ) -> Result<Result<Value, AskError>> {
-        let question = (self.question)(text).map_err(Error::input)?;
-        let first = self.client.first_request(parser, question.clone()).map_err(Error::input)?;
-        let request = digest(&json!([first.model(), first.body()]));
-        let kept = self.spent().results.as_ref().and_then(|(_, kept)| kept.get(&request).cloned());
-        if let Some(kept) = kept {
-            return Ok(kept.into_answer());
+    ) -> Result<Ended<Result<Value, AskError>>, Error> {
+        let ended =
+            |output: Result<_, _>, paid| Ended { has_failed: output.is_err(), output, paid };
+        let question = self.plan.question_for(text).map_err(Error::input)?;
+        let request = self.plan.fingerprint(parser, &question).map_err(Error::input)?;
+        if let Some(kept) = locked(&self.spent).kept.get(&request) {
+            return Ok(ended(kept.clone().into_answer(), None));
         }
-        let asked = self.client.ask_with(parser, question).await;
-        let mut spent = self.spent();
-        spent.usage = spent.usage + asked.as_ref().map_or_else(AskError::usage, |it| it.usage());
+        locked(&self.spent).journal.iter().try_for_each(Journal::ensure_writable)?;
+        let asked = self.plan.client.ask_with(parser, question).await;
+        let paid = asked.as_ref().map_or_else(AskError::usage, |it| it.usage());
+        let Spent { usage, journal, kept } = &mut *locked(&self.spent);
+        *usage = *usage + paid;
         let finished = match asked {
             Ok(answer) => Finished { request, cut: false, answer: answer.json().clone() },
             Err(error)
@@ -176,18 +172,13 @@ impl<T: DeserializeOwned> Extractor<T> {
             {
                 Finished { request, cut: true, answer: Value::Null }
             }
-            Err(error) => return Ok(Err(error)),
+            Err(error) => return Ok(ended(Err(error), Some(paid))),
         };
-        if let Some((journal, kept)) = &mut spent.results {
+        if let Some(journal) = journal {
             journal.add(&finished)?;
             kept.insert(finished.request.clone(), finished.clone());
         }
-        Ok(finished.into_answer())
-    }
-
-    /// Each change to it is whole, so a poisoned lock is as good as another.
-    fn spent(&self) -> MutexGuard<'_, Spent> {
-        self.spent.lock().unwrap_or_else(PoisonError::into_inner)
+        Ok(ended(finished.into_answer(), Some(paid)))
     }
 }
 
@@ -202,7 +193,7 @@ impl Finished {
 impl<T> fmt::Debug for Extractor<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Extractor")
-            .field("parser", &self.parser)
+            .field("plan", &self.plan)
             .field("size", &self.size)
             .field("overlap", &self.overlap)
             .finish_non_exhaustive()
