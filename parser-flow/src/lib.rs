@@ -3,27 +3,19 @@
 //! - [`Variables`] hold a reply or one of its fields, and put it into a later prompt.
 //! - [`ToolHistory`] keeps the ids in a tool's response, by [`Rules`], once the response is dropped.
 //! - [`Flow`] reads a folder of steps, and its [`Runner`] runs and [scores](Runner::score) them.
-//! - [`Evaluation`] scores one type on labelled cases, with no flow.
-//! - `Extractor`, with the feature `documents`, asks about a long document part by part.
 //!
 //! A flow's models are clients of `replyform::client`, which that crate's `client` feature provides.
 
 mod error;
-#[cfg(feature = "documents")]
-mod extractor;
 mod flow;
 mod format;
 mod history;
 mod lookup;
-mod runs;
-mod score;
 mod template;
 mod variables;
 
 pub use error::Error;
-#[cfg(feature = "documents")]
-pub use extractor::Extractor;
 pub use flow::{Flow, Record, Runner, Status, StepError, StepRecord};
 pub use history::{Rules, ToolHistory, Unmatched, read_response};
-pub use score::{Case, Comparison, Evaluation, Score, Threshold};
+pub use replyform_client::eval::{Case, Score};
 pub use variables::Variables;

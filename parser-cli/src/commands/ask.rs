@@ -2,21 +2,18 @@
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::time::Duration;
 
-use replyform::client::{Client, ClientBuilder, Mode, Provider};
 use replyform::{Answer, AskError, Attachment, Attempt, Error, Question, Usage};
-use serde::Deserialize;
-use serde::de::value::{self, StrDeserializer};
 use serde_json::json;
 
 use super::documents::Long;
 use super::doubt::Doubted;
+use super::setup::Setup;
 use crate::exit::{Exit, Failure, Outcome};
 use crate::input::{INPUT_BYTES, Input};
 use crate::page::PageFile;
-use crate::shape::{Form, load_tools};
-use crate::{diagnostic, examples, output};
+use crate::shape::load_tools;
+use crate::{diagnostic, output};
 
 const EXAMPLES: &str = "\
 Example:
@@ -53,76 +50,6 @@ pub(crate) struct Args {
     setup: Setup,
     #[command(flatten)]
     long: Long,
-}
-
-/// How to ask, whatever the input.
-#[derive(clap::Args)]
-#[group(skip)]
-pub(super) struct Setup {
-    #[command(flatten)]
-    pub(super) form: Form,
-    /// The task, which goes before the description of the answer
-    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
-    instructions: String,
-    /// Worked examples, each {"input", "output"}: JSON Lines, or a list in JSON or YAML
-    #[arg(long, value_name = "FILE")]
-    examples: Option<PathBuf>,
-    /// The most model turns, the first included: 1 to 1024 [default: 4]
-    #[arg(long, value_name = "N")]
-    max_iterations: Option<usize>,
-    /// Have a reply with no readable JSON restated as JSON
-    #[arg(long)]
-    restate: bool,
-    /// Ask again for the faulty fields alone, and join them to the rest of the reply
-    #[arg(long)]
-    patch: bool,
-    /// Say which fields to doubt
-    #[arg(long)]
-    doubt: bool,
-    /// How many replies --doubt compares, the first included: 1 to 16 [default: 1]
-    #[arg(long, value_name = "N", requires = "doubt")]
-    samples: Option<usize>,
-    #[command(flatten)]
-    model: Model,
-}
-
-#[derive(clap::Args)]
-#[group(skip)]
-#[command(next_help_heading = "Model")]
-struct Model {
-    /// The provider is openai-chat, openai-responses, anthropic or gemini
-    #[arg(long, value_name = "PROVIDER/NAME", value_parser = provider_and_name)]
-    model: (Provider, String),
-    /// Another server that speaks the provider's API. It gets no key without --api-key-env
-    #[arg(long, value_name = "URL")]
-    base_url: Option<String>,
-    /// Send the key in this environment variable, to --base-url too
-    #[arg(long, value_name = "VARIABLE")]
-    api_key_env: Option<String>,
-    /// How the schema reaches the model: native, tool, prompt or json
-    #[arg(long, default_value = "native", value_parser = mode)]
-    mode: Mode,
-    /// The most tokens that the model may write in one turn
-    #[arg(long, value_name = "N")]
-    max_tokens: Option<u32>,
-    /// The sampling temperature
-    #[arg(long, value_name = "T")]
-    temperature: Option<f64>,
-    /// The longest silence of the server [default: 300]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    timeout: Option<Duration>,
-    /// The time for all turns, retries and waits [default: 900]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    deadline: Option<Duration>,
-    /// How often one request is sent again after a passing failure [default: 2]
-    #[arg(long, value_name = "N")]
-    max_retries: Option<usize>,
-    /// Ask for token log-probabilities, which inform --doubt
-    #[arg(long, requires = "doubt")]
-    logprobs: bool,
-    /// Read a reply that has no finish reason, though a cut may then go unseen
-    #[arg(long)]
-    allow_missing_finish: bool,
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
@@ -173,51 +100,6 @@ fn explained<T>(args: &Args, asked: Result<Answer<T>, AskError>) -> Result<Answe
     asked
 }
 
-impl Setup {
-    /// How many replies are compared, if doubt is wanted.
-    pub(super) fn samples(&self) -> Option<usize> {
-        self.doubt.then_some(self.samples.unwrap_or(1))
-    }
-
-    /// What makes the question for an input.
-    pub(super) fn asker(&self) -> Result<impl Fn(&str) -> Result<Question, Error> + use<>, Error> {
-        let examples =
-            self.examples.as_deref().map(examples::load).transpose()?.unwrap_or_default();
-        let (task, restate, turns) = (self.instructions.clone(), self.restate, self.max_iterations);
-        let patch = self.patch;
-        Ok(move |input: &str| {
-            let question = Question::new(input).instructions(&task).restate(restate).patch(patch);
-            let question = turns.into_iter().try_fold(question, Question::max_iterations)?;
-            examples
-                .iter()
-                .try_fold(question, |question, it| question.example(it.input.as_str(), &it.output))
-        })
-    }
-
-    pub(super) fn client(&self) -> Result<Client, Failure> {
-        Ok(self.builder()?.build()?)
-    }
-
-    pub(super) fn builder(&self) -> Result<ClientBuilder, Failure> {
-        if self.model.mode == Mode::Prompt && self.form.dialect().is_some() {
-            let why = "--dialect cannot be used with --mode prompt, which sends no schema";
-            return Err(Failure::new(Exit::Unusable, "usage", why));
-        }
-        let (options, (provider, name)) = (&self.model, &self.model.model);
-        let mut builder =
-            Client::builder(*provider, name).mode(options.mode).logprobs(options.logprobs);
-        builder = set(builder, options.base_url.as_ref(), |it, url| it.base_url(url));
-        builder = set(builder, options.api_key_env.as_ref(), |it, name| it.api_key_env(name));
-        builder = set(builder, self.form.dialect(), |it, dialect| it.dialect(dialect));
-        builder = set(builder, options.max_tokens, |it, tokens| it.max_tokens(tokens));
-        builder = set(builder, options.temperature, |it, degree| it.temperature(degree));
-        builder = set(builder, options.timeout, |it, time| it.timeout(time));
-        builder = set(builder, options.deadline, |it, time| it.deadline(time));
-        builder = set(builder, options.max_retries, |it, retries| it.max_retries(retries));
-        Ok(builder.allow_missing_finish(options.allow_missing_finish))
-    }
-}
-
 /// The question, and the document that it is about.
 fn question(args: &Args) -> Result<(Question, String), Error> {
     let source = args.source.as_deref().map(|path| Input::file(path).read(INPUT_BYTES));
@@ -228,7 +110,7 @@ fn question(args: &Args) -> Result<(Question, String), Error> {
     let input = if is_wanted { args.input.read(INPUT_BYTES)? } else { String::new() };
     let question = attachments.into_iter().fold(args.setup.asker()?(&input)?, Question::attach);
     let source = source.transpose()?;
-    let question = set(question, source.as_deref(), Question::source);
+    let question = source.iter().fold(question, Question::source);
     let question = args.setup.samples().into_iter().try_fold(question, Question::doubt)?;
     Ok((question, source.unwrap_or(input)))
 }
@@ -238,11 +120,6 @@ fn attachment(path: impl AsRef<std::path::Path>) -> Result<Attachment, Error> {
         Some(url) => Attachment::from_url(url, None),
         None => Attachment::from_path(path),
     }
-}
-
-/// Leaves the library's default where a flag is absent.
-fn set<B, T>(builder: B, flag: Option<T>, setter: impl FnMut(B, T) -> B) -> B {
-    flag.into_iter().fold(builder, setter)
 }
 
 fn explain(attempts: &[Attempt], usage: Usage) {
@@ -262,18 +139,4 @@ fn explain(attempts: &[Attempt], usage: Usage) {
     output::tell(&diagnostic::note(&format!(
         "tokens used: {read} in{cached}, {written} out{reasoning}"
     )));
-}
-
-fn provider_and_name(model: &str) -> Result<(Provider, String), String> {
-    let (provider, name) = model.split_once('/').ok_or("write it as PROVIDER/NAME")?;
-    Ok((provider.parse().map_err(|error: AskError| error.message().to_owned())?, name.to_owned()))
-}
-
-fn mode(name: &str) -> Result<Mode, value::Error> {
-    Mode::deserialize(StrDeserializer::new(name))
-}
-
-fn seconds(number: &str) -> Result<Duration, &'static str> {
-    let time = number.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
-    time.filter(|time| !time.is_zero()).ok_or("expected a number of seconds above 0")
 }

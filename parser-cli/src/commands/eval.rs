@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use replyform_flow::{Case, Evaluation, Score};
+use replyform::eval::{Case, Evaluation, Score};
 use serde_json::json;
 
-use super::ask::Setup;
 use super::score::{Scoring, share};
+use super::setup::Setup;
 use crate::exit::Outcome;
 use crate::flow::block_on;
-use crate::{diagnostic, output, progress};
+use crate::{output, progress};
 
 const HELP: &str = r#"Example:
   replyform eval --schema ticket.yaml --model anthropic/claude-sonnet-5-5 cases.jsonl --results run.jsonl --report run.html
@@ -53,7 +53,7 @@ pub(crate) fn run(args: Args) -> Outcome {
     let evaluation = results.into_iter().fold(evaluation, Evaluation::results);
 
     let bar = progress::counter("cases", Some(cases.len() as u64));
-    let score = block_on(evaluation.run(&cases, |done| bar.set_position(done as u64)))??;
+    let score = block_on(evaluation.run(&cases, |done| bar.set_position(done.done() as u64)))??;
     drop(bar);
 
     let comparison = earlier.map(|earlier| score.compare(&earlier));
@@ -69,14 +69,5 @@ pub(crate) fn run(args: Args) -> Outcome {
         table += &format!("\n{}", threshold.as_ref().map_or_else(none, ToString::to_string));
     }
     if scoring.json { output::print_json(&json) } else { output::print(&table) }?;
-    let mut seen = Vec::new();
-    for failure in json["failures"].as_array().into_iter().flatten() {
-        let [code, message] =
-            ["code", "message"].map(|key| failure[key].as_str().unwrap_or_default());
-        if !seen.contains(&code) {
-            seen.push(code);
-            output::tell(&diagnostic::note(&format!("the first `{code}`: {message}")));
-        }
-    }
     scoring.conclude(&score, || score.html(comparison.as_ref(), threshold.flatten().as_ref()))
 }

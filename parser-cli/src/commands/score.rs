@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use replyform::ErrorKind;
-use replyform_flow::{Record, Score, StepError};
+use replyform::eval::Score;
 
 use crate::exit::{Exit, Failure, Outcome};
 use crate::flow::{FlowFolder, block_on};
@@ -62,25 +62,11 @@ pub(crate) fn run(args: Args) -> Outcome {
     args.scoring.check_report()?;
 
     let bar = progress::counter("cases", Some(cases.len() as u64));
-    let mut failures: Vec<(String, StepError)> = Vec::new();
-    let ended = |record: &Record| {
-        bar.inc(1);
-        let is_new =
-            |error: &StepError| failures.iter().all(|(_, seen)| seen.code() != error.code());
-        if let Some((id, error)) = record.failure().filter(|(_, error)| is_new(error)) {
-            failures.push((id.to_owned(), error.clone()));
-        }
-    };
-    let score = block_on(runner.score(&cases, args.scoring.jobs, ended))?;
+    let score =
+        block_on(runner.score(&cases, args.scoring.jobs, |it| bar.set_position(it.done() as u64)))?;
     drop(bar);
 
     if args.scoring.json { output::print_json(&score) } else { output::print(&score.to_string()) }?;
-    for (id, error) in failures {
-        output::tell(&diagnostic::note(&format!(
-            "the first `{}`, in step `{id}`: {error}",
-            error.code()
-        )));
-    }
     args.scoring.conclude(&score, || score.html(None, None))
 }
 
@@ -106,6 +92,14 @@ impl Scoring {
 
     /// Writes the report, and holds the score against the bars.
     pub(super) fn conclude(&self, score: &Score, page: impl FnOnce() -> String) -> Outcome {
+        let mut seen = Vec::new();
+        for (step, code, message) in score.failures() {
+            if !seen.contains(&code) {
+                seen.push(code);
+                let step = step.map(|id| format!(", in step `{id}`")).unwrap_or_default();
+                output::tell(&diagnostic::note(&format!("the first `{code}`{step}: {message}")));
+            }
+        }
         self.check_report()?;
         if let Some(path) = &self.report {
             fs::write(path, page()).map_err(|error| unwritable(path, error))?;

@@ -1,8 +1,5 @@
 //! The tools of this crate, through their public API.
 
-mod evaluating;
-#[cfg(feature = "documents")]
-mod extracting;
 mod history;
 mod loading;
 mod running;

@@ -30,8 +30,9 @@ fn score(cases: &[(Value, Value)]) -> Score {
     let flow = folder.load().unwrap();
     let cases = flow.read_cases(folder.path("cases.jsonl")).unwrap();
     let (runner, mut ended) = (scripted(&flow, &model), 0);
-    let score =
-        pollster::block_on(sendable(runner.score(&cases, 2.try_into().unwrap(), |_| ended += 1)));
+    let score = pollster::block_on(sendable(
+        runner.score(&cases, 2.try_into().unwrap(), |it| ended = it.done()),
+    ));
     assert_eq!(ended, cases.len());
     score
 }

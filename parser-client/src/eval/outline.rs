@@ -1,52 +1,71 @@
 //! What a schema shows about a result before there is one, so that a misspelt key or label is an
 //! error at load. Whatever it leaves open passes, and is met during the run.
 
+use replyform_core::Error;
 use replyform_core::text::same_json;
 use serde_json::Value;
-
-use crate::error::{Error, Result};
 
 /// Bounds the walk through references that multiply.
 const MOST_VISITS: usize = 10_000;
 static OPEN: Value = Value::Bool(true);
 
-/// Checks that a result of `schema` can have something at `keys`, and that it can be `value`.
-pub(crate) fn check(schema: &Value, keys: &[String], value: Option<&Value>) -> Result<()> {
-    let forms = forms_at(schema, keys)?;
-    match value {
-        Some(value) if !forms.iter().any(|form| admits(form, value)) => {
-            Err(mismatch(&forms, value))
-        }
-        _ => Ok(()),
+/// What a JSON Schema shows about one place in an answer. Whatever it leaves open passes.
+#[derive(Clone, Debug)]
+pub struct Outline<'a> {
+    root: &'a Value,
+    /// The plain schemas of which a value here fits at least one.
+    forms: Vec<&'a Value>,
+}
+
+impl<'a> Outline<'a> {
+    /// The outline of a whole answer.
+    pub fn new(schema: &'a Value) -> Self {
+        Self { root: schema, forms: alternatives(schema, vec![schema]) }
     }
-}
 
-/// Whether a result has a `Decimal` at `keys`: a number, or text in the pattern of one.
-pub(crate) fn is_decimal(schema: &Value, keys: &[String]) -> bool {
-    let is_decimal = |form: &&Value| {
-        let is_digits = form["pattern"].as_str().is_some_and(|it| it.starts_with(r"^-?\d+"));
-        is_digits && form["type"].is_array() && allows(form, "number")
-    };
-    forms_at(schema, keys).is_ok_and(|forms| forms.iter().any(is_decimal))
-}
+    /// Checks that an answer can have something at `keys`, and that it can be `value`.
+    ///
+    /// # Errors
+    /// If a key, a label or the type of `value` is not one that the schema allows.
+    pub fn check(&self, keys: &[String], value: Option<&Value>) -> Result<(), Error> {
+        let Self { forms, .. } = self.at(keys)?;
+        match value {
+            Some(value) if !forms.iter().any(|form| admits(form, value)) => {
+                Err(mismatch(&forms, value))
+            }
+            _ => Ok(()),
+        }
+    }
 
-fn forms_at<'a>(schema: &'a Value, keys: &[String]) -> Result<Vec<&'a Value>> {
-    let mut forms = alternatives(schema, vec![schema]);
-    for key in keys {
-        let members = Vec::from_iter(forms.iter().filter_map(|form| member(form, key)));
+    /// Whether it follows the convention of [`Assessed`](replyform_core::Assessed).
+    pub fn is_assessed(&self) -> bool {
+        let is_marked =
+            |it: &&Value| it["properties"]["assessed"]["x-replyform"]["assessed"] == true;
+        self.forms.iter().any(is_marked)
+    }
+
+    pub(crate) fn at(&self, keys: &[String]) -> Result<Self, Error> {
+        keys.iter().try_fold(self.clone(), |outline, key| outline.member(key))
+    }
+
+    /// `key` is a field's name, or an item's index.
+    pub(crate) fn member(&self, key: &str) -> Result<Self, Error> {
+        let members = Vec::from_iter(self.forms.iter().filter_map(|form| member(form, key)));
         if members.is_empty() {
-            let declared = forms.iter().filter_map(|form| form["properties"].as_object());
+            let declared = self.forms.iter().filter_map(|form| form["properties"].as_object());
             let known = declared.flat_map(|properties| properties.keys());
             return Err(Error::unknown(key, "a field of that result", known));
         }
-        forms = alternatives(schema, members);
+        Ok(Self { root: self.root, forms: alternatives(self.root, members) })
     }
-    Ok(forms)
-}
 
-/// Whether `schema` follows the convention of `Assessed`.
-pub(crate) fn is_assessed(schema: &Value) -> bool {
-    schema["properties"]["assessed"]["x-replyform"]["assessed"] == true
+    /// Whether it is a `Decimal`: a number, or text in the pattern of one.
+    pub(crate) fn is_decimal(&self) -> bool {
+        self.forms.iter().any(|form| {
+            let is_digits = form["pattern"].as_str().is_some_and(|it| it.starts_with(r"^-?\d+"));
+            is_digits && form["type"].is_array() && allows(form, "number")
+        })
+    }
 }
 
 /// The plain schemas of which a value fits at least one.

@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use indexmap::IndexMap;
-use replyform_core::load::parse_exact_json;
+use replyform_core::Error;
+use replyform_core::load::{parse_exact_json, read_text};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::Flow;
-use crate::error::{At, Error, Result};
-use crate::format::{read_lines, typed};
 use crate::runs::digest;
 
 /// One payload or input, and the results expected of it.
@@ -47,30 +46,15 @@ struct Labelled {
     expected: Value,
 }
 
-impl Flow {
-    /// Reads a file of cases for this flow, one a line:
-    /// `{"id": "a", "payload": {..}, "expected": {"STEP": {"FIELD": VALUE}}}`.
-    ///
-    /// # Errors
-    /// If there is no case, a line is not one, or it expects nothing, or what no result of this
-    /// flow can hold. The message names the file, the line and the key.
-    pub fn read_cases(&self, path: impl AsRef<Path>) -> Result<Vec<Case>, Error> {
-        read(path.as_ref(), |line, document| {
-            let Line { id, payload, expected: results } = typed(document)?;
-            let results = results.into_iter().map(|(step, value)| (Some(step), value));
-            let case = Case::expecting(line, id, payload, results)?;
-            for field in &case.expected {
-                let step = field.step.as_deref().unwrap_or_default();
-                let checked = self.check_result(step, &field.keys, &field.value);
-                checked.at(format_args!("expected.{}", field.name()))?;
-            }
-            Ok(case)
-        })
-    }
+fn typed<T: DeserializeOwned>(document: Value) -> Result<T, Error> {
+    T::deserialize(document).map_err(Error::input)
 }
 
-fn read(path: &Path, case: impl Fn(usize, Value) -> Result<Case>) -> Result<Vec<Case>> {
-    let text = read_lines(path)?;
+fn read(
+    path: &Path,
+    case: impl Fn(usize, Value) -> Result<Case, Error>,
+) -> Result<Vec<Case>, Error> {
+    let text = read_text(path)?.replace('\r', "\n");
     let lines = (1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty());
     let cases = lines.map(|(line, text)| {
         let place = format!("line {line}");
@@ -79,9 +63,9 @@ fn read(path: &Path, case: impl Fn(usize, Value) -> Result<Case>) -> Result<Vec<
             let cause = error.to_string().replacen("line 1", &place, 1);
             Error::input(format_args!("{cause}; each line must be one JSON object"))
         })?;
-        case(line, document).at(place)
+        case(line, document).map_err(|error| error.at(place))
     });
-    let cases: Vec<_> = cases.collect::<Result<_>>().at(path.display())?;
+    let cases: Vec<_> = cases.collect::<Result<_, _>>().map_err(|it| it.at(path.display()))?;
     if cases.is_empty() {
         Err(Error::input("it holds no cases").at(path.display()))
     } else {
@@ -90,18 +74,18 @@ fn read(path: &Path, case: impl Fn(usize, Value) -> Result<Case>) -> Result<Vec<
 }
 
 impl Case {
-    /// A case for an [`Evaluation`](crate::Evaluation). `expected` is a value of its type, or JSON
+    /// A case for an [`Evaluation`](super::Evaluation). `expected` is a value of its type, or JSON
     /// with only some of the fields.
     ///
     /// # Errors
     /// If `expected` cannot be written as JSON, or is `{}`.
     pub fn new(input: impl Into<String>, expected: &impl Serialize) -> Result<Self, Error> {
         // By way of text, an `f32` stays short.
-        let expected = parse_exact_json(&serde_json::to_string(expected).at("expected")?);
-        Self::expecting(0, Value::Null, input.into().into(), [(None, expected.at("expected")?)])
+        let expected = parse_exact_json(&serde_json::to_string(expected).map_err(Error::input)?);
+        Self::expecting(0, Value::Null, input.into().into(), [(None, expected?)])
     }
 
-    /// Reads a file of cases for an [`Evaluation`](crate::Evaluation), one a line:
+    /// Reads a file of cases for an [`Evaluation`](super::Evaluation), one a line:
     /// `{"id": "a", "input": "..", "expected": {"FIELD": VALUE}}`. Other keys are passed over.
     ///
     /// # Errors
@@ -113,12 +97,35 @@ impl Case {
         })
     }
 
+    /// Reads a file of cases for [a program of several steps](super::Score::of_steps), each
+    /// `{"id": "a", "payload": {..}, "expected": {"STEP": {"FIELD": VALUE}}}`. `check` is given the
+    /// step, the keys and the value of each expected field.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read), and those of `check`.
+    pub fn read_for_steps(
+        path: impl AsRef<Path>,
+        check: impl Fn(&str, &[String], &Value) -> Result<(), Error>,
+    ) -> Result<Vec<Self>, Error> {
+        read(path.as_ref(), |line, document| {
+            let Line { id, payload, expected: results } = typed(document)?;
+            let results = results.into_iter().map(|(step, value)| (Some(step), value));
+            let case = Case::expecting(line, id, payload, results)?;
+            for field in &case.expected {
+                let step = field.step.as_deref().unwrap_or_default();
+                let checked = check(step, &field.keys, &field.value);
+                checked.map_err(|error| error.at(format_args!("expected.{}", field.name())))?;
+            }
+            Ok(case)
+        })
+    }
+
     fn expecting(
         line: usize,
         id: Value,
         payload: Value,
         results: impl IntoIterator<Item = (Option<String>, Value)>,
-    ) -> Result<Self> {
+    ) -> Result<Self, Error> {
         let mut expected = Vec::new();
         for (step, value) in results {
             if step.is_some() || value != json!({}) {

@@ -1,13 +1,17 @@
 use std::fs;
 use std::path::Path;
 
+use replyform_client::eval::{Case, Evaluation, Score};
 use replyform_client::{Client, ScriptedModel};
-use replyform_core::{AskError, AskErrorKind, Parser, Question, Reply, Usage};
-use replyform_flow::{Case, Error, Evaluation, Score};
+use replyform_core::{AskError, AskErrorKind, Error, Parser, Question, Reply, Usage};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::assert_fails;
+#[track_caller]
+pub(crate) fn assert_fails<T: std::fmt::Debug>(result: Result<T, Error>, parts: &[&str]) {
+    let message = result.expect_err(&parts.join(" ")).to_string();
+    parts.iter().for_each(|part| assert!(message.contains(part), "no {part:?} in: {message}"));
+}
 
 /// Its reply is the input up to a `#`, and `down` is a timeout.
 fn echo() -> ScriptedModel {
@@ -92,7 +96,7 @@ fn a_run_cut_within_a_line_resumes_to_the_same_score_and_pays_once() {
 
 #[test]
 fn a_result_file_of_version_1_opens() {
-    let score = Score::read(Path::new("tests/flow/results-1.jsonl")).unwrap();
+    let score = Score::read(Path::new("tests/client/results-1.jsonl")).unwrap();
     assert_eq!(Vec::from_iter(score.fields()), [("team", 0.5)]);
     assert_eq!(score.compare(&run(evaluation(&echo()), &mixed()).unwrap()).paired(), 1);
 }
@@ -108,7 +112,7 @@ fn a_lost_case_is_asked_again_and_a_foreign_file_is_left_alone() {
 
     let model = echo();
     let changed = evaluation(&model).question(|it| Ok(Question::new(it).instructions("New.")));
-    assert_fails(run(changed.results(&path), &cases), &["run.jsonl", "another model, prompt"]);
+    assert_fails(run(changed.results(&path), &cases), &["run.jsonl", "another server, model"]);
     for (text, cause) in [("{\"version\":2}\n{\"vers", "newer"), ("my notes", "line 1")] {
         fs::write(&path, text).unwrap();
         assert_fails(run(evaluation(&model).results(&path), &cases), &[cause]);

@@ -17,7 +17,7 @@ pub(super) const LONGEST_NAME: usize = 100;
 /// lists, confusions and doubt. It serializes with all of that, and with every miss and failure.
 ///
 /// A field of a step that failed, or was not reached, counts as wrong. An
-/// [`Evaluation`](crate::Evaluation) leaves out the fields of cases lost to technical failures.
+/// [`Evaluation`](super::Evaluation) leaves out the fields of cases lost to technical failures.
 /// Shares are from 0 to 1.
 #[derive(Clone, Debug, Default)]
 pub struct Score {
@@ -62,6 +62,12 @@ impl Score {
     /// The share of cases in which a step failed with any other code, such as `timeout`.
     pub fn other_failures(&self) -> f64 {
         self.cases_where(Trial::is_lost).ratio()
+    }
+
+    /// The step, code and message of each case that gave no answer. Only a flow has steps.
+    pub fn failures(&self) -> impl Iterator<Item = (Option<&str>, &str, &str)> {
+        let failures = self.trials.iter().filter_map(|trial| trial.failure.as_ref());
+        failures.map(|it| (it.step.as_deref(), it.code.as_str(), it.message.as_str()))
     }
 
     /// The tokens of all runs together, as far as the provider reported them.

@@ -8,8 +8,6 @@ use serde_json::{Value, json};
 use super::cases::{Case, Expected, plain};
 use super::kinds::canonical;
 use super::values::comparable;
-use crate::flow::Outcome;
-use crate::{Record, StepRecord};
 
 pub(super) const NO_ANSWER: &str = "(no answer)";
 const LONGEST_INPUT: usize = 500;
@@ -52,7 +50,7 @@ pub(super) struct Failure {
 }
 
 impl Trial {
-    fn of(case: &Case, key: &str) -> Self {
+    pub(super) fn of(case: &Case, key: &str) -> Self {
         let input = printable(&plain(&case.payload), LONGEST_INPUT);
         Self {
             case: key.to_owned(),
@@ -60,30 +58,6 @@ impl Trial {
             id: case.id.clone(),
             input,
             ..Self::default()
-        }
-    }
-
-    pub(super) fn of_run(case: &Case, key: &str, record: &Record) -> Self {
-        let verdict = |expected: &Expected| {
-            let step = expected.step.as_ref().and_then(|step| record.step(step));
-            let found = step.and_then(|step| match step.outcome {
-                Outcome::Skipped(_) if expected.keys.is_empty() => Some(&Value::Null),
-                _ => expected.within(step.result()?),
-            });
-            Verdict::new(expected, json!(step.map(StepRecord::status)), found)
-        };
-        let steps = || record.steps().map(|(_, step)| step);
-        Self {
-            fields: case.expected.iter().map(verdict).collect(),
-            failure: record.failure().map(|(step, error)| Failure {
-                step: Some(step.to_owned()),
-                code: error.code(),
-                message: error.to_string(),
-            }),
-            unassessed: steps().any(|step| matches!(step.outcome, Outcome::Unassessed(_))),
-            turns: steps().map(|step| step.attempts().len()).sum(),
-            usage: record.usage(),
-            ..Self::of(case, key)
         }
     }
 
@@ -96,8 +70,7 @@ impl Trial {
             let found = &plain(found);
             let expected = &Expected { value: plain(&expected.value), ..expected.clone() };
             let right = same_json(&canonical(found), &canonical(&expected.value));
-            let verdict =
-                Verdict { right, ..Verdict::new(expected, "completed".into(), Some(found)) };
+            let verdict = Verdict { right, ..Verdict::new(expected, "completed", Some(found)) };
             doubt.iter().fold(verdict, |verdict, doubt| verdict.doubted(doubt, &expected.keys))
         };
         Self {
@@ -113,7 +86,7 @@ impl Trial {
         let counted = case.expected.iter().filter(|_| error.kind() == AskErrorKind::InvalidOutput);
         let (code, message) = (error.kind().to_string(), error.message().to_owned());
         Self {
-            fields: counted.map(|it| Verdict::new(it, "failed".into(), None)).collect(),
+            fields: counted.map(|it| Verdict::new(it, "failed", None)).collect(),
             failure: Some(Failure { step: None, code, message }),
             turns: error.attempts().len(),
             usage: error.usage(),
@@ -132,10 +105,10 @@ impl Trial {
 }
 
 impl Verdict {
-    fn new(expected: &Expected, status: Value, found: Option<&Value>) -> Self {
+    pub(super) fn new(expected: &Expected, status: &str, found: Option<&Value>) -> Self {
         Self {
             field: expected.name(),
-            status,
+            status: status.into(),
             expected: expected.value.clone(),
             found: json!(found),
             right: found.is_some_and(|found| same_json(found, &expected.value)),

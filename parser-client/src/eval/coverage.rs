@@ -46,7 +46,7 @@ impl Score {
     }
 
     /// The highest doubt at which the accepted fields reach `accuracy`. There is none if no doubt
-    /// does, or if the run was made without [doubt](crate::Evaluation::doubt).
+    /// does, or if the run was made without [doubt](super::Evaluation::doubt).
     pub fn threshold(&self, accuracy: f64) -> Option<Threshold> {
         // In the order of their digests, since files often take their labels in turn.
         let mut ended = Vec::from_iter(self.trials.iter().filter(|it| !it.is_lost()));

@@ -1,15 +1,15 @@
 //! What an evaluation needs the schema for: to vet expected values, and to compare them.
 
+use replyform_core::Error;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::Result;
-use crate::flow::outline;
+use super::Outline;
 
 /// Checks that an answer can hold `value` at `keys`, down to the items of its lists.
-pub(super) fn check(schema: &Value, keys: &[String], value: &Value) -> Result<()> {
+pub(super) fn check(schema: &Value, keys: &[String], value: &Value) -> Result<(), Error> {
     // A field that the model may leave out is expected as null.
-    outline::check(schema, keys, Some(value).filter(|value| !value.is_null()))?;
+    Outline::new(schema).check(keys, Some(value).filter(|value| !value.is_null()))?;
     let inner = |key: String, value| check(schema, &[keys, &[key]].concat(), value);
     match value {
         Value::Array(items) => (0..).zip(items).try_for_each(|(at, it)| inner(format!("{at}"), it)),
@@ -30,7 +30,9 @@ pub(super) fn comparable(schema: &Value, keys: &[String], value: &Value) -> Valu
         Value::Object(members) => {
             members.iter().map(|(key, it)| (key, inner(key.clone(), it))).collect()
         }
-        Value::Number(_) | Value::String(_) if outline::is_decimal(schema, keys) => {
+        Value::Number(_) | Value::String(_)
+            if Outline::new(schema).at(keys).is_ok_and(|it| it.is_decimal()) =>
+        {
             let digits = super::cases::plain(value);
             match digits.contains('.') && !digits.contains(['e', 'E']) {
                 true => digits.trim_end_matches('0').trim_end_matches('.').into(),

@@ -1,0 +1,15 @@
+//! Many calls of a model: a few at once, and each result kept, so that none is paid for twice.
+
+mod journal;
+#[cfg(feature = "runs")]
+mod plan;
+#[cfg(feature = "runs")]
+mod runner;
+
+pub(crate) use journal::{Entry, Journal, read_entries};
+#[cfg(feature = "runs")]
+pub(crate) use plan::{Plan, digest, locked};
+#[cfg(feature = "runs")]
+pub use runner::Progress;
+#[cfg(feature = "runs")]
+pub(crate) use runner::{Ended, run_in_order};
