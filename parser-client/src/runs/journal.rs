@@ -102,7 +102,7 @@ enum Ending {
     TornAt(u64),
 }
 
-/// It goes by bytes, since a line can be torn within a character.
+/// It counts the bytes itself, since `load::lines` decodes and so cannot say where to cut the file.
 fn scan<E: Entry>(file: &File, mut each: impl FnMut(E, u64)) -> Result<Ending, Error> {
     let (mut reader, mut line) = (BufReader::new(file), Vec::new());
     let (mut number, mut offset) = (0_u64, 0);
