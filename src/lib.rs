@@ -73,16 +73,14 @@ pub use replyform_core::*;
 /// Long documents: one answer from many parts.
 #[cfg(feature = "documents")]
 pub mod documents {
-    pub use replyform_core::documents::*;
     #[cfg(feature = "extractor")]
-    pub use replyform_flow::Extractor;
+    pub use replyform_client::Extractor;
+    pub use replyform_core::documents::*;
 }
 
-/// Measures a type's accuracy on labelled cases.
 #[cfg(feature = "eval")]
-pub mod eval {
-    pub use replyform_flow::{Case, Comparison, Error, Evaluation, Score, Threshold};
-}
+#[doc(inline)]
+pub use replyform_client::eval;
 
 /// Derives the JSON Schema of a type, and with it the trait of the same name.
 ///

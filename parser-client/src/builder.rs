@@ -60,6 +60,7 @@ impl Client {
         let settings = Settings {
             provider,
             model: model.into(),
+            server: String::new(),
             mode: Mode::default(),
             dialect: provider.dialect(),
             is_dialect_given: false,
@@ -271,6 +272,7 @@ impl ClientBuilder {
         }
         let throttle = Throttle::new(self.max_concurrent_requests, self.requests_per_minute)?;
         let address = access.address(settings.provider)?;
+        settings.server = address.without_query();
         let is_local = settings.provider == Provider::OpenAiChat && address.is_loopback();
         if is_local && !settings.is_dialect_given {
             settings.dialect = Dialect::LlamaCpp;

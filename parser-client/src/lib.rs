@@ -19,12 +19,17 @@ mod backend;
 mod blocking;
 mod builder;
 mod client;
+#[cfg(feature = "eval")]
+pub mod eval;
+#[cfg(feature = "extractor")]
+mod extractor;
 mod failure;
 mod follow;
 mod http;
 mod provider;
 mod recording;
 mod request;
+mod runs;
 mod scripted;
 mod sender;
 mod sink;
@@ -36,8 +41,12 @@ pub use backend::{Backend, BackendFuture};
 pub use blocking::{BlockingClient, BlockingStream};
 pub use builder::ClientBuilder;
 pub use client::Client;
+#[cfg(feature = "extractor")]
+pub use extractor::Extractor;
 pub use provider::Provider;
 pub use request::{Mode, Request};
+#[cfg(feature = "runs")]
+pub use runs::Progress;
 pub use scripted::ScriptedModel;
 pub use sink::Sink;
 pub use stream::AnswerStream;

@@ -39,6 +39,8 @@ pub enum Mode {
 pub(crate) struct Settings {
     pub(crate) provider: Provider,
     pub(crate) model: String,
+    /// Tells one server's kept results from another's.
+    pub(crate) server: String,
     pub(crate) mode: Mode,
     pub(crate) dialect: Dialect,
     /// Whether the user named the dialect, which then also tells what the server is.

@@ -45,7 +45,7 @@ impl Sender {
         sink: &Sink,
     ) -> Result<Reply<'static>, AskError> {
         sink.send(ReplyEvent::Reset);
-        let reply = match self.recording.as_ref().and_then(|it| it.take(request)) {
+        let reply = match self.recording.as_ref().map_or(Ok(None), |it| it.take(request))? {
             Some(recorded) => recorded,
             None => {
                 let reply = match &self.patience {

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use futures_util::{StreamExt, stream};
 use indicatif::ProgressBar;
+use replyform::client::Progress;
 use replyform::documents::{Extraction, Extractor, Parts};
-use replyform::{Doubt, Error, ErrorKind, Parser, Usage};
+use replyform::{Doubt, Error, Parser, Usage};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::ask::Setup;
+use super::setup::Setup;
 use crate::exit::{Exit, Failure};
 use crate::flow::block_on;
 use crate::input::{INPUT_BYTES, Input};
@@ -63,8 +64,7 @@ impl Long {
         // What would fail for every file is a fault of the command.
         client.first_request(Parts::new(parser, trial, size, overlap)?.parser(), asker(trial)?)?;
         let extractor = Extractor::new(&client, parser).chunks(size, overlap).jobs(self.jobs);
-        let extractor =
-            self.results.iter().try_fold(extractor.question(asker), Extractor::results)?;
+        let extractor = self.results.iter().fold(extractor.question(asker), Extractor::results);
 
         let more = self.more.iter().map(|path| Input::file(path));
         let inputs = Vec::from_iter([first.clone()].into_iter().chain(more));
@@ -74,6 +74,7 @@ impl Long {
         let is_whole = block_on(async {
             let mut is_whole = true;
             while let Some((input, result)) = runs.next().await {
+                let result = result?;
                 is_whole &= result.as_ref().is_ok_and(|it| it.value().is_ok());
                 let doubt = result.as_ref().ok().filter(|_| setup.samples().is_some());
                 let (file, doubt) = (input.path_text(), &doubt.and_then(Extraction::doubt));
@@ -95,17 +96,22 @@ impl Long {
     }
 }
 
+/// The inner error is this file's alone, and the outer one ends the run.
 async fn extract(
     extractor: &Extractor<Value>,
     input: &Input,
     bar: &ProgressBar,
-) -> Result<Extraction<Value>, Error> {
+) -> Result<Result<Extraction<Value>, Error>, Error> {
     let mut shown = (0, 0);
-    let progress = |done: usize, total: usize| {
+    let progress = |progress: Progress, total: usize| {
+        let done = progress.done();
         bar.inc_length((total - shown.1) as u64);
         bar.inc((done - shown.0) as u64);
         shown = (done, total);
     };
-    let extraction = extractor.run(input.read(INPUT_BYTES)?, progress).await;
-    extraction.map_err(|error| Error::new(ErrorKind::Input, error.to_string()))
+    match input.read(INPUT_BYTES) {
+        Ok(text) if text.trim().is_empty() => Ok(extractor.run(text, progress).await),
+        Ok(text) => extractor.run(text, progress).await.map(Ok),
+        Err(error) => Ok(Err(error)),
+    }
 }

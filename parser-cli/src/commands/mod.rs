@@ -8,11 +8,13 @@ mod doubt;
 mod eval;
 mod extract;
 mod lint;
+mod model;
 mod parse;
 mod prompt;
 mod run;
 mod schema;
 mod score;
+mod setup;
 
 use crate::exit::Outcome;
 

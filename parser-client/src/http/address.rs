@@ -29,6 +29,10 @@ impl Address {
         Ok(Self { provider, base })
     }
 
+    pub(crate) fn without_query(&self) -> String {
+        format!("{self}{}", self.base.path().trim_end_matches('/'))
+    }
+
     pub(crate) fn is_loopback(&self) -> bool {
         match self.base.host() {
             Some(Host::Domain(name)) => name == "localhost",

@@ -1,6 +1,10 @@
 //! The client against servers on loopback.
 
 mod backends;
+#[cfg(feature = "eval")]
+mod evaluating;
+#[cfg(feature = "extractor")]
+mod extracting;
 mod failures;
 mod keys;
 mod live;

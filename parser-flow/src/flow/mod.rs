@@ -2,10 +2,10 @@
 
 mod ask;
 mod model;
-pub(crate) mod outline;
 mod pointer;
 mod record;
 mod run;
+mod score;
 mod step;
 mod step_file;
 
@@ -17,7 +17,6 @@ use replyform_core::load::read_document;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-pub(crate) use record::Outcome;
 pub use record::{Record, Status, StepError, StepRecord};
 pub use run::Runner;
 

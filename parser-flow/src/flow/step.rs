@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use indexmap::IndexMap;
+use replyform_client::eval::Outline;
 use replyform_core::{Parser, Question};
 use serde_json::{Map, Value, json};
 
 use super::model::Model;
-use super::outline;
 use super::pointer::{Pointer, Target};
 use super::step_file::{Condition, Input, Output, StepFile, Store, inside};
 use crate::Variables;
@@ -136,8 +136,8 @@ impl Step {
     /// Checks that a result can have something at `keys`, and that it can be `value`.
     pub(super) fn check(&self, keys: &[String], value: Option<&Value>) -> Result<()> {
         match &self.parser {
-            Some(parser) => outline::check(parser.schema(), keys, value),
-            None if keys.is_empty() => outline::check(&json!({"type": "string"}), keys, value),
+            Some(parser) => Outline::new(parser.schema()).check(keys, value),
+            None if keys.is_empty() => Outline::new(&json!({"type": "string"})).check(keys, value),
             None => Err(Error::input(
                 "a step without `output` gives text, which has no fields; it can `store` one from the JSON in that text",
             )),
@@ -146,7 +146,7 @@ impl Step {
 
     /// Whether `result` says that the model could not assess its input.
     pub(super) fn is_unassessed(&self, result: &Value) -> bool {
-        let is_assessed = |parser: &Parser<Value>| outline::is_assessed(parser.schema());
+        let is_assessed = |parser: &Parser<Value>| Outline::new(parser.schema()).is_assessed();
         result["assessed"] == false && self.parser.as_ref().is_some_and(is_assessed)
     }
 }
