@@ -42,3 +42,44 @@ pages! {
     types: "docs/types.md",
     walkthrough: "docs/walkthrough.md",
 }
+
+/// The programs of the last release's manual. One is edited only by its upgrade step in CHANGELOG.md.
+#[cfg(doctest)]
+mod released {
+    #[doc = include_str!("../released/readme.md")]
+    mod readme {}
+    #[doc = include_str!("../released/backends.md")]
+    mod backends {}
+    #[doc = include_str!("../released/classify.md")]
+    mod classify {}
+    #[doc = include_str!("../released/cli.md")]
+    mod cli {}
+    #[doc = include_str!("../released/designing-a-schema.md")]
+    mod designing_a_schema {}
+    #[doc = include_str!("../released/dialects.md")]
+    mod dialects {}
+    #[doc = include_str!("../released/documents.md")]
+    mod documents {}
+    #[doc = include_str!("../released/doubt.md")]
+    mod doubt {}
+    #[doc = include_str!("../released/evaluation.md")]
+    mod evaluation {}
+    #[doc = include_str!("../released/flows.md")]
+    mod flows {}
+    #[doc = include_str!("../released/notations.md")]
+    mod notations {}
+    #[doc = include_str!("../released/providers.md")]
+    mod providers {}
+    #[doc = include_str!("../released/questions.md")]
+    mod questions {}
+    #[doc = include_str!("../released/reading-rules.md")]
+    mod reading_rules {}
+    #[doc = include_str!("../released/streaming.md")]
+    mod streaming {}
+    #[doc = include_str!("../released/tools.md")]
+    mod tools {}
+    #[doc = include_str!("../released/types.md")]
+    mod types {}
+    #[doc = include_str!("../released/walkthrough.md")]
+    mod walkthrough {}
+}

@@ -7,10 +7,10 @@ use crate::error::{Error, Result};
 use crate::format::check_name;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Template(Vec<Part>);
+pub(crate) struct Template(Vec<Fragment>);
 
 #[derive(Clone, Debug)]
-enum Part {
+enum Fragment {
     Text(String),
     Placeholder(String),
 }
@@ -26,36 +26,36 @@ impl Template {
                 let (name, after) = placeholder(inside).map_err(|error| {
                     Error::input(format_args!("{error} (write `{{{{{{{{` for a literal `{{{{`)"))
                 })?;
-                parts.push(Part::Text(std::mem::take(&mut text)));
-                parts.push(Part::Placeholder(name.to_owned()));
+                parts.push(Fragment::Text(std::mem::take(&mut text)));
+                parts.push(Fragment::Placeholder(name.to_owned()));
                 rest = after;
             } else {
                 text.push(next);
                 rest = &rest[next.len_utf8()..];
             }
         }
-        parts.push(Part::Text(text));
+        parts.push(Fragment::Text(text));
         Ok(Self(parts))
     }
 
     /// A template that gives `text` as it stands.
     pub(crate) fn literal(text: String) -> Self {
-        Self(vec![Part::Text(text)])
+        Self(vec![Fragment::Text(text)])
     }
 
     /// The name in each placeholder.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.0.iter().filter_map(|part| match part {
-            Part::Placeholder(name) => Some(name.as_str()),
-            Part::Text(_) => None,
+            Fragment::Placeholder(name) => Some(name.as_str()),
+            Fragment::Text(_) => None,
         })
     }
 
     /// The text with each value in its place, as compact JSON.
     pub(crate) fn render<'a>(&self, value: impl Fn(&str) -> Result<&'a Value>) -> Result<String> {
         let rendered = self.0.iter().map(|part| match part {
-            Part::Text(text) => Ok(text.clone()),
-            Part::Placeholder(name) => value(name).map(Value::to_string),
+            Fragment::Text(text) => Ok(text.clone()),
+            Fragment::Placeholder(name) => value(name).map(Value::to_string),
         });
         rendered.collect()
     }

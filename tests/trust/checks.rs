@@ -139,3 +139,18 @@ fn inside_a_tagged_enum_a_refusal_is_placed_at_the_enum_or_its_fallible_item() {
     let Ticket::Group { rows } = parse(reply).unwrap() else { panic!("not a group") };
     assert_eq!(places(rows[1].as_result().unwrap_err(), reply), [("rows[1]".into(), "5")]);
 }
+
+#[test]
+fn looking_at_a_report_runs_no_check_again() {
+    let runs = std::sync::Arc::new(std::sync::atomic::AtomicUsize::new(0));
+    let counted = runs.clone();
+    let parser = Parser::<Vec<u8>>::new().check(move |_, findings| {
+        counted.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+        findings.warn("[1]", "rare");
+    });
+    let report = parser.report(String::from("Sizes: [38, '41']")).unwrap();
+    assert_eq!(report.warnings()[0].span(), Some(12..16));
+    assert_eq!((report.span("[0]"), report.json()[1].as_u64()), (Some(8..10), Some(41)));
+    assert!(report.repairs().iter().any(|repair| repair.span() == (12..16)));
+    assert_eq!(runs.load(std::sync::atomic::Ordering::Relaxed), 1);
+}

@@ -40,6 +40,13 @@ fn every_way_of_saving_gives_the_same_output() {
 }
 
 #[test]
+fn a_lone_return_ends_a_json_line() {
+    let ran =
+        Folder::new().run("parse --jsonl --schema numbers.json", "{\"reply\": \"[]\"}\r".repeat(2));
+    assert_eq!((ran.code, ran.lines().len()), (0, 2));
+}
+
+#[test]
 fn joined_files_may_each_have_a_byte_order_mark() {
     let ran = Folder::new()
         .run("parse --jsonl --schema numbers.json", "\u{feff}{\"reply\": \"[]\"}\n".repeat(2));

@@ -87,10 +87,9 @@ fn a_bad_line_gets_an_error_and_the_rest_go_on() {
 #[test]
 fn a_bad_lines_message_names_the_cause() {
     for (input, cause) in [
-        ("{\"reply\": \"1\"}\r{\"reply\": \"2\"}\r", "not CR alone"),
         (
             r#"{"reply": "1", "finish": "done"}"#,
-            "unknown `finish` `done`, expected one of `complete`",
+            "`done` is not a finish reason; expected one of: complete",
         ),
         (r#"[{"reply": "1"}]"#, "one JSON object on each line"),
     ] {

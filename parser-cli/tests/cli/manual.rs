@@ -15,6 +15,7 @@ use std::process::{Command, Stdio};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TextMergeStream};
 use tempfile::TempDir;
 
+use crate::released::lost_from;
 use crate::server::{Response, Server};
 
 const SHOWN_URL: &str = "http://127.0.0.1:8080/v1";
@@ -74,8 +75,21 @@ fn commands(block: &str) -> Vec<Step> {
     steps
 }
 
+/// Whether a command that printed the last text still does what a page shows for it.
+type Agrees = fn(command: &str, shown: &str, printed: &str) -> bool;
+
+fn exactly(_: &str, shown: &str, printed: &str) -> bool {
+    printed.lines().map(str::trim_end).eq(shown.lines())
+}
+
+/// Wording, and the form in which a provider is asked, may change between releases.
+fn in_substance(command: &str, shown: &str, printed: &str) -> bool {
+    let is_request = command.contains("replyform schema") && command.contains("--dialect");
+    is_request || lost_from(shown, printed).is_empty()
+}
+
 /// What differs from the page.
-fn faults(markdown: &str) -> Vec<String> {
+fn faults(markdown: &str, agrees: Agrees) -> Vec<String> {
     let (steps, replies) = read(markdown);
     let (folder, turns, server) = (TempDir::new().unwrap(), replies.len(), Server::start(replies));
     let local = |text: &str| {
@@ -101,7 +115,7 @@ fn faults(markdown: &str) -> Vec<String> {
                 (status, printed) = shell(folder.path(), status, &local(line));
                 let shows_failure = output.starts_with("error[")
                     || matches!(steps.get(at + 1), Some(Step::Command { line, .. }) if line == "echo $?");
-                if !printed.lines().map(str::trim_end).eq(output.lines()) {
+                if !agrees(line, output, &printed) || output.starts_with("error[") && status == 0 {
                     faults.push(format!("$ {line}\n{printed}--- but the page has:\n{output}"));
                 } else if status != 0 && !shows_failure {
                     faults.push(format!("$ {line}\nexits with {status}; show that by `echo $?`"));
@@ -128,13 +142,13 @@ fn shell(folder: &Path, status: i32, line: &str) -> (i32, String) {
     (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
 }
 
-#[test]
-fn every_console_block_prints_what_it_shows() {
-    let docs = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = docs.filter(|path| path.extension().is_some_and(|it| it == "md"));
+#[track_caller]
+fn assert_pages_hold(folder: &str, more: Option<&str>, agrees: Agrees) {
+    let files = fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let pages = files.filter(|path| path.extension().is_some_and(|it| it == "md"));
     let mut report = String::new();
-    for page in pages.chain([root().join("README.md")]) {
-        for fault in faults(&fs::read_to_string(&page).unwrap()) {
+    for page in pages.chain(more.map(|page| root().join(page))) {
+        for fault in faults(&fs::read_to_string(&page).unwrap(), agrees) {
             report += &format!("\n=== {}\n{fault}", page.file_name().unwrap().display());
         }
     }
@@ -142,11 +156,23 @@ fn every_console_block_prints_what_it_shows() {
 }
 
 #[test]
+fn every_console_block_prints_what_it_shows() {
+    assert_pages_hold("docs", Some("README.md"), exactly);
+}
+
+#[test]
+fn the_commands_of_the_last_release_still_work() {
+    assert_pages_hold("manual/released", None, in_substance);
+    assert!(!in_substance("replyform parse", r#"{"value": 1}"#, r#"{"value": 2}"#));
+    assert!(!in_substance("echo $?", "1", "0"));
+}
+
+#[test]
 fn a_wrong_output_a_hidden_failure_and_an_unused_reply_are_found() {
-    let page = |session: &str| faults(&format!("```console\n{session}\n```"));
+    let page = |session: &str| faults(&format!("```console\n{session}\n```"), exactly);
     assert_eq!(page("$ echo '[1]' | replyform extract --path 0\n1").len(), 0);
     assert_eq!(page("$ echo '[1]' | replyform extract --path 0\n2").len(), 1);
     assert_eq!(page("$ false").len(), 1);
     assert_eq!(page("$ false\n$ echo $?\n1").len(), 0);
-    assert_eq!(faults("<!-- model: Hello -->").len(), 1);
+    assert_eq!(faults("<!-- model: Hello -->", exactly).len(), 1);
 }

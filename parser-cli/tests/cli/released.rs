@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use replyform::Parser;
-use replyform::client::{AnswerStream, Client};
+use replyform::client::{AnswerStream, Client, Provider};
+use replyform::{Parser, Reply};
 use replyform_flow::Runner;
 use serde::Deserialize;
 use serde_json::{Deserializer, Value, json};
@@ -35,6 +35,8 @@ struct Case {
     replies: Vec<Value>,
     /// A file that the command writes.
     writes: Option<String>,
+    /// A stored file that the command may add to, and must lose nothing of.
+    keeps: Option<String>,
     /// Where recording keeps that file, or else standard output, for later cases to open.
     stored_as: Option<String>,
     /// More keys like those of `WORDING`.
@@ -46,8 +48,9 @@ struct Case {
 }
 
 impl Case {
-    /// Runs in a copy of `release`. Gives the outcome, and the text that the command produced.
-    fn run(&self, binary: &Path, release: &Path) -> (Value, String) {
+    /// Runs in a copy of `release`. Gives the outcome, the text that the command produced, and what
+    /// it sent to the model.
+    fn run(&self, binary: &Path, release: &Path) -> (Value, String, Value) {
         let server = Server::start(self.replies.iter().map(|reply| match reply.clone() {
             Value::String(text) => Response::Says(text.leak()),
             body => Response::Body(400, body),
@@ -56,7 +59,10 @@ impl Case {
         copy(release, folder.path(), &server.url);
 
         let mut command = Command::new(binary);
-        command.args(self.command.split_whitespace()).current_dir(&folder).env_clear();
+        command
+            .args(self.command.replace(BASE_URL, &server.url).split_whitespace())
+            .current_dir(&folder)
+            .env_clear();
         command.envs(env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let ran = finish(&mut command, &self.input);
@@ -66,14 +72,16 @@ impl Case {
         {
             outcome["error"] = kind.into();
         }
-        if !self.replies.is_empty() {
-            outcome["requests"] = server.requests().into_iter().map(|it| it.body).collect();
+        if let Some(file) = &self.keeps {
+            outcome["kept"] =
+                read(&folder.path().join(file)).starts_with(&read(&release.join(file))).into();
         }
         let written = self.writes.as_ref().map(|file| read(&folder.path().join(file)));
         if let Some(text) = &written {
             outcome["written"] = documents(text);
         }
-        (outcome, written.unwrap_or(ran.stdout))
+        let sent = server.requests().into_iter().map(|it| it.body).collect();
+        (outcome, written.unwrap_or(ran.stdout), sent)
     }
 
     /// Where `today` no longer holds what was `released`, both being under `key`.
@@ -108,6 +116,14 @@ impl Case {
             _ if released == today => vec![],
             _ => changed(),
         }
+    }
+}
+
+/// What a command printed in a release's manual and no longer does. Text that is not JSON is wording.
+pub(crate) fn lost_from(shown: &str, printed: &str) -> Vec<String> {
+    match documents(shown) {
+        Value::String(_) => Vec::new(),
+        shown => Case::default().losses("", "", &shown, &documents(printed)),
     }
 }
 
@@ -153,16 +169,26 @@ fn stored_files_open_and_output_holds_all_that_was_released() {
     for release in entries(&releases()) {
         for (file, case) in cases(&release) {
             let released = serde_json::from_str(&read(&file)).unwrap();
-            let (today, _) = case.run(env!("CARGO_BIN_EXE_replyform").as_ref(), &release);
+            let (today, _, sent) = case.run(env!("CARGO_BIN_EXE_replyform").as_ref(), &release);
             let place = format!("{}#", file.strip_prefix(releases()).unwrap().display());
             losses.extend(case.losses(&place, "", &released, &today));
-            let shown = today.to_string();
+            let shown = format!("{today}{sent}");
             let unshown = case.mentions.iter().filter(|text| !shown.contains(*text));
             losses.extend(unshown.map(|text| format!("{place}: {text:?} is not mentioned")));
             count += 1;
         }
     }
     assert!(count > 0 && losses.is_empty(), "in {count} cases:\n{}", losses.join("\n"));
+}
+
+#[test]
+fn a_stored_recording_opens_and_its_replies_read_back_whole() {
+    let path = releases().join("16b18fb/recording.jsonl");
+    Client::builder(Provider::OpenAiChat, "m").replay(&path).build().unwrap();
+    for line in documents(&read(&path)).as_array().unwrap() {
+        let reply = Reply::deserialize(&line["reply"]).unwrap();
+        assert_eq!(Case::default().losses("", "", &line["reply"], &json!(reply)), [""; 0]);
+    }
 }
 
 #[test]
@@ -190,7 +216,7 @@ fn record() {
         (setting("RELEASE_BINARY"), releases().join(setting("RELEASE_VERSION")));
     fs::create_dir_all(release.join("output")).unwrap();
     for (file, case) in cases(&release) {
-        let (outcome, text) = case.run(binary.as_ref(), &release);
+        let (outcome, text, _) = case.run(binary.as_ref(), &release);
         fs::write(file, format!("{outcome:#}\n")).unwrap();
         if let Some(stored) = case.stored_as {
             fs::write(release.join(stored), text).unwrap();
@@ -198,7 +224,7 @@ fn record() {
     }
 }
 
-/// Compiles only while these futures are `Send`, which rustdoc's JSON does not say.
+/// Compiles only while these futures are `Send`.
 const _: fn(&Client, AnswerStream<Value>, &Runner, &Parser<Value>) =
     |client, mut stream, runner, parser| {
         fn sendable(_: impl Send) {}

@@ -113,7 +113,7 @@ fn examples_are_lines_or_a_list_and_must_fit() {
         "example 1 does not fit",
     );
     for (text, cause) in [
-        ("- {input: 7, output: [1]}", "example 1: input: invalid type"),
+        ("- {input: 7, output: [1]}", "item 1: input: invalid type"),
         ("// mine\n[]", "line 1: a comment"),
         (&format!("{line}\r\n{{\r\n"), "shots: line 2, column 1"),
     ] {

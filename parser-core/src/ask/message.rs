@@ -9,9 +9,9 @@ use crate::{Reply, ToolCall};
 /// One message of a conversation. A `&str`, `&String` or `String` converts as the user's, and a
 /// `&Reply` as the model's, with its calls and its signed reasoning.
 ///
-/// It serializes whole, attachments included, and deserializes again, so that a conversation can
-/// survive a restart. One that is only text is `{"role", "content"}`, as chat APIs take it. To send
-/// any other, use [`Envelope::messages`](crate::Envelope::messages).
+/// It serializes with all but the contents of its attachments, which [`saved`](Self::saved) adds,
+/// and deserializes again. One that is only text is `{"role", "content"}`, as chat APIs take it. To
+/// send any other, use [`Envelope::messages`](crate::Envelope::messages).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {
     pub(super) role: Role,

@@ -1,11 +1,15 @@
 //! What makes a conversation's replies into its answer: a parser, a set of tools, or nothing.
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::envelope::wire_name;
 use super::{Message, Question};
+use crate::base::text::fold;
+use crate::outcome::reply::not_offered;
+use crate::parser::calls::written_calls;
 use crate::read::after_reasoning;
-use crate::{Error, ErrorKind, Parser, RepairKind, Reply, Report};
+use crate::{Error, ErrorKind, Parser, Reply, Report};
 
 /// The model's latest reply, and all that led to it.
 pub(crate) struct Exchange<'a> {
@@ -73,12 +77,15 @@ pub(super) fn parse<T: DeserializeOwned>(
     parser: &Parser<T>,
     reply: &Reply<'_>,
 ) -> Result<Report<T>, Error> {
-    let named = parser.clone().tool_name(wire_name(parser.tool())).report(reply);
+    let name = wire_name(parser.tool());
+    let named = parser.clone().tool_name(&name).report(reply);
     if named.is_ok() || !reply.tool_calls().is_empty() {
         return named;
     }
-    // In text, the type's name may also be spelt another way, as in a Python constructor.
-    let report = parser.report(reply)?;
-    let is_others = report.repairs().iter().any(|it| it.kind() == RepairKind::OtherTool);
-    if is_others { named } else { Ok(report) }
+    // The text may call another tool, or spell the type's name another way.
+    let calls = written_calls(reply, &[(&name, Parser::<Value>::shared())]).unwrap_or_default();
+    match (parser.report(reply), calls.iter().find(|call| fold(&call.name) != fold(&name))) {
+        (Ok(_), Some(other)) => Err(not_offered(&other.name, [&*name])),
+        (unnamed, _) => unnamed,
+    }
 }

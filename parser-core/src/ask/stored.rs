@@ -3,7 +3,7 @@
 use data_encoding::BASE64;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Attachment, Message, Role, ToolResult};
 use crate::outcome::reply::Original;
@@ -33,6 +33,9 @@ struct StoredMessage {
 #[derive(Serialize, Deserialize)]
 struct StoredAttachment {
     media_type: String,
+    /// The count of bytes, in place of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     base64: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,12 +43,19 @@ struct StoredAttachment {
 }
 
 impl StoredAttachment {
-    fn of(attachment: &Attachment) -> Self {
+    fn whole(attachment: &Attachment) -> Self {
         Self {
             media_type: attachment.media_type().to_owned(),
+            size: None,
             base64: attachment.bytes().map(|bytes| BASE64.encode(bytes)),
             url: attachment.url().map(str::to_owned),
         }
+    }
+
+    fn described(attachment: &Attachment) -> Self {
+        let (media_type, size) =
+            (attachment.media_type().to_owned(), attachment.bytes().map(<[u8]>::len));
+        Self { media_type, size, base64: None, url: None }
     }
 
     fn load(self) -> Result<Attachment, Error> {
@@ -55,23 +65,36 @@ impl StoredAttachment {
                 Err(error) => Err(Error::input(error).at("the attachment's `base64`")),
             },
             (None, Some(url)) => Attachment::from_url(url, Some(&self.media_type)),
-            _ => Err(Error::input("an attachment must have either `base64` or `url`")),
+            _ => Err(Error::input(
+                "an attachment was left out of the message; store what `Message::saved` gives",
+            )),
+        }
+    }
+}
+
+impl Message {
+    /// The message as JSON that deserializes to an equal one, for a conversation that is to survive
+    /// a restart. Unlike `Serialize`, it holds the bytes and URLs of attachments, so keep it out of logs.
+    pub fn saved(&self) -> Value {
+        json!(self.stored(StoredAttachment::whole))
+    }
+
+    fn stored(&self, attachment: fn(&Attachment) -> StoredAttachment) -> StoredMessage {
+        StoredMessage {
+            version: (!self.is_only_text() || self.original.is_some()).then_some(VERSION),
+            role: self.role,
+            content: self.content.clone(),
+            attachments: self.attachments.iter().map(attachment).collect(),
+            tool_calls: self.tool_calls.clone(),
+            tool_results: self.tool_results.clone(),
+            original: self.original.clone(),
         }
     }
 }
 
 impl Serialize for Message {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let stored = StoredMessage {
-            version: (!self.is_only_text() || self.original.is_some()).then_some(VERSION),
-            role: self.role,
-            content: self.content.clone(),
-            attachments: self.attachments.iter().map(StoredAttachment::of).collect(),
-            tool_calls: self.tool_calls.clone(),
-            tool_results: self.tool_results.clone(),
-            original: self.original.clone(),
-        };
-        stored.serialize(serializer)
+        self.stored(StoredAttachment::described).serialize(serializer)
     }
 }
 

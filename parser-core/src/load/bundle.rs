@@ -31,7 +31,7 @@ pub(super) fn bundled(
         folder,
         definitions,
         names: taken.collect(),
-        parts: vec![Part::new(root, start, None, folder)?],
+        parts: vec![SchemaFile::new(root, start, None, folder)?],
         by_path: file
             .and_then(|file| file.canonicalize().ok())
             .map(|file| (file, 0))
@@ -54,11 +54,11 @@ struct Bundle<'a> {
     definitions: &'static str,
     names: HashSet<String>,
     /// The root, then the other files.
-    parts: Vec<Part>,
+    parts: Vec<SchemaFile>,
     by_path: HashMap<PathBuf, usize>,
 }
 
-struct Part {
+struct SchemaFile {
     /// Its key among the definitions. The root has none.
     name: Option<String>,
     /// What its references are relative to.
@@ -69,9 +69,9 @@ struct Part {
 }
 
 /// A part, and a pointer into it.
-type Place = (usize, String);
+type FilePointer = (usize, String);
 
-impl Part {
+impl SchemaFile {
     fn new(
         schema: &Value,
         start: &str,
@@ -85,7 +85,7 @@ impl Part {
 
 impl Bundle<'_> {
     /// Rewrites the reference at one place, and gives the places that follow from it.
-    fn visit(&mut self, part: usize, pointer: &str) -> Result<Vec<Place>, Error> {
+    fn visit(&mut self, part: usize, pointer: &str) -> Result<Vec<FilePointer>, Error> {
         let Some(Value::Object(schema)) = self.parts[part].schema.pointer_mut(pointer) else {
             return Ok(Vec::new());
         };
@@ -108,10 +108,10 @@ impl Bundle<'_> {
         Ok(next)
     }
 
-    fn follow(&mut self, from: usize, reference: &str) -> Result<Place, Error> {
+    fn follow(&mut self, from: usize, reference: &str) -> Result<FilePointer, Error> {
         let (file, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let part = if file.is_empty() { from } else { self.open(from, &percent_decoded(file))? };
-        let Part { schema, anchors, .. } = &self.parts[part];
+        let SchemaFile { schema, anchors, .. } = &self.parts[part];
         let pointer = anchors.get(fragment).map_or(fragment, String::as_str);
         match schema.pointer(&percent_decoded(pointer)) {
             Some(_) => Ok((part, pointer.to_owned())),
@@ -134,7 +134,12 @@ impl Bundle<'_> {
         }
         schema.as_object_mut().and_then(|schema| schema.shift_remove("$schema"));
         let name = self.free_name(&path);
-        self.parts.push(Part::new(&schema, "", Some(name), path.parent().unwrap_or(self.folder))?);
+        self.parts.push(SchemaFile::new(
+            &schema,
+            "",
+            Some(name),
+            path.parent().unwrap_or(self.folder),
+        )?);
         self.by_path.insert(path, self.parts.len() - 1);
         Ok(self.parts.len() - 1)
     }
@@ -160,7 +165,7 @@ impl Bundle<'_> {
 
     fn join(mut self) -> Result<Value, Error> {
         let mut root = self.parts.remove(0).schema;
-        for Part { name, schema, .. } in self.parts {
+        for SchemaFile { name, schema, .. } in self.parts {
             let all =
                 root.as_object_mut().map(|root| root.entry(self.definitions).or_insert(json!({})));
             let Some(Value::Object(all)) = all else {

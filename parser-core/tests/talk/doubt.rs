@@ -260,5 +260,5 @@ fn the_words_beside_an_attachment_are_no_source_unless_one_is_given() {
 #[test]
 fn a_sample_that_was_asked_for_and_never_given_is_noted() {
     let doubt = doubt_of(Question::new("Acme").doubt(2).unwrap(), r#"["Acme"]"#);
-    assert_eq!(doubt.notes(), ["reply 2 gives no value: input: that sample was not taken"]);
+    assert_eq!(doubt.notes(), ["reply 2 gives no value: that sample was not taken"]);
 }

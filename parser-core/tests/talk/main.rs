@@ -10,6 +10,7 @@ mod framing;
 mod patching;
 mod recordings;
 mod request_fields;
+mod saving;
 mod tools;
 mod trust;
 mod turns;

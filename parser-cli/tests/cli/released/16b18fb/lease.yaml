@@ -1,0 +1,4 @@
+name: Lease
+fields:
+  - {name: rent, type: int}
+  - {name: bans, type: array, items: quote}

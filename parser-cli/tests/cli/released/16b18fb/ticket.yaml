@@ -1,0 +1,4 @@
+name: Ticket
+fields:
+  - {name: urgent, type: bool}
+  - {name: orders, type: array, items: int}
