@@ -112,7 +112,7 @@ impl From<&Reply<'_>> for Message {
         // Providers reject a message with nothing in it.
         let is_blank = tool_calls.is_empty() && reply.prose().trim().is_empty();
         let text = if is_blank { "(no reply)" } else { reply.prose() };
-        let original = reply.original().filter(|it| !is_blank && !it.json.is_null()).cloned();
+        let original = reply.original().filter(|it| !is_blank && !it.is_empty()).cloned();
         Self { tool_calls, original, ..Self::assistant(text) }
     }
 }

@@ -55,6 +55,14 @@ impl<T> Call<T> {
         self.checked.map(Report::into_value)
     }
 
+    /// The value, with the account of how the arguments were read.
+    ///
+    /// # Errors
+    /// As for [`value`](Self::value).
+    pub fn report(&self) -> Result<&Report<T>, &Error> {
+        self.checked.as_ref()
+    }
+
     /// The repairs made to read the arguments.
     pub fn repairs(&self) -> &[Repair] {
         self.checked.as_ref().map_or(&[], Report::repairs)

@@ -54,6 +54,12 @@ pub(crate) struct Original {
     pub json: Value,
 }
 
+impl Original {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.json.as_object().map_or(self.json.is_null(), serde_json::Map::is_empty)
+    }
+}
+
 impl<'a> Reply<'a> {
     /// A reply of which only the text is known.
     pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
