@@ -56,7 +56,7 @@ pub(crate) struct Original {
 
 impl Original {
     pub(crate) fn is_empty(&self) -> bool {
-        self.json.as_object().map_or(self.json.is_null(), serde_json::Map::is_empty)
+        self.json.as_array().is_some_and(Vec::is_empty)
     }
 }
 
