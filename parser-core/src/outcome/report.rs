@@ -121,7 +121,8 @@ impl<T> Report<T> {
         Report { value, warnings, max_issues: self.max_issues, account }
     }
 
-    pub(crate) fn map<U>(self, make: impl FnOnce(T) -> U) -> Report<U> {
+    /// The same account, with the value made into another.
+    pub fn map<U>(self, make: impl FnOnce(T) -> U) -> Report<U> {
         let Self { value, warnings, max_issues, account } = self;
         Report { value: make(value), warnings, max_issues, account }
     }

@@ -81,7 +81,7 @@ impl Parser<Value> {
     /// # Errors
     /// If the schema is not valid, or refers to anything outside itself.
     pub fn from_schema(schema: &Value) -> Result<Self, Error> {
-        Self::compiled(Compiled::from_schema(schema.clone(), false)).usable()
+        Self::from_schema_as(schema)
     }
 
     /// Wraps the shape in the convention of [`Assessed`]. For a Rust type, use `Parser<Assessed<T>>`.
@@ -109,6 +109,17 @@ impl Parser<Value> {
             checks: self.checks.into_iter().map(lift).collect(),
             shared_source: self.shared_source,
         }
+    }
+}
+
+impl<T: DeserializeOwned> Parser<T> {
+    /// As [`from_schema`](Parser::from_schema), for a `T` of your own that takes any JSON, as a
+    /// `Value` does: a binding's object, or bytes. The schema alone decides what fits.
+    ///
+    /// # Errors
+    /// As for that function.
+    pub fn from_schema_as(schema: &Value) -> Result<Self, Error> {
+        Self::compiled(Compiled::from_schema(schema.clone(), false)).usable()
     }
 }
 

@@ -20,6 +20,8 @@ pub(crate) const COMBINE: &str = "combine";
 pub(crate) const COMPOSED: &str = "composed";
 /// On a property or a type: the model must give a value, and cannot say that none is stated.
 pub(crate) const FORCED: &str = "forced";
+/// On an object: keys that it does not declare are left out of the result, as a Rust type leaves them.
+pub(crate) const SKIPS_UNDECLARED: &str = "skips_undeclared";
 /// On the `assessed` property: its object follows the assessed convention.
 pub(crate) const ASSESSED: &str = "assessed";
 /// Beside a format or a length that an attribute declared, and that serde therefore does not check.

@@ -241,7 +241,7 @@ impl<'a> Aligner<'a> {
             Rest::Unstated => {
                 self.out.log.undeclared +=
                     usize::from(!object.fields.is_empty() || self.context.shape.typed);
-                if self.context.shape.typed && !object.fields.is_empty() {
+                if object.skips_undeclared && !object.fields.is_empty() {
                     if self.unions_entered > 0 && self.lexeme(key + 1) != Lexeme::Null {
                         self.out.log.dropped.push(trail.path());
                     }

@@ -231,7 +231,7 @@ impl Frame {
                 Rest::Values(node) => Some(node),
                 Rest::Unstated
                     if object.fields.is_empty()
-                        || !(context.shape.typed || object.assessed.is_some()) =>
+                        || !(object.skips_undeclared || object.assessed.is_some()) =>
                 {
                     Some(NodeId::ANY)
                 }

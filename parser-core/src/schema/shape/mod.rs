@@ -169,6 +169,8 @@ pub(crate) struct Object {
     pub lists_fields: bool,
     /// Whether `patternProperties` declares further keys.
     pub has_patterns: bool,
+    /// Whether the result has no room for a key that the schema says nothing of.
+    pub skips_undeclared: bool,
     /// Whether the undeclared keys are the integers of a map.
     pub integer_keys: Option<Signs>,
     pub length: Length,
@@ -341,6 +343,7 @@ impl Object {
             rest,
             lists_fields: false,
             has_patterns: false,
+            skips_undeclared: false,
             integer_keys: None,
             length: Length::default(),
             assessed: None,

@@ -43,6 +43,7 @@ impl<'a> Compiler<'a> {
         });
         let mut object = Object::new(fields.collect::<Result<_, _>>()?, Rest::Unstated);
         object.lists_fields = parts.schemas().any(|schema| schema.contains_key("properties"));
+        object.skips_undeclared = self.shape.typed || parts.is_marked(marker::SKIPS_UNDECLARED);
         object.length = parts.length("minProperties", "maxProperties")?;
         object.assessed = self.assessed(parts, &object)?;
         let mut checks = keywords::checks(parts, |keyword, _| {
