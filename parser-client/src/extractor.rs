@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use replyform_core::documents::{Extraction, Parts};
+use replyform_core::documents::{Extraction, Part, Parts};
 use replyform_core::{AskError, Error, ErrorKind, Parser, Question, Source, Usage};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
@@ -44,7 +44,8 @@ struct Spent {
     kept: HashMap<String, Finished>,
 }
 
-/// A line of the result file: its keys never change. A failure is not kept, so it is asked again.
+/// A line of the result file: its keys never change. What leaves a part unread is not kept, so it
+/// is asked again.
 #[derive(Clone, Serialize, Deserialize)]
 struct Finished {
     /// The fingerprint of the asking.
@@ -74,7 +75,8 @@ impl<T: DeserializeOwned> Extractor<T> {
         Self { plan: Plan { question: Arc::new(ask), ..self.plan }, ..self }
     }
 
-    /// The most characters of a part, and the fewest that neighbours share: 8,000 and 1,200 unless set.
+    /// The most characters of a part, and the fewest that it sees beyond the text that it owns: 8,000
+    /// and 1,200 unless set.
     #[must_use]
     pub fn chunks(self, size: usize, overlap: usize) -> Self {
         Self { size, overlap, ..self }
@@ -113,29 +115,19 @@ impl<T: DeserializeOwned> Extractor<T> {
         mut progress: impl FnMut(Progress, usize),
     ) -> Result<Extraction<T>, Error> {
         self.open_results()?;
-        let mut parts = Parts::new(&self.plan.parser, document, self.size, self.overlap)
+        let parts = Parts::new(&self.plan.parser, document, self.size, self.overlap)
             .map_err(Error::input)?;
-        let (parser, mut so_far) = (parts.parser().clone(), Progress::default());
-        // The halves of the parts that were cut off make another round.
+        let (parser, parts) = (parts.parser().clone(), Mutex::new(parts));
+        let mut so_far = Progress::default();
+        // What the answers leave to be asked makes another round.
         loop {
-            let round = Vec::from_iter(std::iter::from_fn(|| parts.next_part()));
-            let (total, mut answers) = (so_far.done() + round.len(), Vec::new());
+            let round = Vec::from_iter(std::iter::from_fn(|| locked(&parts).next_part()));
             if round.is_empty() {
-                return Ok(parts.finish());
+                return Ok(parts.into_inner().unwrap_or_else(PoisonError::into_inner).finish());
             }
-            let ask = |at: usize| self.ask(&parser, round[at].text());
-            let keep = |answer| {
-                answers.push(answer);
-                Ok(())
-            };
-            let tell = |so_far| progress(so_far, total);
-            so_far = run_in_order(0..round.len(), self.plan.jobs, so_far, ask, tell, keep).await?;
-            for (part, answer) in round.into_iter().zip(answers) {
-                match answer {
-                    Ok(json) => parts.answer(part, &json),
-                    Err(error) => parts.fail(part, error),
-                }
-            }
+            let total = so_far.done() + round.len();
+            let (ask, tell) = (|part| self.ask(&parser, &parts, part), |it| progress(it, total));
+            so_far = run_in_order(round.into_iter(), self.plan.jobs, so_far, ask, tell, Ok).await?;
         }
     }
 
@@ -148,46 +140,49 @@ impl<T: DeserializeOwned> Extractor<T> {
         Ok(())
     }
 
+    /// Gives `part` back to `parts`, with a kept answer if that is of use, or else with a new one.
     async fn ask(
         &self,
         parser: &Parser<IgnoredAny>,
-        text: &str,
-    ) -> Result<Ended<Result<Value, AskError>>, Error> {
-        let ended =
-            |output: Result<_, _>, paid| Ended { has_failed: output.is_err(), output, paid };
-        let question = self.plan.question_for(text).map_err(Error::input)?;
+        parts: &Mutex<Parts<T>>,
+        part: Part,
+    ) -> Result<Ended<()>, Error> {
+        let question = part.question(self.plan.question_for(part.text()).map_err(Error::input)?);
         let request = self.plan.fingerprint(parser, &question).map_err(Error::input)?;
-        if let Some(kept) = locked(&self.spent).kept.get(&request) {
-            return Ok(ended(kept.clone().into_answer(), None));
+        let kept = locked(&self.spent).kept.get(&request).cloned();
+        // A server's own cap is no part of the request, so a cut that cannot be got round may be gone.
+        let is_reused = kept.is_some_and(|kept| match kept.cut {
+            true => locked(parts).fail(part.clone(), cut_off()),
+            false => locked(parts).answer(part.clone(), &kept.answer),
+        });
+        if is_reused {
+            return Ok(Ended { output: (), has_failed: false, paid: None });
         }
         locked(&self.spent).journal.iter().try_for_each(Journal::ensure_writable)?;
         let asked = self.plan.client.ask_with(parser, question).await;
         let paid = asked.as_ref().map_or_else(AskError::usage, |it| it.usage());
+        let is_cut =
+            |it: &AskError| it.parse_error().is_some_and(|it| it.kind() == ErrorKind::Truncated);
+        let is_of_use = match &asked {
+            Ok(answer) => locked(parts).report(part, answer.report()),
+            Err(error) if is_cut(error) => locked(parts).fail(part, cut_off()),
+            Err(error) => locked(parts).fail(part, error.clone()),
+        };
         let Spent { usage, journal, kept } = &mut *locked(&self.spent);
         *usage = *usage + paid;
-        let finished = match asked {
-            Ok(answer) => Finished { request, cut: false, answer: answer.json().clone() },
-            Err(error)
-                if error.parse_error().is_some_and(|it| it.kind() == ErrorKind::Truncated) =>
-            {
-                Finished { request, cut: true, answer: Value::Null }
-            }
-            Err(error) => return Ok(ended(Err(error), Some(paid))),
-        };
-        if let Some(journal) = journal {
+        if let Some(journal) = journal.as_mut().filter(|_| is_of_use) {
+            let answer = asked.as_ref().map(|it| it.json().clone()).unwrap_or_default();
+            let finished = Finished { request, cut: asked.is_err(), answer };
             journal.add(&finished)?;
-            kept.insert(finished.request.clone(), finished.clone());
+            kept.insert(finished.request.clone(), finished);
         }
-        Ok(ended(finished.into_answer(), Some(paid)))
+        Ok(Ended { output: (), has_failed: !is_of_use, paid: Some(paid) })
     }
 }
 
-impl Finished {
-    fn into_answer(self) -> Result<Value, AskError> {
-        let why =
-            "the reply is cut off; allow more tokens, or make the parts or their overlap smaller";
-        if self.cut { Err(Error::new(ErrorKind::Truncated, why).into()) } else { Ok(self.answer) }
-    }
+fn cut_off() -> AskError {
+    let why = "the reply is cut off; allow more tokens, or make the parts or their overlap smaller";
+    Error::new(ErrorKind::Truncated, why).into()
 }
 
 impl<T> fmt::Debug for Extractor<T> {

@@ -1,4 +1,3 @@
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use replyform::documents::Parts;
@@ -7,11 +6,15 @@ use rust_decimal::Decimal;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{extract, spread};
+use crate::{extract, placed, spread};
 
 /// The word after each `mark` in `text`, if a full stop shows that it is whole.
 fn after<'a>(text: &'a str, mark: &str) -> Vec<&'a str> {
     text.split(mark).skip(1).filter_map(|rest| Some(rest.split_once('.')?.0)).collect()
+}
+
+fn pets(text: &str) -> Value {
+    after(text, "Pet ").into_iter().map(|pet| placed(pet, &format!("Pet {pet}."))).collect()
 }
 
 /// A lease.
@@ -49,7 +52,7 @@ fn lease(text: &str) -> Value {
         "parties": {"landlord": one("Landlord "), "tenant": one("Tenant ")},
         "guarantor": {"landlord": null},
         "law": law,
-        "pets": after(text, "Pet "),
+        "pets": pets(text),
     })
 }
 
@@ -135,12 +138,12 @@ fn the_schema_of_a_part_allows_null_in_every_dialect() {
 fn equal_items_stay_as_many_as_the_places_where_they_stand() {
     let document = spread(&["Pet cat.", "Pet dog. Pet cat. Pet cat.", "Pet eel."]);
     let places = Vec::from_iter(document.match_indices("Pet ").map(|(at, _)| at + 4));
-    let pets = |text: &str| json!(after(text, "Pet "));
     let quotes = extract(&Parser::<Vec<Quote>>::new(), &document, pets).into_value().unwrap();
     assert_eq!(Vec::from_iter(quotes.iter().map(|quote| quote.range().start)), places);
     let plain = extract(&Parser::<Vec<String>>::new(), &document, pets).into_value().unwrap();
     assert_eq!(plain, ["cat", "dog", "cat", "cat", "eel"]);
 
+    // A set needs no places.
     let distinct = |text: &str| json!(BTreeSet::from_iter(after(text, "Pet ")));
     let set = extract(&Parser::<BTreeSet<String>>::new(), &document, distinct).into_value();
     assert_eq!(set.unwrap().len(), 3);
@@ -170,20 +173,39 @@ fn items_are_in_the_documents_order_and_a_passage_cut_by_a_parts_edge_counts_onc
 }
 
 #[test]
-fn items_that_differ_or_cannot_be_placed_are_all_kept() {
-    let (document, turn) = (spread(&["Pet cat."]), std::cell::Cell::new(0));
-    let model = |text: &str| {
-        turn.set(turn.get() + usize::from(text.contains("Pet cat")));
-        let item = json!({"country": format!("guess {}", turn.get()), "evidence": "Pet cat"});
-        json!(Vec::from_iter(text.contains("Pet cat").then_some(item)))
+fn a_conflict_names_each_value_once_at_the_figure_that_the_text_has() {
+    let fees = ["Fee 120,000.", "Room 120.", "Fee 120 000.", "Fee 95.000,00.", "Fee 120000."];
+    let document = spread(&fees);
+    let model = |text: &str| match fees.iter().position(|it| text.contains(it)) {
+        Some(3) => json!(95_000),
+        Some(0 | 2) => json!(120_000),
+        Some(4) => json!(120_000.0),
+        _ => Value::Null,
     };
-    let laws = extract(&Parser::<Vec<Law>>::new(), &document, model).into_value().unwrap();
-    assert!(turn.get() > 1 && laws.len() == turn.get(), "{laws:?}");
+    let extraction =
+        extract(&Parser::from_schema(&json!({"type": "number"})).unwrap(), &document, model);
+    let passages = extraction.conflicts()[0].statements().iter().map(|statement| {
+        Vec::from_iter(statement.evidence().iter().map(|it| &document[it.range()]))
+    });
+    assert_eq!(Vec::from_iter(passages), [vec!["120,000", "120 000", "120000"], vec!["95.000,00"]]);
+}
 
-    let composed =
-        |text: &str| json!(Vec::from_iter(text.contains("Pet cat").then_some("animals")));
-    let topics = extract(&Parser::<Vec<String>>::new(), &document, composed).into_value().unwrap();
-    assert_eq!(topics.len(), turn.get());
+#[test]
+fn doubt_is_given_for_whatever_was_read() {
+    let document = spread(&[&TERMS[..], &["Rent 950.", "####"]].concat());
+    let model = |text: &str| match text.contains("####") {
+        true => json!("unreadable"),
+        false => serde_json::from_str(&lease(text).to_string().replace("Ash", "Elm")).unwrap(),
+    };
+    let extraction = extract(&Parser::<Lease>::new(), &document, model);
+    assert!(!extraction.conflicts().is_empty() && !extraction.unread().is_empty());
+    let doubt = extraction.doubt().unwrap();
+    let doubtful = doubt.fields().iter().filter(|it| it.is_doubtful());
+    assert!(
+        doubtful.map(|it| it.path().to_string()).any(|it| it == "parties.landlord"),
+        "{doubt:?}"
+    );
+    assert!(extract(&Parser::<Lease>::new(), &document, |_| json!("no")).doubt().is_none());
 }
 
 #[test]
@@ -218,7 +240,8 @@ fn exact_numbers_maps_fallible_items_and_recursion_survive() {
     let model = |text: &str| match after(text, "Pet ")[..] {
         ["cat"] => json!({"total": total, "by_year": {"2020": ["Pet cat"]}, "parts": []}),
         ["dog"] => {
-            json!({"id": id, "by_year": {"2020": ["Pet dog"], "2021": ["Pet cat"]}, "parts": []})
+            let [dog, misquoted] = ["Pet dog", "Pet cat"].map(|it| [placed(it, "Pet dog")]);
+            json!({"id": id, "by_year": {"2020": dog, "2021": misquoted}, "parts": []})
         }
         _ => json!({"by_year": {}, "parts": []}),
     };
@@ -231,9 +254,10 @@ fn exact_numbers_maps_fallible_items_and_recursion_survive() {
     assert_eq!(Vec::from_iter(ledger.by_year[&2020].iter().map(quoted)), ["Pet cat", "Pet dog"]);
 
     let parts = Parts::new(&Parser::<Ledger>::new(), "Rent", 200, 0).unwrap();
-    let inner = r#"{"by_year": {}, "parts": [{"by_year": {}, "parts": []}]}"#;
+    let inner =
+        r#"{"by_year": {}, "parts": [{"item": {"by_year": {}, "parts": []}, "starts": "Rent"}]}"#;
     let error = parts.parser().parse(replyform::Reply::new(inner).source("Rent")).unwrap_err();
-    assert_eq!(error.issues()[0].path().to_string(), "parts[0].total");
+    assert_eq!(error.issues()[0].path().to_string(), "parts[0].item.total");
 }
 
 #[test]
@@ -249,20 +273,26 @@ fn the_whole_answer_may_be_one_value() {
 fn an_item_or_a_key_that_holds_nothing_is_still_one() {
     let document = spread(&["Rent 900.", "Pet cat."]);
     let combined = |schema: Value, first: Value, second: Value, otherwise: Value| {
-        let answers = RefCell::new(vec![("Rent 900", first), ("Pet cat", second)]);
-        let model = |text: &str| {
-            let mut answers = answers.borrow_mut();
-            let at = answers.iter().position(|(mark, _)| text.contains(mark));
-            at.map_or(otherwise.clone(), |at| answers.remove(at).1)
+        let model = |text: &str| match (text.contains("Rent 900"), text.contains("Pet cat")) {
+            (true, _) => first.clone(),
+            (_, true) => second.clone(),
+            _ => otherwise.clone(),
         };
         extract(&Parser::from_schema(&schema).unwrap(), &document, model).into_value().unwrap()
     };
     for nothing in [json!(null), json!(""), json!({"a": null}), json!([])] {
-        let list = combined(json!({"type": "array"}), json!([1]), json!([nothing]), json!([]));
+        let items = [json!([placed(1, "Rent 900")]), json!([placed(&nothing, "Pet cat")])];
+        let list =
+            combined(json!({"type": "array"}), items[0].clone(), items[1].clone(), json!([]));
         assert_eq!(list, json!([1, nothing]));
     }
     let map = json!({"type": ["object", "null"], "additionalProperties": {"type": "array"}});
-    let keys = combined(map.clone(), json!({"Ann": [1]}), json!({"Bob": []}), json!({}));
+    let keys = combined(
+        map.clone(),
+        json!({"Ann": [placed(1, "Rent 900")]}),
+        json!({"Bob": []}),
+        json!({}),
+    );
     assert_eq!(keys, json!({"Ann": [1], "Bob": []}));
     assert_eq!(combined(map, json!({}), json!({"Bob": []}), json!({})), json!({"Bob": []}));
 }

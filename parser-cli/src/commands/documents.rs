@@ -25,7 +25,7 @@ pub(super) struct Long {
     /// Ask about parts of at most this size, combine the answers, and print one line for each file
     #[arg(long, value_name = "CHARACTERS", conflicts_with_all = ["tools", "attach", "source", "samples", "logprobs"])]
     pub(super) chunk_size: Option<usize>,
-    /// The least that neighbouring parts share [default: a quarter of a part, up to 1200]
+    /// How far a part sees beyond the text that it owns [default: a quarter of a part, up to 1200]
     #[arg(long, value_name = "CHARACTERS", requires = "chunk_size")]
     overlap: Option<usize>,
     /// The most requests at once
@@ -62,7 +62,10 @@ impl Long {
         let client = setup.builder()?.max_concurrent_requests(self.jobs.get()).build()?;
         let (asker, trial) = (setup.asker()?, "text");
         // What would fail for every file is a fault of the command.
-        client.first_request(Parts::new(parser, trial, size, overlap)?.parser(), asker(trial)?)?;
+        let mut parts = Parts::new(parser, trial, size, overlap)?;
+        if let Some(part) = parts.next_part() {
+            client.first_request(parts.parser(), part.question(asker(trial)?))?;
+        }
         let extractor = Extractor::new(&client, parser).chunks(size, overlap).jobs(self.jobs);
         let extractor = self.results.iter().fold(extractor.question(asker), Extractor::results);
 
@@ -84,7 +87,8 @@ impl Long {
                 }?;
                 let is_heard = bar.suspend(|| output::send(&line))?;
                 if let (Some(page), Ok(extraction)) = (&page, &result) {
-                    page.write(&extraction.review_page(doubt.as_ref()))?;
+                    let review = extraction.review().doubt(doubt.as_ref());
+                    page.write_review(review, input, Some(setup.model_name()))?;
                 }
                 if !is_heard {
                     break;

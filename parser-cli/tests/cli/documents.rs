@@ -79,7 +79,29 @@ fn parse_and_a_plain_ask_write_the_page_too() {
     folder.run(&line(&server, "--html asked.html lease.txt"), "").json();
     let page = read(&folder, "parsed.html");
     assert_has(&page, ">Pets are al-\nlowed</a>. &lt;b&gt;");
-    assert_eq!(page, read(&folder, "asked.html"));
+    assert_has(&page, "<h1>Review of lease.txt</h1><small id=\"date\"");
+    let asked = read(&folder, "asked.html");
+    assert_has(&asked, "<h1>Review of lease.txt</h1><small id=\"model\">m</small>");
+    assert_eq!(page.split_once("<main>").unwrap().1, asked.split_once("<main>").unwrap().1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_page_is_replaced_whole_and_keeps_its_link_and_its_mode() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let (folder, parse) = (folder(), "parse --schema evidence.yaml --source lease.txt --html");
+    let path = |name| folder.command("").get_current_dir().unwrap().join(name);
+    folder.run(&format!("{parse} page.html"), r#"{"evidence": "Rent is due"}"#).json();
+    let old = read(&folder, "page.html");
+    fs::set_permissions(path("page.html"), fs::Permissions::from_mode(0o640)).unwrap();
+    fs::hard_link(path("page.html"), path("old.html")).unwrap();
+    symlink("page.html", path("link.html")).unwrap();
+    folder.run(&format!("{parse} link.html"), r#"{"evidence": "Pets are allowed"}"#).json();
+    // Not a byte of the old file was written over.
+    assert_eq!(read(&folder, "old.html"), old);
+    assert_has(&read(&folder, "page.html"), ">Pets are al-\nlowed</a>");
+    assert_eq!(fs::metadata(path("page.html")).unwrap().permissions().mode() & 0o777, 0o640);
 }
 
 #[test]
@@ -106,11 +128,13 @@ fn a_passage_that_stands_several_times_says_so() {
 
 #[test]
 fn what_cannot_work_is_refused_before_any_request() {
-    let (folder, server) = (folder(), Server::start([]));
+    let page = "<!doctype html>\n<html lang=\"en\">\n<p>The only copy";
+    let (folder, server) = (folder().with("lease.html", page), Server::start([]));
     for (flags, cause) in [
         ("--chunk-size 200 --overlap 190 lease.txt", "more than the overlap"),
         ("--chunk-size 200 --results lease.txt lease.txt", "line 1"),
         ("--html lease.txt short.txt", "is not a page"),
+        ("--html lease.html short.txt", "is not a page that replyform wrote"),
         ("--html absent/page.html short.txt", "folder does not exist"),
         ("lease.txt short.txt", "--chunk-size"),
         ("--chunk-size 200 --html page.html lease.txt short.txt", "cannot be used with"),

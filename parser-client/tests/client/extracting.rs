@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use replyform_client::{Client, Extractor, Request, ScriptedModel};
 use replyform_core::documents::Extraction;
-use replyform_core::{AskError, AskErrorKind, Finish, Parser, Reply, Usage};
+use replyform_core::{AskError, AskErrorKind, Finish, Parser, Reply, Role, Usage};
 use serde_json::{Value, json};
 
 type Span = (String, Range<usize>);
@@ -18,13 +18,15 @@ fn parser() -> Parser<Value> {
 }
 
 fn input(request: &Request) -> &str {
-    request.messages()[1].content()
+    let first_turn = request.messages().iter().take_while(|it| it.role() != Role::Assistant);
+    first_turn.last().unwrap().content()
 }
 
 /// Quotes each of `spans` that its part holds, unless `fault` has something else for that part.
 fn model(
     text: &str,
     spans: &[Span],
+    with_starts: bool,
     fault: impl Fn(&str) -> Option<Result<Reply<'static>, AskError>> + Send + Sync + 'static,
 ) -> ScriptedModel {
     let spans = Vec::from_iter(
@@ -32,8 +34,11 @@ fn model(
     );
     ScriptedModel::from_fn(move |request| {
         let held = spans.iter().filter(|(_, passage)| input(request).contains(passage));
-        let clauses =
-            Value::from_iter(held.map(|(label, it)| json!({"label": label, "passage": it})));
+        let clause = |(label, passage): &(String, String)| {
+            let item = json!({"label": label, "passage": passage});
+            if with_starts { json!({"item": item, "starts": passage}) } else { item }
+        };
+        let clauses = Value::from_iter(held.map(clause));
         let reply = Reply::new(json!({"clauses": clauses}).to_string()).usage(Usage::new(1, 1));
         fault(input(request)).unwrap_or(Ok(reply))
     })
@@ -65,18 +70,21 @@ fn spans(json: &Value, place: fn(&Value) -> &Value) -> Vec<Span> {
 /// Every span comes back once. With failures, those parts are reported, and only their spans are lost.
 fn check(text: &str, labelled: &[Span]) {
     for size in [2_000, 6_000, 25_000] {
-        let whole = run(&extractor(&model(text, labelled, |_| None), size), text);
-        assert_eq!(spans(&whole.value().unwrap()["clauses"], |it| &it["passage"]), labelled);
+        for with_starts in [true, false] {
+            let whole = run(&extractor(&model(text, labelled, with_starts, |_| None), size), text);
+            assert_eq!(spans(&whole.value().unwrap()["clauses"], |it| &it["passage"]), labelled);
+        }
 
         let fails = |part: &str| part.len().is_multiple_of(3);
-        let failing = model(text, labelled, move |part| {
+        let failing = model(text, labelled, false, move |part| {
             let fault = || [Ok("No.".into()), Err(AskError::new(AskErrorKind::Http, "down"))];
             fails(part).then(|| fault()[part.len() % 2].clone())
         });
         let partial = run(&extractor(&failing, size), text);
         let requests = failing.requests();
-        let mut asked =
-            Vec::from_iter(requests.iter().filter(|it| it.messages().len() == 2).map(input));
+        let is_first_turn =
+            |it: &&Request| it.messages().iter().all(|it| it.role() != Role::Assistant);
+        let mut asked = Vec::from_iter(requests.iter().filter(is_first_turn).map(input));
         let is_read =
             |(_, at): &&Span| asked.iter().any(|it| !fails(it) && it.contains(&text[at.clone()]));
         let read = Vec::from_iter(labelled.iter().filter(is_read).cloned());
@@ -127,7 +135,7 @@ fn a_resumed_run_pays_only_for_what_is_not_kept() {
     let cut =
         |part: &str| (part.len() > 5000).then(|| Ok(Reply::new("{").finish(Finish::Truncated)));
     let resumed = || {
-        let model = model(&text, &spans, cut);
+        let model = model(&text, &spans, true, cut);
         let extractor = extractor(&model, 6000).results(&path);
         let json = json!(run(&extractor, &text));
         assert_eq!(extractor.usage().output_tokens() == 0, model.requests().is_empty());
@@ -156,4 +164,33 @@ fn a_result_file_of_version_1_opens_and_a_newer_one_is_refused() {
     };
     assert_eq!(open(1), Ok(()));
     assert!(open(2).unwrap_err().to_string().contains("upgrade replyform"));
+}
+
+#[test]
+fn a_cut_that_leaves_a_part_unread_is_asked_about_again() {
+    let ((text, spans), folder) = (contract(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("parts.jsonl");
+    let capped =
+        model(&text, &spans, true, |_| Some(Ok(Reply::new("{").finish(Finish::Truncated))));
+    assert!(run(&extractor(&capped, 25_000).results(&path), &text).value().is_err());
+    let mended = model(&text, &spans, true, |_| None);
+    let resumed = run(&extractor(&mended, 25_000).results(&path), &text);
+    assert_eq!(resumed.value().unwrap()["clauses"].as_array().unwrap().len(), spans.len());
+}
+
+#[test]
+fn a_kept_line_that_leaves_its_part_unread_is_not_trusted_and_not_lost() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, none) = (folder.path().join("parts.jsonl"), r#"{"clauses": []}"#);
+    let asked = || {
+        let model = ScriptedModel::new([none]);
+        assert!(run(&extractor(&model, 2000).results(&path), "Short.").value().is_ok());
+        model.requests().len()
+    };
+    assert_eq!([asked(), asked()], [1, 0]);
+    // As the first release kept it.
+    let cut = fs::read_to_string(&path).unwrap().replace(r#""cut":false"#, r#""cut":true"#);
+    fs::write(&path, &cut).unwrap();
+    assert_eq!([asked(), asked()], [1, 0]);
+    assert!(fs::read_to_string(&path).unwrap().starts_with(&cut));
 }

@@ -2,58 +2,45 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::merge::{Merging, Said, has_looked, reason};
+use super::conflict::{Conflict, Unread};
+use super::merge::{Notes, Said, has_looked, merged, reason};
 use super::role::Role;
-use crate::base::text::{EXCERPT, printable};
+use super::stated::Stated;
 use crate::doubt::signals::weigh;
 use crate::outcome::quotes::{Quoted, Quotes};
+use crate::outcome::report::Account;
 use crate::parser::evidence::Evidence;
 use crate::{
     AskError, AskErrorKind, Doubt, Error, ErrorKind, Issue, IssueCode, Parser, Path, Place, Reply,
     Report, Source,
 };
 
+/// The most places of one passage that the JSON lists.
+const LISTED_PLACES: usize = 100;
+
 /// What the parts of a document state together, with all that keeps it from being one value.
 ///
-/// It serializes as `{"value", "quotes"}`, or as `{"error", "partial", "quotes", "conflicts", "unread"}`.
+/// It serializes as `{"value", "quotes", "starts"}`, or as
+/// `{"error", "partial", "quotes", "starts", "conflicts", "unread"}`, without `starts` if there are
+/// none. Only the first quote of a passage lists its further places; the others have `"more": true`.
 #[derive(Clone, Debug)]
 pub struct Extraction<T> {
-    pub(super) value: Result<(T, Box<Evidence>), Error>,
-    partial: Value,
-    pub(super) clean: Value,
-    pub(super) quotes: Quotes,
+    /// Its JSON and its quotes are there whether or not there is a value.
+    pub(super) report: Report<Result<T, Error>>,
+    pub(super) parser: Parser<IgnoredAny>,
+    pub(super) source: Source,
+    pub(super) starts: Vec<(Path, Range<usize>)>,
     conflicts: Vec<Conflict>,
     unread: Vec<Unread>,
-}
-
-/// A single value that parts state differently. It serializes as `{"path", "statements"}`.
-#[derive(Clone, Debug, Serialize)]
-pub struct Conflict {
-    pub(super) path: Path,
-    pub(super) statements: Vec<Statement>,
-}
-
-/// What one part states. It serializes as `{"value", "part", "evidence"}`.
-#[derive(Clone, Debug, Serialize)]
-pub struct Statement {
-    pub(super) value: Value,
-    #[serde(skip)]
-    pub(super) clean: Value,
-    pub(super) part: Range<usize>,
-    pub(super) evidence: Vec<Place>,
-}
-
-/// A part that gave no answer. It serializes as `{"start", "end", "error": {"kind", "message"}}`.
-#[derive(Clone, Debug)]
-pub struct Unread {
-    pub(super) range: Range<usize>,
-    pub(super) error: AskError,
+    is_any_read: bool,
+    partial: OnceLock<Value>,
 }
 
 impl<T: DeserializeOwned> Extraction<T> {
@@ -63,40 +50,32 @@ impl<T: DeserializeOwned> Extraction<T> {
         read: Said,
         mut unread: Vec<Unread>,
     ) -> Self {
-        let (mut conflicts, mut missing, mut further) = Default::default();
-        let merged = parser.plain.shape().map_or(super::Stated::NULL, |shape| {
-            let is_assessed = matches!(Role::of(shape, shape.root, true), Role::Assessed(_));
-            if is_assessed && read.iter().any(|(_, stated)| has_looked(stated)) {
-                unread.extend(read.iter().filter(|(_, it)| !has_looked(it)).map(|(range, it)| {
-                    let why = format!("the model could not look: {}", reason(it));
-                    Unread {
-                        range: range.clone(),
-                        error: AskError::new(AskErrorKind::InvalidOutput, why),
-                    }
-                }));
-                unread.sort_by_key(|unread| unread.range.start);
-            }
-            let mut merging = Merging {
-                shape,
-                source: &source,
-                conflicts: vec![],
-                missing: vec![],
-                further: vec![],
-            };
-            let merged = merging.required(shape.root, &Path::root(), true, read);
-            Merging { conflicts, missing, further, .. } = merging;
-            merged
-        });
-        let (clean, mut all) = (merged.clean(), Vec::new());
-        merged.quotes(&Path::root(), &mut all);
-        let value =
-            match obstacle(&source, &unread, &conflicts, &missing, parser.options.max_issues) {
-                Some(error) => Err(error),
-                None => whole(parser, &source, &clean, &all),
-            };
+        let is_any_read = !read.is_empty();
+        let (stated, notes) =
+            parser.plain.shape().map_or((Stated::NULL, Notes::default()), |shape| {
+                if matches!(Role::of(shape, shape.root, true), Role::Assessed(_)) {
+                    unread.extend(unassessed(&read));
+                    unread.sort_by_key(|unread| unread.range.start);
+                }
+                merged(shape, &source, read)
+            });
+        let (json, mut all) = (stated.clean(), Vec::new());
+        stated.quotes(&Path::root(), &mut all);
+        drop(stated);
+        let most = parser.options.max_issues;
+        let whole = match obstacle(&source, &unread, &notes, most) {
+            Some(error) => Err(error),
+            None => whole(parser, &source, &json, &all),
+        };
+        let Notes { conflicts, further, starts, .. } = notes;
         all.extend(further);
-        let (partial, quotes) = (merged.with_ranges(), Quotes { source, all });
-        Self { value, partial, clean, quotes, conflicts, unread }
+        let warnings = whole.as_ref().map(|it| it.warnings().iter().map(unplaced).collect());
+        let warnings: Vec<_> = warnings.unwrap_or_default();
+        let quotes = Some(Quotes { source: source.clone(), all });
+        let account = || Account { json, quotes, ..Account::default() };
+        let report = Report::new(whole.map(Report::into_value), most, account).warning(warnings);
+        let (parser, partial) = (parser.without_value(), OnceLock::new());
+        Self { report, parser, source, starts, conflicts, unread, is_any_read, partial }
     }
 }
 
@@ -108,7 +87,7 @@ impl<T> Extraction<T> {
     /// if there is a conflict, else [`Invalid`](ErrorKind::Invalid) if no part states a required
     /// value or the whole fails a check.
     pub fn value(&self) -> Result<&T, &Error> {
-        self.value.as_ref().map(|(value, _)| value)
+        self.report.value().as_ref()
     }
 
     /// The value, without the rest.
@@ -116,13 +95,27 @@ impl<T> Extraction<T> {
     /// # Errors
     /// The same as [`value`](Self::value).
     pub fn into_value(self) -> Result<T, Error> {
-        self.value.map(|(value, _)| value)
+        self.report.into_value()
     }
 
-    /// What the parts that were read agree on, with each quote as `{"text", "start", "end"}`.
-    /// A value that is in conflict, or required and missing, is null.
+    /// What the parts that were read agree on, as [clean JSON](Report::json). A value that is in
+    /// conflict, or required and missing, is null.
+    pub fn json(&self) -> &Value {
+        self.report.json()
+    }
+
+    /// The same as [`json`](Self::json), with each quote as `{"text", "start", "end"}`.
     pub fn partial(&self) -> &Value {
-        &self.partial
+        self.partial.get_or_init(|| {
+            let mut partial = self.json().clone();
+            for Quoted { path, text, range } in self.quoted() {
+                // Further evidence for a value comes after its own.
+                if let Some(quote @ Value::String(_)) = partial.pointer_mut(&path.to_pointer()) {
+                    *quote = json!({"text": text, "start": range.start, "end": range.end});
+                }
+            }
+            partial
+        })
     }
 
     /// The single values that parts state differently.
@@ -135,59 +128,59 @@ impl<T> Extraction<T> {
         &self.unread
     }
 
+    /// The path of each item of an outermost list, with the line or sentence at which it starts. The
+    /// path of a sum comes once for each of its amounts.
+    ///
+    /// Where those words stand more often than the model lists them, this is the first place that
+    /// the order of the list allows.
+    pub fn starts(&self) -> impl Iterator<Item = (&Path, Place)> {
+        self.starts.iter().map(|(path, range)| (path, self.source.place(range.clone())))
+    }
+
     /// The path of each quote, with its own place and then every other where its words stand. A
     /// path comes again for each further passage that another part gives for the same value.
     pub fn quotes(&self) -> impl Iterator<Item = (&Path, impl Iterator<Item = Place>)> {
-        self.quotes.places()
+        self.report.quotes()
     }
 
     /// What the parser's checks warned of, if there is a value.
     pub fn warnings(&self) -> &[Issue] {
-        self.value.as_ref().map_or(&[], |(_, evidence)| evidence.report.warnings())
+        self.report.warnings()
     }
 
-    /// Works out which fields to doubt, by the document and the warnings, if there is a value.
+    /// Works out which fields of the [JSON](Self::json) to doubt, by the document and the warnings.
+    /// There is none only if no part was read.
     pub fn doubt(&self) -> Option<Doubt> {
-        self.value.as_ref().ok().map(|(_, evidence)| weigh(evidence, &[]))
+        let reply = Reply::new("").source(self.source.text());
+        let evidence = || Evidence::new(&self.parser, &reply, &self.report.holding(IgnoredAny));
+        self.is_any_read.then(|| weigh(&evidence(), &[]))
+    }
+
+    pub(super) fn quoted(&self) -> &[Quoted] {
+        self.report.quoted().map_or(&[], |quotes| &quotes.all)
     }
 }
 
+/// The parts at which the model could not look, unless that is all of them, which is an answer.
+fn unassessed(read: &Said) -> Vec<Unread> {
+    let unable = read.iter().filter(|(_, it)| !has_looked(it)).map(|(part, it)| {
+        let why = format!("the model could not look: {}", reason(it));
+        Unread { range: part.seen.clone(), error: AskError::new(AskErrorKind::InvalidOutput, why) }
+    });
+    Some(Vec::from_iter(unable)).filter(|it| it.len() < read.len()).unwrap_or_default()
+}
+
 /// Why the combined answer cannot be a value, whatever it holds.
-fn obstacle(
-    source: &Source,
-    unread: &[Unread],
-    conflicts: &[Conflict],
-    missing: &[Path],
-    most: usize,
-) -> Option<Error> {
-    let kind = match (unread, conflicts, missing) {
+fn obstacle(source: &Source, unread: &[Unread], notes: &Notes, most: usize) -> Option<Error> {
+    let kind = match (unread, &notes.conflicts[..], &notes.faults[..]) {
         ([], [], []) => return None,
         ([], [], _) => ErrorKind::Invalid,
         ([], ..) => ErrorKind::Ambiguous,
         _ => ErrorKind::Incomplete,
     };
-    let issue = |code, path: &Path, message: &str| Issue::new(code, path.clone(), None, message);
-    let unread = unread.iter().map(|Unread { range, error }| {
-        let (Range { start, end }, place) = (range, source.place(range.clone()));
-        let message = format!("bytes {start} to {end}, from {place}, were not read: {error}");
-        issue(IssueCode::Reply, &Path::root(), &message)
-    });
-    let conflicts = conflicts.iter().map(|Conflict { path, statements }| {
-        let shown = statements.iter().take(8).map(|it| {
-            let place = it.evidence.first().map(|place| format!(" ({place})")).unwrap_or_default();
-            printable(&it.clean.to_string(), EXCERPT) + &place
-        });
-        issue(
-            IssueCode::Conflict,
-            path,
-            &format!("the parts differ: {}", Vec::from_iter(shown).join(", ")),
-        )
-    });
-    let missing = missing.iter().map(|path| {
-        let what = if *path == Path::root() { "an answer" } else { "it" };
-        issue(IssueCode::MissingField, path, &format!("no part that was read states {what}"))
-    });
-    let mut issues = unread.chain(conflicts).chain(missing);
+    let unread = unread.iter().map(|it| it.issue(source));
+    let mut issues =
+        unread.chain(notes.conflicts.iter().map(Conflict::issue)).chain(notes.faults.clone());
     Some(Error::of_issues(kind, issues.by_ref().take(most).collect(), issues.count()))
 }
 
@@ -197,7 +190,7 @@ fn whole<T: DeserializeOwned>(
     source: &Source,
     clean: &Value,
     quotes: &[Quoted],
-) -> Result<(T, Box<Evidence>), Error> {
+) -> Result<Report<T>, Error> {
     let (parser, text) = (parser.clone().strict(false).max_bytes(usize::MAX), clean.to_string());
     // The quotes were found in their parts, so the whole document need not be indexed for them.
     let passages = Source::new(String::from_iter(quotes.iter().flat_map(|it| [&it.text, "\n|\n"])));
@@ -219,74 +212,57 @@ fn whole<T: DeserializeOwned>(
         }
         parser.report_of(chooser, &answer, Vec::new(), None)
     };
-    let report = read().map_err(|error| {
-        // Their spans are in a text that the caller never sees.
-        let unplaced = |it: &Issue| Issue::new(it.code(), it.path().clone(), None, it.message());
+    read().map_err(|error| {
         let unlisted = error.unlisted();
         Error::of_issues(error.kind(), error.issues().iter().map(unplaced).collect(), unlisted)
-    })?;
-    let evidence = Evidence::new(&parser, &Reply::new("").source(source.text()), &report);
-    Ok((report.into_value(), Box::new(evidence)))
+    })
 }
 
-impl Conflict {
-    /// Where the value belongs in the answer.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// What each part states, in the document's order.
-    pub fn statements(&self) -> &[Statement] {
-        &self.statements
-    }
+/// Its span is in a text that the caller never sees.
+fn unplaced(issue: &Issue) -> Issue {
+    Issue::new(issue.code(), issue.path().clone(), None, issue.message())
 }
 
-impl Statement {
-    /// The value, with each quote as `{"text", "start", "end"}`.
-    pub fn value(&self) -> &Value {
-        &self.value
-    }
-
-    /// The bytes of the part.
-    pub fn part(&self) -> Range<usize> {
-        self.part.clone()
-    }
-
-    /// The place of each of its quotes. With no quote, where the part has its words, if it does.
-    pub fn evidence(&self) -> &[Place] {
-        &self.evidence
-    }
+#[derive(Serialize)]
+struct Start<'a> {
+    path: &'a Path,
+    #[serde(flatten)]
+    place: Place,
 }
 
-impl Unread {
-    /// The bytes of the part. Its neighbours may have read its two ends.
-    pub fn range(&self) -> Range<usize> {
-        self.range.clone()
-    }
-
-    /// Why it gave no answer.
-    pub fn error(&self) -> &AskError {
-        &self.error
-    }
-}
-
-impl Serialize for Unread {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let error = json!({"kind": self.error.kind(), "message": self.error.message()});
-        json!({"start": self.range.start, "end": self.range.end, "error": error})
-            .serialize(serializer)
-    }
+#[derive(Serialize)]
+struct Places<'a> {
+    path: &'a Path,
+    places: Vec<Place>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    more: bool,
 }
 
 impl<T> Serialize for Extraction<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
-        if let Err(error) = &self.value {
+        if let Err(error) = self.value() {
             map.serialize_entry("error", error)?;
         }
-        map.serialize_entry(if self.value.is_ok() { "value" } else { "partial" }, &self.partial)?;
-        map.serialize_entry("quotes", &self.quotes)?;
-        if self.value.is_err() {
+        map.serialize_entry(
+            if self.value().is_ok() { "value" } else { "partial" },
+            self.partial(),
+        )?;
+        let mut is_repeated = HashMap::new();
+        let quotes = self.quoted().iter().zip(self.quotes()).map(|(quote, (path, mut all))| {
+            if let Some(more) = is_repeated.get(&quote.text) {
+                return Places { path, places: all.take(1).collect(), more: *more };
+            }
+            let places = Vec::from_iter(all.by_ref().take(LISTED_PLACES));
+            is_repeated.insert(&quote.text, places.len() > 1);
+            Places { path, places, more: all.next().is_some() }
+        });
+        map.serialize_entry("quotes", &Vec::from_iter(quotes))?;
+        if !self.starts.is_empty() {
+            let starts = self.starts().map(|(path, place)| Start { path, place });
+            map.serialize_entry("starts", &Vec::from_iter(starts))?;
+        }
+        if self.value().is_err() {
             map.serialize_entry("conflicts", &self.conflicts)?;
             map.serialize_entry("unread", &self.unread)?;
         }

@@ -1,69 +1,91 @@
 //! One list from the lists of all parts: in the document's order, and each item once.
 
-use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
-use serde_json::Value;
+use super::split::Stretch;
+use super::stated::Item;
 
-use super::stated::Stated;
-
-struct Item {
-    stated: Stated,
-    evidence: Vec<Range<usize>>,
-    /// Where it goes in the list. An item that cannot be placed follows the one before it.
-    position: (usize, usize),
-    /// The number of each part that lists it.
-    parts: Vec<usize>,
-}
-
-/// `lists` has the start of each part, and its items.
-pub(super) fn joined(lists: Vec<(usize, Vec<Stated>)>, is_set: bool) -> Vec<Stated> {
-    let (mut alike, mut count) = (HashMap::<Value, Vec<Item>>::new(), 0);
-    for (part, (mut start, items)) in lists.into_iter().enumerate() {
-        for stated in items {
-            let evidence = stated.evidence();
-            start = evidence.iter().map(|range| range.start).min().unwrap_or(start);
-            count += 1;
-            let alike = alike.entry(stated.json(|_, _| Value::Null)).or_default();
-            alike.push(Item { stated, evidence, position: (start, count), parts: vec![part] });
+/// `lists` has each part's items, with the parts in order.
+pub(super) fn joined(mut lists: Vec<(Stretch, Vec<Item>)>, is_set: bool) -> Vec<Item> {
+    for at in 1..lists.len() {
+        if let [.., before, after] = &mut lists[..=at] {
+            settle_border(before, after);
         }
     }
-    let mut items = Vec::from_iter(alike.into_values().flat_map(once_each));
-    items.sort_by_key(|item| item.position);
+    if lists.iter().flat_map(|(_, items)| items).any(|item| item.is_plain) {
+        settle_plain(&mut lists);
+    }
+    let mut kept = Vec::new();
+    for (stretch, items) in lists {
+        // An item with no place follows the one before it.
+        let mut position = stretch.owned.start;
+        for item in items {
+            position = item.start.as_ref().map_or(position, |it| it.start);
+            kept.extend(item.is_owned.then_some((position, item)));
+        }
+    }
+    kept.sort_by_key(|(position, _)| *position);
     let mut seen = HashSet::new();
-    let items = items.into_iter().map(|item| item.stated);
-    items.filter(|item| !is_set || seen.insert(item.clean())).collect()
+    let items = kept.into_iter().map(|(_, item)| item);
+    items.filter(|item| !is_set || seen.insert(item.value.clean())).collect()
 }
 
-/// Of items that differ at most in their quotes, two from different parts are one if they stand at
-/// one place. A part's edge can cut a passage short, so a place within another is the same.
-fn once_each(mut items: Vec<Item>) -> Vec<Item> {
-    let length = |item: &Item| item.evidence.iter().map(Range::len).sum::<usize>();
-    items.sort_by_key(|item| (item.position.0, Reverse(length(item))));
-    let (mut done, mut near) = (Vec::new(), Vec::<Item>::new());
-    for item in items {
-        let is_past = |old: &mut Item| old.evidence.iter().all(|it| it.end <= item.position.0);
-        done.extend(near.extract_if(.., is_past));
-        // A part that lists one passage twice means two items, but may list two pieces of one.
-        let part = item.parts[0];
-        let others = near.iter_mut().filter(|old| match old.evidence == item.evidence {
-            true => !old.parts.contains(&part),
-            false => old.parts[0] != part,
-        });
-        match others
-            .filter(|old| covers(&old.evidence, &item.evidence))
-            .min_by_key(|old| length(old))
-        {
-            Some(same) => same.parts.extend(item.parts),
-            None => near.push(item),
+/// Two parts may start one item at different lines, such as its heading and its first sentence, with
+/// their border in between. Each then lists it once in the text that both see, and so it counts once.
+fn settle_border(
+    (first, before): &mut (Stretch, Vec<Item>),
+    (second, after): &mut (Stretch, Vec<Item>),
+) {
+    if first.owned.end != second.owned.start {
+        return;
+    }
+    let shared = second.seen.start.max(first.owned.start)..first.seen.end.min(second.owned.end);
+    let mut by_value = HashMap::<_, [Vec<&mut Item>; 2]>::new();
+    for (side, items) in [before, after].into_iter().enumerate() {
+        let is_shared =
+            |it: &&mut Item| it.start.as_ref().is_some_and(|it| shared.contains(&it.start));
+        for item in items.iter_mut().filter(is_shared) {
+            by_value.entry(item.value.clean()).or_default()[side].push(item);
         }
     }
-    done.extend(near);
-    done
+    for [mut ours, mut theirs] in by_value.into_values() {
+        if ours.iter().chain(&theirs).any(|it| it.is_plain || !it.is_certain) {
+            continue;
+        }
+        let starts =
+            |items: &[&mut Item]| HashSet::<_>::from_iter(items.iter().map(|it| it.start.clone()));
+        let agreed = &starts(&ours) & &starts(&theirs);
+        ours.retain(|it| !agreed.contains(&it.start));
+        theirs.retain(|it| !agreed.contains(&it.start));
+        if let ([one], [other]) = (&mut ours[..], &mut theirs[..])
+            && one.is_owned == other.is_owned
+        {
+            (one.is_owned, other.is_owned) = (true, false);
+        }
+    }
 }
 
-pub(super) fn covers(outer: &[Range<usize>], inner: &[Range<usize>]) -> bool {
-    let holds = |(a, b): (&Range<usize>, &Range<usize>)| a.start <= b.start && b.end <= a.end;
-    !inner.is_empty() && outer.len() == inner.len() && outer.iter().zip(inner).all(holds)
+/// A plain item's quote need not be at its start, so the owner of that place may not have seen the
+/// item. It is kept unless another part's item that is kept quotes the same text.
+fn settle_plain(lists: &mut [(Stretch, Vec<Item>)]) {
+    let mut quoted = Vec::new();
+    for (part, (_, items)) in lists.iter_mut().enumerate() {
+        for item in items.iter_mut().filter(|it| it.is_certain && (it.is_plain || it.is_owned)) {
+            let quote = item.value.passages().next().map(|(_, range)| range.clone());
+            quoted.extend(quote.map(|quote| (part, quote, item)));
+        }
+    }
+    quoted.sort_by_key(|(_, _, item)| (item.is_plain, !item.is_owned));
+    let longest = quoted.iter().map(|(_, quote, _)| quote.len()).max().unwrap_or_default();
+    let mut ends = BTreeMap::<(usize, usize), usize>::new();
+    for (part, Range { start, end }, item) in quoted {
+        let mut near = ends.range((start.saturating_sub(longest), 0)..(end, 0));
+        item.is_owned =
+            !item.is_plain || !near.any(|((_, other), to)| *other != part && *to > start);
+        if item.is_owned {
+            let to = ends.entry((start, part)).or_default();
+            *to = end.max(*to);
+        }
+    }
 }

@@ -5,72 +5,108 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::items::{covers, joined};
+use super::combine::{sum, winner};
+use super::conflict::Conflict;
+use super::items::joined;
 use super::role::{Role, takes_null};
-use super::stated::Stated;
-use super::{Conflict, Statement};
+use super::split::Stretch;
+use super::stated::{Item, Stated};
 use crate::base::json::same_json;
 use crate::outcome::quotes::Quoted;
 use crate::schema::shape::{Field, NodeId, Object, Shape};
-use crate::{Path, Source};
+use crate::{Issue, IssueCode, Path, Source};
 
-/// The range of each part that states a value, and what it states, in the document's order.
-pub(super) type Said = Vec<(Range<usize>, Stated)>;
+/// Each part that states a value, and what it states, in the document's order.
+pub(super) type Said = Vec<(Stretch, Stated)>;
 
-pub(super) struct Merging<'a> {
-    pub shape: &'a Shape,
-    pub source: &'a Source,
+/// What is found beside the value.
+#[derive(Default)]
+pub(super) struct Notes {
     pub conflicts: Vec<Conflict>,
-    /// The required values that no part states.
-    pub missing: Vec<Path>,
+    /// The required values that no part states, and the sums that no number holds.
+    pub faults: Vec<Issue>,
     /// Further evidence for a value, beyond the quote that it has room for.
     pub further: Vec<Quoted>,
+    /// Where each item starts, and each amount of a sum.
+    pub starts: Vec<(Path, Range<usize>)>,
+}
+
+struct Merging<'a> {
+    shape: &'a Shape,
+    source: &'a Source,
+    notes: Notes,
+}
+
+pub(super) fn merged(shape: &Shape, source: &Source, said: Said) -> (Stated, Notes) {
+    let mut merging = Merging { shape, source, notes: Notes::default() };
+    let (role, path) = (Role::of(shape, shape.root, true), Path::root());
+    let value = merging.value(role, shape.root, &path, said);
+    (merging.required(value, shape.root, &path), merging.notes)
 }
 
 impl Merging<'_> {
-    /// The value at `path`, which is null if it is in conflict or missing.
-    pub(super) fn required(
-        &mut self,
-        id: NodeId,
-        path: &Path,
-        is_root: bool,
-        said: Said,
-    ) -> Stated {
-        let merged = self.value(id, path, is_root, said);
+    /// A value that no part states is null, which is a fault unless its type takes that.
+    fn required(&mut self, merged: Option<Stated>, id: NodeId, path: &Path) -> Stated {
         if merged.is_none() && !takes_null(self.shape, id) {
-            self.missing.push(path.clone());
+            let what = if path.is_root() { "an answer" } else { "it" };
+            let message = format!("no part that was read states {what}");
+            self.notes.faults.push(Issue::new(
+                IssueCode::MissingField,
+                path.clone(),
+                None,
+                &message,
+            ));
         }
         merged.unwrap_or(Stated::NULL)
     }
 
-    fn value(&mut self, id: NodeId, path: &Path, is_root: bool, mut said: Said) -> Option<Stated> {
-        said.retain(|(_, stated)| !stated.is_null());
-        let role = Role::of(self.shape, id, is_root);
-        // Blank text gives way to any other.
-        let is_whole = matches!(role, Role::Single | Role::Claim(..));
-        if is_whole && said.iter().any(|(_, stated)| !stated.is_empty()) {
-            said.retain(|(_, stated)| !stated.is_empty());
-        }
+    /// There is none if no part states it. One that is in conflict is null.
+    fn value(&mut self, role: Role<'_>, id: NodeId, path: &Path, said: Said) -> Option<Stated> {
+        let said = stating(role, said);
         if said.is_empty() || takes_null(self.shape, id) && stands_for_none(role, &said) {
             return None;
         }
         Some(match role {
             Role::List(list) => {
-                let items = |(part, stated): (Range<usize>, _)| match stated {
-                    Stated::List(items) => (part.start, items),
-                    other => (part.start, vec![other]),
-                };
-                Stated::List(joined(said.into_iter().map(items).collect(), list.unique))
+                let items = joined(lists(said), list.unique);
+                let starts = (0..)
+                    .zip(&items)
+                    .filter_map(|(at, it)| Some((path.index(at), it.start.clone()?)));
+                self.notes.starts.extend(starts);
+                Stated::List(items.into_iter().map(|item| item.value).collect())
             }
+            Role::Sum => self.sum(id, path, joined(lists(said), false)),
             // A schema with no `type` lets other values stand for an object.
             _ if said.iter().any(|(_, it)| !matches!(it, Stated::Object(_))) => {
                 self.single(path, said)
             }
             Role::Group(object) => self.group(object, path, said),
             Role::Claim(object, quote) => self.claim(object, quote, path, said),
-            Role::Assessed(value) => self.assessed(value, path, is_root, said),
+            Role::Assessed(value) => self.assessed(value, path, said),
             Role::Single => self.single(path, said),
         })
+    }
+
+    fn field(&mut self, field: &Field, path: &Path, said: Said) -> Option<Stated> {
+        let role = Role::of_field(self.shape, field);
+        let mut said = stating(role, said);
+        if let Some(at) = winner(self.shape, field, said.iter().map(|(_, it)| it)) {
+            return Some(said.swap_remove(at).1);
+        }
+        let is_left_out = !field.required && stands_for_none(role, &said);
+        let merged = if is_left_out { None } else { self.value(role, field.node, path, said) };
+        if field.required { Some(self.required(merged, field.node, path)) } else { merged }
+    }
+
+    fn sum(&mut self, id: NodeId, path: &Path, amounts: Vec<Item>) -> Stated {
+        let starts = amounts.iter().filter_map(|it| Some((path.clone(), it.start.clone()?)));
+        self.notes.starts.extend(starts);
+        let total = sum(self.shape, id, amounts.iter().map(|it| it.value.clean()));
+        if total.is_none() {
+            let message = "its amounts cannot be added up exactly";
+            self.notes.faults.push(Issue::new(IssueCode::Range, path.clone(), None, message));
+        }
+        Stated::Plain(total.unwrap_or_default())
     }
 
     fn group(&mut self, object: &Object, path: &Path, said: Said) -> Stated {
@@ -85,13 +121,14 @@ impl Merging<'_> {
             }
         }
         let member = |key: String| {
-            let (said, field, path) = (by_key.remove(&key)?, object.field(&key), path.key(&key));
-            let id = field.map(|it| it.node).or(object.rest.values()).unwrap_or(NodeId::ANY);
-            let merged = match field {
-                Some(field) if field.required => self.required(id, &path, false, said),
-                Some(_) if stands_for_none(Role::of(self.shape, id, false), &said) => return None,
-                Some(_) => self.value(id, &path, false, said)?,
-                None => self.value(id, &path, false, said).unwrap_or(Stated::NULL),
+            let (said, path) = (by_key.remove(&key)?, path.key(&key));
+            let merged = match object.field(&key) {
+                Some(field) => self.field(field, &path, said)?,
+                None => {
+                    let id = object.rest.values().unwrap_or(NodeId::ANY);
+                    let role = Role::of(self.shape, id, false);
+                    self.value(role, id, &path, said).unwrap_or(Stated::NULL)
+                }
             };
             Some((key, merged))
         };
@@ -99,7 +136,18 @@ impl Merging<'_> {
     }
 
     /// Parts that agree on the values may each have their own evidence.
-    fn claim(&mut self, object: &Object, quote: &Field, path: &Path, said: Said) -> Stated {
+    fn claim(&mut self, object: &Object, quote: &Field, path: &Path, mut said: Said) -> Stated {
+        // The evidence must be for the value that a rule chooses.
+        for field in &object.fields {
+            let own =
+                |stated: &Stated| stated.get(&field.name).cloned().filter(|it| !it.is_empty());
+            let values = Vec::from_iter(said.iter().filter_map(|(_, it)| own(it)));
+            if let Some(at) = winner(self.shape, field, values.iter()) {
+                let chosen = values[at].clean();
+                said.retain(|(_, it)| own(it).is_some_and(|it| same_json(&it.clean(), &chosen)));
+                break;
+            }
+        }
         let (mut values, mut quotes) = (said.clone(), Vec::new());
         for (_, stated) in &mut values {
             let Stated::Object(members) = stated else { continue };
@@ -111,19 +159,21 @@ impl Merging<'_> {
                 }
             }
         }
-        let conflicts = self.conflicts.len();
+        let conflicts = self.notes.conflicts.len();
         let merged = self.group(object, path, values);
-        if self.conflicts.len() > conflicts {
-            self.conflicts.truncate(conflicts);
+        if self.notes.conflicts.len() > conflicts {
+            self.notes.conflicts.truncate(conflicts);
             return self.conflict(path, said);
         }
         let mut seen = HashSet::new();
-        self.further.extend(quotes.into_iter().filter(|it| seen.insert(it.range.clone())).skip(1));
+        self.notes
+            .further
+            .extend(quotes.into_iter().filter(|it| seen.insert(it.range.clone())).skip(1));
         merged
     }
 
     /// The parts that could look give the value, and all their reasons.
-    fn assessed(&mut self, id: NodeId, path: &Path, is_root: bool, mut said: Said) -> Stated {
+    fn assessed(&mut self, id: NodeId, path: &Path, mut said: Said) -> Stated {
         let looked = said.iter().any(|(_, stated)| has_looked(stated));
         said.retain(|(_, stated)| has_looked(stated) == looked);
         let mut seen = HashSet::new();
@@ -132,10 +182,14 @@ impl Merging<'_> {
         let values =
             said.iter().filter_map(|(part, it)| Some((part.clone(), it.get("value")?.clone())));
         let value = match looked {
-            true => self.required(id, &path.key("value"), is_root, values.collect()),
+            true => {
+                let (role, path) = (Role::of(self.shape, id, path.is_root()), path.key("value"));
+                let value = self.value(role, id, &path, values.collect());
+                self.required(value, id, &path)
+            }
             false => Stated::NULL,
         };
-        let plain = |json: Value| Stated::Plain(json, None);
+        let plain = |json: Value| Stated::Plain(json);
         let members = [
             ("reason", plain(reason.into())),
             ("assessed", plain(looked.into())),
@@ -154,33 +208,44 @@ impl Merging<'_> {
         let best = best.unwrap_or_default();
         let (json, range) = (said[best].1.clean(), quoted(&said[best].1));
         let agrees = |(_, other): &(_, Stated)| {
-            same_json(&json, &other.clean()) || covers(range.as_slice(), quoted(other).as_slice())
+            let ranges = range.as_ref().zip(quoted(other));
+            same_json(&json, &other.clean())
+                || ranges.is_some_and(|(all, it)| all.start <= it.start && it.end <= all.end)
         };
         if said.iter().all(agrees) { said.swap_remove(best).1 } else { self.conflict(path, said) }
     }
 
     fn conflict(&mut self, path: &Path, said: Said) -> Stated {
-        let statement = |(part, stated): (_, Stated)| Statement {
-            value: stated.with_ranges(),
-            clean: stated.clean(),
-            part,
-            evidence: stated.evidence().into_iter().map(|range| self.source.place(range)).collect(),
-        };
-        let mut statements = Vec::from_iter(said.into_iter().map(statement));
-        // What two parts read in their overlap is stated once.
-        statements.dedup_by(|a, b| {
-            !a.evidence.is_empty() && (&a.value, &a.evidence) == (&b.value, &b.evidence)
-        });
-        self.conflicts.push(Conflict { path: path.clone(), statements });
+        let said = said.into_iter().map(|(part, stated)| (part.seen, stated));
+        self.notes.conflicts.push(Conflict::new(path, self.source, said));
         Stated::NULL
     }
+}
+
+/// Without the parts that state nothing. Blank text gives way to any other.
+fn stating(role: Role<'_>, mut said: Said) -> Said {
+    said.retain(|(_, stated)| !stated.is_null());
+    let is_whole = matches!(role, Role::Single | Role::Claim(..));
+    if is_whole && said.iter().any(|(_, stated)| !stated.is_empty()) {
+        said.retain(|(_, stated)| !stated.is_empty());
+    }
+    said
+}
+
+fn lists(said: Said) -> Vec<(Stretch, Vec<Item>)> {
+    let list = |(part, stated)| match stated {
+        Stated::Items(items) => Some((part, items)),
+        _ => None,
+    };
+    said.into_iter().filter_map(list).collect()
 }
 
 /// Whether the parts give only the empty form that their schema asks of a part with nothing to
 /// state. A map's keys are statements, whatever their values.
 fn stands_for_none(role: Role<'_>, said: &Said) -> bool {
     said.iter().all(|(_, stated)| match (role, stated) {
-        (Role::List(list), Stated::List(items)) => items.is_empty() && list.length.min > 0,
+        (Role::List(list), Stated::Items(items)) => items.is_empty() && list.length.min > 0,
+        (Role::Sum, amounts) => amounts.is_empty(),
         (Role::Group(object), Stated::Object(members)) => {
             members.iter().all(|(key, it)| object.field(key).is_some() && it.is_empty())
         }
@@ -189,12 +254,12 @@ fn stands_for_none(role: Role<'_>, said: &Said) -> bool {
 }
 
 pub(super) fn has_looked(assessed: &Stated) -> bool {
-    matches!(assessed.get("assessed"), Some(Stated::Plain(Value::Bool(true), _)))
+    matches!(assessed.get("assessed"), Some(Stated::Plain(Value::Bool(true))))
 }
 
 pub(super) fn reason(assessed: &Stated) -> String {
     match assessed.get("reason") {
-        Some(Stated::Plain(Value::String(reason), _)) => reason.clone(),
+        Some(Stated::Plain(Value::String(reason))) => reason.clone(),
         _ => String::new(),
     }
 }

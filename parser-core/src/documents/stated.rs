@@ -1,58 +1,45 @@
-//! What one part's answer states, and where in the document each thing stands.
+//! What one part's answer states, and where in the document its items and quotes stand.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use super::{Part, placing};
 use crate::base::text::trim;
 use crate::outcome::quotes::Quoted;
-use crate::{Path, Report};
+use crate::{Path, Segment, Source};
 
 #[derive(Clone, Debug)]
 pub(super) enum Stated {
-    /// With the bytes at which the part has it word for word, if it does.
-    Plain(Value, Option<Range<usize>>),
+    Plain(Value),
     Quote(String, Range<usize>),
     List(Vec<Stated>),
+    /// A list to which every part adds.
+    Items(Vec<Item>),
     Object(Vec<(String, Stated)>),
 }
 
+#[derive(Clone, Debug)]
+pub(super) struct Item {
+    pub value: Stated,
+    /// There is none for a plain item with no quote.
+    pub start: Option<Range<usize>>,
+    /// Whether `start` is the only place that its words can mean.
+    pub is_certain: bool,
+    /// Whether the model gave no `starts`, so that `start` is a quote from somewhere in the item.
+    pub is_plain: bool,
+    pub is_owned: bool,
+}
+
 impl Stated {
-    pub(super) const NULL: Self = Self::Plain(Value::Null, None);
-
-    pub(super) fn of<T>(report: &Report<T>, part: &Part) -> Self {
-        let quotes = report.quoted().into_iter().flat_map(|quotes| &quotes.all);
-        let quotes = quotes.map(|quote| &quote.path).collect();
-        let mut stated = Self::new(report.json(), &Path::root(), &quotes);
-        let source = report.quoted().map_or_else(|| part.text().into(), |it| it.source.clone());
-        placing::place(&mut stated, source, part.range.start);
-        stated
-    }
-
-    fn new(json: &Value, path: &Path, quotes: &HashSet<&Path>) -> Self {
-        match json {
-            Value::String(text) if quotes.contains(path) => Self::Quote(text.clone(), 0..0),
-            Value::Array(items) => Self::List(
-                (0..).zip(items).map(|(at, it)| Self::new(it, &path.index(at), quotes)).collect(),
-            ),
-            Value::Object(members) => Self::Object(
-                members
-                    .iter()
-                    .map(|(key, it)| (key.clone(), Self::new(it, &path.key(key), quotes)))
-                    .collect(),
-            ),
-            _ => Self::Plain(json.clone(), None),
-        }
-    }
+    pub(super) const NULL: Self = Self::Plain(Value::Null);
 
     /// The JSON, with each quote as `quote` writes it.
-    pub(super) fn json(&self, quote: fn(&str, &Range<usize>) -> Value) -> Value {
+    fn json(&self, quote: fn(&str, &Range<usize>) -> Value) -> Value {
         match self {
-            Self::Plain(json, _) => json.clone(),
+            Self::Plain(json) => json.clone(),
             Self::Quote(text, range) => quote(text, range),
             Self::List(items) => items.iter().map(|item| item.json(quote)).collect(),
+            Self::Items(items) => items.iter().map(|item| item.value.json(quote)).collect(),
             Self::Object(members) => {
                 members.iter().map(|(key, it)| (key, it.json(quote))).collect()
             }
@@ -73,16 +60,17 @@ impl Stated {
     }
 
     pub(super) fn is_null(&self) -> bool {
-        matches!(self, Self::Plain(Value::Null, _))
+        matches!(self, Self::Plain(Value::Null))
     }
 
     /// Whether it holds nothing but nulls, blank text and lists with no items.
     pub(super) fn is_empty(&self) -> bool {
         match self {
-            Self::Plain(Value::String(text), _) => trim(text).is_empty(),
-            Self::Plain(json, _) => json.is_null(),
+            Self::Plain(Value::String(text)) => trim(text).is_empty(),
+            Self::Plain(json) => json.is_null(),
             Self::Quote(..) => false,
             Self::List(items) => items.is_empty(),
+            Self::Items(items) => items.is_empty(),
             Self::Object(members) => members.iter().all(|(_, it)| it.is_empty()),
         }
     }
@@ -96,43 +84,53 @@ impl Stated {
             Self::List(items) => {
                 (0..).zip(items).for_each(|(at, it)| it.quotes(&path.index(at), found))
             }
+            Self::Items(items) => {
+                (0..).zip(items).for_each(|(at, it)| it.value.quotes(&path.index(at), found))
+            }
             Self::Object(members) => {
                 members.iter().for_each(|(key, it)| it.quotes(&path.key(key), found))
             }
         }
     }
 
-    /// The range of each quote. With no quote, the one range that holds all its words that were found.
-    pub(super) fn evidence(&self) -> Vec<Range<usize>> {
-        let (mut quotes, mut words) = (Vec::new(), None::<Range<usize>>);
-        for leaf in self.leaves() {
-            match (leaf, &words) {
-                (Self::Quote(_, range), _) => quotes.push(range.clone()),
-                (Self::Plain(_, Some(new)), Some(old)) => {
-                    words = Some(old.start.min(new.start)..old.end.max(new.end));
-                }
-                (Self::Plain(_, first), None) => words.clone_from(first),
-                _ => {}
-            }
-        }
-        if quotes.is_empty() { Vec::from_iter(words) } else { quotes }
-    }
-
-    fn leaves(&self) -> Vec<&Self> {
+    pub(super) fn leaves(&self) -> Vec<&Self> {
         match self {
             Self::List(items) => items.iter().flat_map(Self::leaves).collect(),
+            Self::Items(items) => items.iter().flat_map(|it| it.value.leaves()).collect(),
             Self::Object(members) => members.iter().flat_map(|(_, it)| it.leaves()).collect(),
             leaf => vec![leaf],
         }
     }
 
-    pub(super) fn leaves_mut(&mut self) -> Vec<&mut Self> {
+    /// The text and the range of each quote.
+    pub(super) fn passages(&self) -> impl Iterator<Item = (&str, &Range<usize>)> {
+        self.leaves().into_iter().filter_map(|leaf| match leaf {
+            Self::Quote(text, range) => Some((text.as_str(), range)),
+            _ => None,
+        })
+    }
+
+    /// Each place where `source` has this text or number, in order.
+    pub(super) fn places_in(&self, source: &Source) -> Vec<Range<usize>> {
         match self {
-            Self::List(items) => items.iter_mut().flat_map(Self::leaves_mut).collect(),
-            Self::Object(members) => {
-                members.iter_mut().flat_map(|(_, it)| it.leaves_mut()).collect()
+            Self::Plain(Value::Number(number)) => source.figures(&number.to_string()),
+            Self::Quote(text, _) | Self::Plain(Value::String(text)) => {
+                let found = Vec::from_iter(source.find(text));
+                // A decimal is text in clean JSON.
+                if found.is_empty() { source.figures(text) } else { found }
             }
-            leaf => vec![leaf],
+            _ => Vec::new(),
         }
+    }
+
+    /// The items of the list at `path`.
+    pub(super) fn items_at(&mut self, path: &Path) -> Option<&mut Vec<Item>> {
+        let found = path.segments().try_fold(self, |outer, segment| match (outer, segment) {
+            (Self::Object(members), Segment::Key(name)) => {
+                members.iter_mut().find(|(key, _)| key == name).map(|(_, member)| member)
+            }
+            _ => None,
+        });
+        if let Self::Items(items) = found? { Some(items) } else { None }
     }
 }

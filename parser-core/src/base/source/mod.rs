@@ -5,6 +5,8 @@
 
 mod closest;
 mod cut;
+#[cfg(feature = "documents")]
+mod figures;
 mod gap;
 mod index;
 mod words;
@@ -106,7 +108,12 @@ impl Source {
     /// Whether a passage that starts or ends at the byte `at` would change a word or a number.
     #[cfg(feature = "documents")]
     pub(crate) fn is_cut_at(&self, at: usize) -> bool {
-        cut::splits(self.text(), at)
+        // Only so far is looked at, or every place in a long run of white space would cost its length.
+        const REACH: usize = 64;
+        let (before, after) = self.text().split_at(at);
+        let start = before.char_indices().nth_back(REACH).map_or(0, |(start, _)| start);
+        let end = after.char_indices().nth(REACH).map_or(after.len(), |(end, _)| end);
+        cut::splits(&self.text()[start..at + end], at - start)
     }
 
     fn words(&self) -> &Words {

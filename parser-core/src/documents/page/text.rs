@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::Escaped;
 use crate::Source;
+use crate::base::text::escape_html;
 
 /// A passage that a field links to.
 pub(super) struct Mark {
@@ -24,7 +24,7 @@ pub(super) fn write(source: &Source, marks: &[Mark]) -> String {
     for (at, start) in edges.iter().copied().enumerate() {
         let end = edges.get(at + 1).copied().unwrap_or(start);
         let (text, starting) =
-            (Pages(source, start..end), waiting.partition_point(|(_, it)| it.range.start == start));
+            (shown(source, start..end), waiting.partition_point(|(_, it)| it.range.start == start));
         let link = |(number, mark): &(usize, &Mark), is_first: bool| {
             let Mark { range, class } = mark;
             let own = if is_first {
@@ -44,26 +44,26 @@ pub(super) fn write(source: &Source, marks: &[Mark]) -> String {
         while open.pop_if(|(_, mark): &mut (usize, &Mark)| mark.range.end <= start).is_some() {}
         html += &match open.last() {
             Some(mark) => format!("{}>{text}</a>", link(mark, holder.is_some())),
-            None => text.to_string(),
+            None => text,
         };
     }
     html
 }
 
-/// A stretch of the source, with a rule where each page starts.
-struct Pages<'a>(&'a Source, Range<usize>);
-
-impl std::fmt::Display for Pages<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (Self(source, range), mut end) = (self, self.1.start);
-        for page in source.text()[range.clone()].split_inclusive('\x0c') {
-            end += page.len();
-            match page.strip_suffix('\x0c').zip(source.place(end..end).page()) {
-                Some((text, _)) if end == source.text().len() => write!(f, "{}", Escaped(text))?,
-                Some((text, next)) => write!(f, "{}<i data-page=\"{next}\"></i>", Escaped(text))?,
-                None => write!(f, "{}", Escaped(page))?,
-            }
+/// A stretch of the source. A form feed becomes a rule and a NUL a sign, each in an element by which
+/// the script can restore it. A browser would change a bare carriage return.
+fn shown(source: &Source, range: Range<usize>) -> String {
+    let (mut html, mut end) = (String::new(), range.start);
+    for piece in source.text()[range].split_inclusive(['\x0c', '\0']) {
+        end += piece.len();
+        html += &escape_html(piece.trim_end_matches(['\x0c', '\0'])).replace('\r', "&#13;");
+        let page = source.place(end..end).page().filter(|_| end < source.text().len());
+        match (piece.chars().next_back(), page) {
+            (Some('\x0c'), Some(page)) => html += &format!("<i data-page=\"{page}\"></i>"),
+            (Some('\x0c'), None) => html += "<i></i>",
+            (Some('\0'), _) => html += "<s></s>",
+            _ => {}
         }
-        Ok(())
     }
+    html
 }
