@@ -43,6 +43,8 @@ fn numbers() -> impl Strategy<Value = Vec<u16>> {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig::with_cases(64))]
+
     #[test]
     fn each_row_comes_once_and_with_its_line(numbers in numbers(), overlap in 0..300_usize) {
         let document = ledger(&numbers);

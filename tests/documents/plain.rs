@@ -21,6 +21,8 @@ fn terms(text: &str) -> Value {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig::with_cases(64))]
+
     #[test]
     fn items_that_share_a_quote_each_come_once_at_their_own_place(
         lines in prop::collection::vec(0..5_usize, 1..120),

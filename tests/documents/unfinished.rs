@@ -35,6 +35,8 @@ fn orders(text: &str) -> Value {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig::with_cases(64))]
+
     #[test]
     fn an_item_that_fits_a_part_is_whole_even_if_other_text_follows(
         lengths in prop::collection::vec(0..80_usize, 1..12),

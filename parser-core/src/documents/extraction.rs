@@ -129,7 +129,7 @@ impl<T> Extraction<T> {
     }
 
     /// The path of each item of an outermost list, with the line or sentence at which it starts. The
-    /// path of a sum comes once for each of its amounts.
+    /// path of a sum comes once for each of its amounts. An item that came without `starts` has none.
     ///
     /// Where those words stand more often than the model lists them, this is the first place that
     /// the order of the list allows.

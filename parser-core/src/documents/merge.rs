@@ -71,7 +71,7 @@ impl Merging<'_> {
                 let items = joined(lists(said), list.unique);
                 let starts = (0..)
                     .zip(&items)
-                    .filter_map(|(at, it)| Some((path.index(at), it.start.clone()?)));
+                    .filter_map(|(at, it)| Some((path.index(at), it.stated_start()?)));
                 self.notes.starts.extend(starts);
                 Stated::List(items.into_iter().map(|item| item.value).collect())
             }
@@ -99,7 +99,7 @@ impl Merging<'_> {
     }
 
     fn sum(&mut self, id: NodeId, path: &Path, amounts: Vec<Item>) -> Stated {
-        let starts = amounts.iter().filter_map(|it| Some((path.clone(), it.start.clone()?)));
+        let starts = amounts.iter().filter_map(|it| Some((path.clone(), it.stated_start()?)));
         self.notes.starts.extend(starts);
         let total = sum(self.shape, id, amounts.iter().map(|it| it.value.clean()));
         if total.is_none() {

@@ -59,7 +59,7 @@ pub(super) fn parts(source: &Source, size: usize, overlap: usize) -> Result<Vec<
         }
         let border = border(text, &cuts, from, end.chars - overlap);
         parts.push(Stretch { seen: start.byte..end.byte, owned: from..cuts[border].byte });
-        (start, from) = (lead(text, &cuts, border), cuts[border].byte);
+        (start, from) = (lead(source, &cuts, border), cuts[border].byte);
     }
 }
 
@@ -72,7 +72,7 @@ pub(super) fn halves(source: &Source, whole: &Stretch, overlap: usize) -> Option
     let end = cuts[last_cut(&cuts, overlap + new * 5 / 8)];
     let border = border(text, &cuts, owned.start, end.chars - overlap);
     let middle = Some(cuts[border].byte).filter(|it| owned.start < *it && *it < owned.end)?;
-    let start = lead(text, &cuts, border).byte;
+    let start = lead(source, &cuts, border).byte;
     Some([
         Stretch { seen: seen.start..end.byte, owned: owned.start..middle },
         Stretch { seen: start..seen.end, owned: middle..owned.end },
@@ -96,7 +96,11 @@ pub(super) fn end_near(source: &Source, range: Range<usize>) -> usize {
     let boundary = |at: usize| (0..=at).rfind(|at| text.is_char_boundary(*at)).unwrap_or_default();
     let (from, end) = (boundary(range.end - range.len() / 16), boundary(range.end));
     let tail = &text[from..end];
-    let after = |mark: &str| tail.rfind(mark).map(|at| from + at + mark.len());
+    let after = |mark: &str| {
+        tail.rmatch_indices(mark)
+            .map(|(at, _)| from + at + mark.len())
+            .find(|at| !source.is_cut_at(*at))
+    };
     let words = tail.char_indices().rev().take(LONGEST_WORD).map(|(at, _)| from + at);
     let word = || words.into_iter().find(|at| !source.is_cut_at(*at));
     after("\n").or_else(|| after(". ")).or_else(word).unwrap_or(end)
@@ -120,12 +124,13 @@ fn border(text: &str, cuts: &[Cut], from: usize, most_chars: usize) -> usize {
 
 /// Where a part starts that owns the text from the cut `border`: at a line or a sentence in the piece
 /// before that, or else where the piece does.
-fn lead(text: &str, cuts: &[Cut], border: usize) -> Cut {
-    let since = |cut: Cut| text[cut.byte..cuts[border].byte].trim_end();
+fn lead(source: &Source, cuts: &[Cut], border: usize) -> Cut {
+    let since = |cut: Cut| source.text()[cut.byte..cuts[border].byte].trim_end();
     let back = if since(cuts[border - 1]).is_empty() { 2 } else { 1 };
     let before = cuts[border.saturating_sub(back)];
     let between = since(before);
-    let is_early = |at: &usize| at + LEAD.min(between.len() / 2) < between.len();
+    let least = LEAD.min(between.len() / 2);
+    let is_early = |at: &usize| at + least < between.len() && !source.is_cut_at(before.byte + at);
     let after =
         |mark: &str| between.rmatch_indices(mark).map(|(at, _)| at + mark.len()).find(is_early);
     let at = after("\n").or_else(|| after(". ")).unwrap_or_default();

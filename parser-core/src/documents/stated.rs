@@ -30,6 +30,13 @@ pub(super) struct Item {
     pub is_owned: bool,
 }
 
+impl Item {
+    /// Where the model said that it starts.
+    pub(super) fn stated_start(&self) -> Option<Range<usize>> {
+        self.start.clone().filter(|_| !self.is_plain)
+    }
+}
+
 impl Stated {
     pub(super) const NULL: Self = Self::Plain(Value::Null);
 
