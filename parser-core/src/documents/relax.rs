@@ -102,7 +102,7 @@ impl Relaxing<'_> {
         self.inside(schema, id, is_root);
         match Role::of(self.shape, id, is_root) {
             // A part with nothing to state gives the empty form, so it needs no other way out.
-            Role::List(_) | Role::Group(_) if !is_root => forced(schema),
+            Role::List(_) | Role::Group(_) if !is_root => mark(schema, marker::COMPOSED),
             Role::List(_) | Role::Group(_) => {}
             Role::Assessed(_) if is_root => {}
             _ => self.or_null(schema, id),
@@ -123,7 +123,7 @@ impl Relaxing<'_> {
                 self.has_starts = true;
                 take(schema, &OF_THE_SUM);
                 around(schema, |amount| json!({"type": "array", "items": placed(amount)}));
-                forced(schema);
+                mark(schema, marker::COMPOSED);
                 "Do not add up: list each amount that counts towards it."
             }
             Combine::Sum => "Give the sum for this part.",
@@ -225,8 +225,9 @@ impl Relaxing<'_> {
 /// `item` with the place where it starts. Small models place more items when that comes second.
 fn placed(mut item: Value) -> Value {
     let mut starts = json!({"type": "string", "description": STARTS_NOTE, marker::KEYWORD: {marker::QUOTE: true}});
-    forced(&mut item);
-    forced(&mut starts);
+    // The item as a whole cannot be "not stated", though its fields can.
+    mark(&mut item, marker::COMPOSED);
+    mark(&mut starts, marker::FORCED);
     json!({
         "type": "object",
         "properties": {ITEM: item, STARTS: starts},
@@ -235,11 +236,11 @@ fn placed(mut item: Value) -> Value {
     })
 }
 
-fn forced(schema: &mut Value) {
+fn mark(schema: &mut Value, name: &str) {
     if *schema == true {
         *schema = json!({});
     }
-    schema.as_object_mut().into_iter().for_each(|it| marker::set(it, marker::FORCED, true));
+    schema.as_object_mut().into_iter().for_each(|it| marker::set(it, name, true));
 }
 
 /// Replaces a property's schema by what `wrap` makes of it. Its description and aliases stay outside.
