@@ -37,6 +37,7 @@ pages! {
     providers: "docs/providers.md",
     questions: "docs/questions.md",
     reading_rules: "docs/reading-rules.md",
+    review: "docs/review.md",
     streaming: "docs/streaming.md",
     tools: "docs/tools.md",
     types: "docs/types.md",

@@ -77,7 +77,12 @@ pub(crate) fn run(args: Args) -> Outcome {
             Some(doubt) => output::print_json(&Doubted { value: answer.json().clone(), doubt }),
             None => output::print_json(answer.value()),
         }?;
-        page.map_or(Ok(()), |page| page.write(&answer.review_page(&document)))?;
+        if let Some(page) = page {
+            let (doubt, file) = (answer.doubt(), args.source.as_deref().map(Input::file));
+            let review = answer.report().review(&document).parser(&parser).doubt(doubt.as_ref());
+            let model = Some(args.setup.model_name());
+            page.write_review(review, file.as_ref().unwrap_or(&args.input), model)?;
+        }
         return Ok(Exit::Done);
     }
     // clap lets only `--tools` go without a schema.

@@ -15,7 +15,7 @@ use crate::exit::{Exit, Failure};
 pub(super) struct Model {
     /// The provider is openai-chat, openai-responses, anthropic or gemini
     #[arg(long, value_name = "PROVIDER/NAME", value_parser = provider_and_name)]
-    model: (Provider, String),
+    pub(super) model: (Provider, String),
     /// Another server that speaks the provider's API. It gets no key without --api-key-env
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,

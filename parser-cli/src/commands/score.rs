@@ -1,16 +1,13 @@
 //! `score`: a flow on many payloads whose results are known.
 
-use std::fmt::Display;
-use std::fs::{self, File};
-use std::io::Read;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use replyform::ErrorKind;
 use replyform::eval::Score;
 
 use crate::exit::{Exit, Failure, Outcome};
 use crate::flow::{FlowFolder, block_on};
+use crate::page::PageFile;
 use crate::{diagnostic, output, progress};
 
 /// Run a flow on cases with expected results, and report its accuracy
@@ -47,8 +44,6 @@ pub(super) struct Scoring {
     report: Option<PathBuf>,
 }
 
-const PAGE_START: &[u8] = b"<!doctype html>";
-
 const HELP: &str = r#"Example:
   replyform score support-triage cases.jsonl --min 0.9
 
@@ -71,23 +66,9 @@ pub(crate) fn run(args: Args) -> Outcome {
 }
 
 impl Scoring {
-    /// Refuses a report that would have no folder, or replace anything but a page, such as the
-    /// cases. It is called before the run too, so that no model is paid in vain.
-    pub(super) fn check_report(&self) -> Result<(), Failure> {
-        let Some(path) = &self.report else { return Ok(()) };
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        if path.is_dir() || folder.is_some_and(|folder| !folder.is_dir()) {
-            return Err(unwritable(path, "name a file in a folder that exists"));
-        }
-        let mut start = Vec::new();
-        if path.is_file() {
-            let read = |file: File| file.take(PAGE_START.len() as u64).read_to_end(&mut start);
-            File::open(path).and_then(read).map_err(|error| unwritable(path, error))?;
-        }
-        if start.is_empty() || start == PAGE_START {
-            return Ok(());
-        }
-        Err(unwritable(path, "it holds something other than a report; name another file"))
+    /// Called before the run, so that no model is paid in vain.
+    pub(super) fn check_report(&self) -> Result<Option<PageFile<'_>>, Failure> {
+        PageFile::new(self.report.as_deref())
     }
 
     /// Writes the report, and holds the score against the bars.
@@ -100,9 +81,8 @@ impl Scoring {
                 output::tell(&diagnostic::note(&format!("the first `{code}`{step}: {message}")));
             }
         }
-        self.check_report()?;
-        if let Some(path) = &self.report {
-            fs::write(path, page()).map_err(|error| unwritable(path, error))?;
+        if let Some(file) = self.check_report()? {
+            file.write(&page())?;
         }
         if score.other_failures() == 1.0 {
             let why = "no case could be run, so nothing was measured";
@@ -124,11 +104,6 @@ impl Scoring {
             )),
         }
     }
-}
-
-fn unwritable(path: &Path, cause: impl Display) -> Failure {
-    let why = format!("{}: cannot be written: {cause}", path.display());
-    Failure::new(Exit::Unusable, ErrorKind::Input, why)
 }
 
 pub(super) fn share(text: &str) -> Result<f64, &'static str> {

@@ -62,6 +62,10 @@ impl Setup {
         })
     }
 
+    pub(super) fn model_name(&self) -> &str {
+        &self.model.model.1
+    }
+
     pub(super) fn client(&self) -> Result<Client, Failure> {
         Ok(self.builder()?.build()?)
     }

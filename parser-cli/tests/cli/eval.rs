@@ -59,9 +59,9 @@ fn a_report_replaces_only_a_report_and_is_refused_before_any_request() {
     let (folder, server) = (folder(), Server::start((0..8).map(|_| Response::Says(REPLY))));
     let run = |report| folder.run(&line(&server, &format!("--report {report}")), "");
     for (report, cause) in [
-        ("cases.jsonl", "other than a report"),
-        ("invoice.yaml", "other than a report"),
-        ("nowhere/r.html", "a folder that exists"),
+        ("cases.jsonl", "is not a page"),
+        ("invoice.yaml", "is not a page"),
+        ("nowhere/r.html", "folder"),
     ] {
         let ran = run(report);
         assert_eq!((ran.code, server.requests().len()), (2, 0));

@@ -14,6 +14,8 @@ use crate::{Dialect, Error};
 pub(crate) struct Compiled {
     pub schema: Value,
     pub usable: Result<(Shape, Target), Error>,
+    /// What is read where a reply does not fit this.
+    pub second_form: Option<Arc<Self>>,
     instructions: OnceLock<String>,
     dialects: [OnceLock<Arc<Self>>; Dialect::ALL.len()],
 }
@@ -31,7 +33,13 @@ impl Compiled {
             let wanted = Target::of(&shape, &schema);
             (shape, wanted)
         });
-        Self { schema, usable, instructions: OnceLock::new(), dialects: Default::default() }
+        Self {
+            schema,
+            usable,
+            second_form: None,
+            instructions: OnceLock::new(),
+            dialects: Default::default(),
+        }
     }
 
     /// This in `dialect`, worked out once. It is unusable if the dialect cannot take the shape.

@@ -9,6 +9,7 @@ mod field_list;
 mod labels;
 mod native_calls;
 mod reading;
+mod second_form;
 pub(crate) mod stream;
 pub(crate) mod structured;
 

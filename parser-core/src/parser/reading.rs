@@ -13,7 +13,8 @@ impl<T: DeserializeOwned> Parser<T> {
     /// # Errors
     /// Whenever a value would be a guess. [`Error::kind`] says why.
     pub fn parse<'a>(&self, reply: impl Into<Reply<'a>>) -> Result<T, Error> {
-        self.read(&reply.into(), |value, chooser| self.checked(value, chooser))
+        let reply = reply.into();
+        self.in_either_form(|it| it.read(&reply, |value, chooser| it.checked(value, chooser)))
     }
 
     /// As [`parse`](Self::parse), and also gives the clean JSON, the warnings and every repair.
@@ -21,7 +22,8 @@ impl<T: DeserializeOwned> Parser<T> {
     /// # Errors
     /// The same as [`parse`](Self::parse).
     pub fn report<'a>(&self, reply: impl Into<Reply<'a>>) -> Result<Report<T>, Error> {
-        self.read(&reply.into(), |value, chooser| self.reported(value, chooser))
+        let reply = reply.into();
+        self.in_either_form(|it| it.read(&reply, |value, chooser| it.reported(value, chooser)))
     }
 
     /// Gives `finish` the value, not yet checked, and what chose it.

@@ -13,8 +13,9 @@ pub(super) fn run(args: &Args, parser: &Parser<Value>, source: Option<&str>) -> 
     if args.explain || page.is_some() {
         let report = explained(args, reply.text(), report(parser, &reply, source))?;
         output::print_json(report.value())?;
-        if let Some((page, source)) = page.zip(source) {
-            page.write(&report.review_page(source, None))?;
+        if let (Some(page), Some(source), Some(file)) = (page, source, &args.source) {
+            let file = crate::input::Input::file(file);
+            page.write_review(report.review(source).parser(parser), &file, None)?;
         }
     } else {
         // A report holds the value twice.
