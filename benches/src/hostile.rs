@@ -47,6 +47,10 @@ pub fn all() -> Vec<Hostile> {
         case("1 MB of statements after the answer", &note, &|scale| {
             r#"{"note": "done"} "#.to_owned() + &"note: 'done', and ".repeat(55_556 * scale)
         }),
+        case("1 MB of cues and sums after the answer", &note, &|scale| {
+            r#"{"note": "7"} "#.to_owned()
+                + &"it should be 3 + 4 = 7, my note 7 ".repeat(29_412 * scale)
+        }),
         case("1 MB of marks", &json!({"type": "integer"}), &|scale| {
             "Verdict: 4\n\\boxed{4} [[4]] ".repeat(37_037 * scale)
         }),

@@ -1,32 +1,37 @@
-//! Prints every timing as Markdown tables. Name sections to run only those:
-//! `speed`, `notations`, `scaling`, `limits`, `doubt`, `documents`, `streaming`, `setup`, `prompts`.
+//! Prints every timing as Markdown tables. Name sections to run only those.
+//!
+//! With `--no-default-features`, the peers are not built and their sections are left out.
 
-mod baml;
-mod contenders;
-mod notations;
-mod prompts;
+#[cfg(feature = "peers")]
+mod peers;
+mod replies;
 mod scaling;
-mod speed;
-mod streaming;
 
 fn main() {
-    let sections: [(&str, fn()); 9] = [
-        ("speed", speed::compare),
-        ("notations", notations::compare),
+    let sections: &[(&str, fn())] = &[
+        ("speed", replies::framed),
+        ("reports", replies::reports),
+        ("logged", replies::logged),
+        ("setup", replies::setup),
         ("scaling", scaling::workloads),
         ("limits", scaling::hostile),
         ("doubt", scaling::doubt),
         ("documents", scaling::documents),
-        ("streaming", streaming::compare),
-        ("setup", speed::setup),
-        ("prompts", prompts::count),
+        #[cfg(feature = "peers")]
+        ("peers", peers::speed::compare),
+        #[cfg(feature = "peers")]
+        ("notations", peers::notations::compare),
+        #[cfg(feature = "peers")]
+        ("streaming", peers::streaming::compare),
+        #[cfg(feature = "peers")]
+        ("prompts", peers::prompts::count),
     ];
     let named: Vec<String> = std::env::args().skip(1).collect();
     if let Some(unknown) = named.iter().find(|name| sections.iter().all(|(known, _)| known != name))
     {
         eprintln!(
             "no section is called {unknown:?}; there are {:?}",
-            sections.map(|(name, _)| name)
+            Vec::from_iter(sections.iter().map(|(name, _)| name))
         );
         std::process::exit(2);
     }

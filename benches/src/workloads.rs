@@ -13,7 +13,7 @@ pub struct Invoice {
     paid: bool,
     items: Vec<Line>,
     #[structured(range(min = 0.0))]
-    total: f64,
+    pub total: f64,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize, Structured)]

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
 use replyform::{Assessed, ErrorKind, IssueCode, Parser, RepairKind, Report, Structured};
-use replyform_fuzz::{parse_and_stream, with_finish};
+use replyform_fuzz::{may_have_path, parse_and_stream, with_finish};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -18,14 +18,14 @@ struct Order {
     name: String,
     count: Option<u8>,
     #[serde(default)]
-    parts: Vec<Part>,
+    parts: Vec<Component>,
 }
 
 #[derive(Debug, PartialEq, Deserialize, Structured)]
 #[serde(tag = "type", rename_all = "lowercase")]
-enum Part {
+enum Component {
     Bolt { size: f64 },
-    Kit { parts: Vec<Part> },
+    Kit { parts: Vec<Component> },
 }
 
 static SHAPES: LazyLock<Vec<Parser<Value>>> = LazyLock::new(|| {
@@ -35,6 +35,11 @@ static SHAPES: LazyLock<Vec<Parser<Value>>> = LazyLock::new(|| {
         json!({"enum": ["bolt", "kit", null]}),
         json!({"type": "object", "properties": {"count": {"type": "integer"}}}),
         json!({"type": "object", "properties": {"parts": {"type": "array"}}, "required": ["parts"]}),
+        json!({"type": "integer", "maximum": 10}),
+        json!({"anyOf": [
+            {"type": "object", "properties": {"count": {"type": "number"}}, "required": ["count"]},
+            {"type": "object", "properties": {"name": {"enum": ["A", "B"]}, "paid": {"type": "boolean"}}, "required": ["name"]}
+        ]}),
         json!({"type": "array", "items": {"type": "string"}, "maxItems": 3}),
         json!({"anyOf": [
             {"type": "integer"},
@@ -71,7 +76,7 @@ fn check<T: DeserializeOwned + PartialEq + Debug>(parser: &Parser<T>, reply: &st
                 Err(error) => {
                     error.issues()[0].code() == IssueCode::Placeholder
                         || has(report, RepairKind::NullAsAbsent)
-                        || (error.kind() == ErrorKind::Ambiguous && clean.contains(":\\"))
+                        || (error.kind() == ErrorKind::Ambiguous && may_have_path(&clean))
                 }
             };
             if !is_read_otherwise {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
 use replyform::{ErrorKind, Issue, IssueCode, Parser, RepairKind};
-use replyform_fuzz::parse_and_stream;
+use replyform_fuzz::{may_have_path, parse_and_stream};
 use serde_json::{Value, json};
 
 static ANY: LazyLock<Parser<Value>> = LazyLock::new(|| Parser::from_schema(&json!({})).unwrap());
@@ -38,7 +38,7 @@ fuzz_target!(|reply: &str| {
     }
     assert_eq!(strict.as_ref(), Ok(&oracle));
     // A path such as "C:\temp" is refused, since it would gain a tab.
-    let is_path = reply.contains(":\\")
+    let is_path = may_have_path(reply)
         && lenient.as_ref().is_err_and(|error| error.kind() == ErrorKind::Ambiguous);
     assert!(lenient == Ok(oracle) || has(RepairKind::Latex) || is_path, "{lenient:?}");
 });

@@ -11,7 +11,13 @@ pub fn with_finish(reply: &str) -> Reply<'_> {
     if reply.len().is_multiple_of(2) { plain.finish(Finish::Complete) } else { plain }
 }
 
-/// Parses `reply`, and checks that a stream of small chunks ends the same way.
+/// Whether `json` may hold a path such as `C:\temp` or `.\reports\backup`, whose escapes are refused.
+pub fn may_have_path(json: &str) -> bool {
+    [":\\", "\\b", "\\f"].iter().any(|sign| json.contains(sign))
+}
+
+/// Parses `reply`, and checks that a stream of small chunks ends the same way. A stream never takes
+/// the fast reader, which `parse` and `report` share.
 pub fn parse_and_stream<T>(parser: &Parser<T>, reply: &str) -> Result<T, Error>
 where
     T: DeserializeOwned + PartialEq + Debug,

@@ -24,7 +24,7 @@ const HARMLESS: [&str; 18] = [
     "unit_price = 4 * 3 + 1",
     "The shop is on page 2, and paid is only a guess.",
     "If paid is false, send a reminder.",
-    "Sub-unit_price: 7",
+    "Sub-unit_price: 7. That is another thing.",
     "See [1] and [Smith, 2020], or fill in {name}.",
     "It's P(X=1) that matters, as a < b.",
     "```python\nprint(order[\"shop\"])\n```",

@@ -30,7 +30,7 @@ fn each_template_gives_the_arguments() {
             "[Trip(city='007', days=2)]",
             &json!({"name": "Trip", "arguments": json!(r#"{"city": "007", "days": 2}"#).to_string()}).to_string(),
             "```python\ntrip = Trip(\n    city=\"007\",  # the code\n    days=2,\n)\n```",
-            "<|python_tag|>plan(city='\\x3007', days=+2)",
+            "<|python_tag|>Trip(city='\\x3007', days=+2)",
         ],
     );
 }
@@ -129,7 +129,7 @@ fn a_call_that_is_unmarked_must_be_ours_and_end_its_line() {
 }
 
 #[test]
-fn a_lone_call_of_another_tool_is_reported_and_a_named_tool_refuses_it() {
+fn a_call_of_another_tool_is_never_the_answer() {
     let replies = [
         call("cancel", "Oslo"),
         r#"<function=cancel>{"city": "Oslo"}</function>"#.to_owned(),
@@ -139,10 +139,14 @@ fn a_lone_call_of_another_tool_is_reported_and_a_named_tool_refuses_it() {
         "<invoke name=\"cancel\"><parameter name=\"city\">Oslo</parameter></invoke>".to_owned(),
     ];
     for reply in &replies {
-        assert!(kinds(&trip(), reply).contains(&RepairKind::OtherTool), "{reply}");
+        refuses(&trip(), Invalid, &[reply, &reply.replace("cancel", "cancel_trip")]);
+        assert!(trip().parse(reply).unwrap_err().to_string().contains("tool_name"));
+        let neutral = reply.replace("cancel", "final_answer");
+        assert!(kinds(&trip(), &neutral).contains(&RepairKind::OtherTool), "{reply}");
         assert!(!kinds(&trip().tool_name("cancel"), reply).contains(&RepairKind::OtherTool));
         refuses(&trip().tool_name("Trip"), Invalid, &[reply]);
     }
+    refuses(&trip(), Invalid, &[r#"cancel({"city": "Oslo"})"#]);
     let both = call("plan", "Oslo") + &call("cancel", "Rome");
     all_read_as(
         &trip().tool_name("plan"),
@@ -155,14 +159,35 @@ fn a_lone_call_of_another_tool_is_reported_and_a_named_tool_refuses_it() {
 fn calls_of_different_tools_are_never_merged() {
     let trips = list_of(trip_schema());
     let (same, mixed) = (
-        call("plan", "Oslo") + "\n" + &call("plan", "Rome"),
-        call("plan", "Oslo") + &call("cancel", "Oslo"),
+        call("Trip", "Oslo") + "\n" + &call("Trip", "Rome"),
+        call("Trip", "Oslo") + &call("cancel", "Oslo"),
     );
     let listed = "[Trip(city='Oslo'), Trip(city='Rome')]";
     all_read_as(&trips, json!([{"city": "Oslo"}, {"city": "Rome"}]), &[&same, listed]);
     refuses(&trips, Ambiguous, &[&mixed, &same.replace('\n', " No, rather: ")]);
-    refuses(&trip(), Ambiguous, &[&same, &mixed, listed]);
-    all_read_as(&trips.tool_name("plan"), json!([{"city": "Oslo"}]), &[&mixed]);
+    refuses(&trip(), Ambiguous, &[&same, listed]);
+    let untitled = parser(json!({"type": "object", "properties": {"city": {"type": "string"}}}));
+    refuses(&untitled, Ambiguous, &[&mixed]);
+    all_read_as(&trips.tool_name("Trip"), json!([{"city": "Oslo"}]), &[&mixed]);
+}
+
+#[test]
+fn one_call_does_not_correct_its_sibling() {
+    let faulty = r#"{"name": "Trip", "arguments": {"city": "Oslo", "days": 1.5}}"#;
+    let sound = r#"{"name": "Trip", "arguments": {"city": "Rome"}}"#;
+    refuses(
+        &trip(),
+        Ambiguous,
+        &[
+            "[Trip(city='Oslo', days=1.5), Trip(city='Rome')]",
+            "[Trip(city='Rome'), Trip()]",
+            &format!("[{faulty}, {sound}]"),
+            &format!("<tool_call>{faulty}</tool_call> and then <tool_call>{sound}</tool_call>"),
+        ],
+    );
+    let broken = r#"{"name": "Trip", "arguments": {"city" = "Oslo"}}"#;
+    refuses(&list_of(trip_schema()), Ambiguous, &[&format!("{broken}\n{sound}")]);
+    all_read_as(&trip(), json!({"city": "Rome"}), &[&format!("{sound}\n{sound}")]);
 }
 
 #[test]

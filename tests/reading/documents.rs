@@ -115,7 +115,7 @@ fn fields_as_xml_tags() {
             ),
             (
                 "<r><version>a < b && {\" &lt;&#39;</version></r>",
-                r#"{"version": "a < b && {\" <&#39;"}"#,
+                r#"{"version": "a < b && {\" <'"}"#,
             ),
             (
                 "<version><![CDATA[ &lt; ]]></version><tags/>",

@@ -64,11 +64,11 @@ fn every_reasoning_marker() {
         "<|START_THINKING|>%<|END_THINKING|><|START_RESPONSE|>@<|END_RESPONSE|>",
         "<|channel|>analysis<|message|>%<|end|><|start|>assistant<|channel|>final<|message|>@<|return|>",
         "<|channel|>final<|message|>@<|end|><|start|>assistant<|channel|>analysis<|message|>%<|end|>",
-        "<|channel|>commentary to=functions.plan <|constrain|>json<|message|>@<|call|>",
+        "<|channel|>commentary to=functions.final_answer <|constrain|>json<|message|>@<|call|>",
         "analysisPerhaps %.assistantfinal@",
-        "<tool_call>\n{\"name\": \"plan\", \"arguments\": @}\n</tool_call>",
-        "[TOOL_CALLS][{\"name\": \"plan\", \"arguments\": @}]",
-        "[TOOL_CALLS]plan[ARGS]@",
+        "<tool_call>\n{\"name\": \"final_answer\", \"arguments\": @}\n</tool_call>",
+        "[TOOL_CALLS][{\"name\": \"final_answer\", \"arguments\": @}]",
+        "[TOOL_CALLS]final_answer[ARGS]@",
     ]);
 }
 

@@ -12,6 +12,8 @@ mod parts;
 mod repairs;
 mod scalars;
 mod schemas;
+mod spellings;
+mod stray_keys;
 mod strict;
 mod strings;
 mod syntax;

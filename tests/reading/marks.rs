@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::table::*;
 
-const MARKED: [&str; 18] = [
+const MARKED: [&str; 31] = [
     "#### Decision: B\n\nAnswer A is shorter, but B is right.",
     "It is close.\n\n**Verdict:**\nB\n\nThanks for asking.",
     "A is wrong, so the correct answer is (B).",
@@ -17,13 +17,26 @@ const MARKED: [&str; 18] = [
     "【答案】B. 三分之一 <eoa>",
     "[正确答案]B<eoa>",
     "Put it in \\boxed{}:\n\\[\n\\boxed{\\text{B}}\n\\]",
-    "First \\boxed{A}.\n\nOn the whole $\\boxed{\\textbf{(B)}}$ holds.",
+    "On the whole $\\boxed{\\textbf{(B)}}$ holds.",
     "私の評価は[[B]]です。",
     "Both are fine.\n\n[[B]]",
     "It looks like [[B]].",
     "[[B]], for example because it cites its source.",
     "Hm. <answer> B </answer>",
     "A is too short.\n\nB",
+    "The answer is (B).\nThe spin of the nucleus is 5/2.",
+    "[[B]]\n\nIt cites its source.",
+    "So the correct answer is (B) Cool the patient down.",
+    "Answer: B\nA is wrong, since C would follow.",
+    "Wrong answer: A\nCorrect answer: B",
+    "Die richtige Antwort ist B.",
+    "La respuesta correcta es B.",
+    "Réponse : B",
+    "Ответ: B",
+    "答えはBです。",
+    "정답: B",
+    "因此，答案为：【答案】B.①④ <eoa>",
+    "Both are close.\nWinner: B",
 ];
 
 #[test]
@@ -55,7 +68,11 @@ fn a_mention_is_no_answer() {
             "It is not \\boxed{A}.",
             "\\boxed{A}\n\nBut that ignores friction.",
             "One.\nResult: A\nTwo.",
-            "Verdict: A\n\nWait, I misread it.",
+            "Many pupils think the answer is (A). That overlooks the sign.",
+            "Your answer: A",
+            "The pupil wrote:\n> Answer: A\n\nI will not grade it.",
+            "Je rendrai mon verdict sous la forme [[A]].",
+            "The answer is a matter of taste, all things considered.",
             "It is hard.\nA. Or not",
         ],
     );
@@ -73,6 +90,13 @@ fn marks_that_disagree_give_nothing() {
             "Result: A\nResult: B",
             "Decision: A\nDecision: A or C\nDone.",
             "The options:\nA\nB",
+            "Verdict: A\n\nWait, I misread it.",
+            "First \\boxed{A}.\n\nOn the whole \\boxed{B} holds.",
+            "The answer is (A)\nThe answer is (C)\nThe answer is (B)",
+            "Answer: A\nand B",
+            "Antwort: A oder B",
+            "【答案】A. 中位数和B. 平均数",
+            "Verdict: A\n\nThe signature is missing, though, and so in the end: B",
             "\\boxed{D} or \\boxed{B}",
         ],
     );
@@ -100,6 +124,33 @@ fn a_marked_number_is_one_value() {
     refuses(
         &integer,
         NoJson,
-        &["Add them up.\n12", "So \\boxed{2}\\sqrt{3} it is", "So 1 + \\boxed{2} = 3"],
+        &[
+            "Add them up.\n12",
+            "So \\boxed{2}\\sqrt{3} it is",
+            "So 1 + \\boxed{2} = 3",
+            "So -\\boxed{3}",
+            "It is \\boxed{3} million",
+        ],
     );
+}
+
+#[test]
+fn a_rating_is_read_on_the_scale_of_its_schema() {
+    let rating = parser(json!({"type": "integer", "minimum": 1, "maximum": 10}));
+    all_read_as(
+        &rating,
+        json!(8),
+        &["Rating: 8/10", "**Score:** 8 out of 10.", "Urteil: 8 von 10"],
+    );
+    refuses(&rating, Invalid, &["Rating: 4/5", "Score: 8/100", "Score: 8/10 or so"]);
+    refuses(&rating, Ambiguous, &["Notes\nClarity: 4\nStyle: 3"]);
+    refuses(&rating, NoJson, &["A fair seven.\nConfidence: 9"]);
+    all_read_as(&rating, json!(7), &["Clarity: 4\nStyle: 3\nScore: 7"]);
+}
+
+#[test]
+fn a_decimal_comma_needs_another_in_the_reply() {
+    let number = parser(json!({"type": "number"}));
+    all_read_as(&number, json!(0.65), &["0,55 + 0,10\n\nNota final: 0,65"]);
+    refuses(&number, Invalid, &["Answer: 12,15"]);
 }

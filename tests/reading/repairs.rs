@@ -38,6 +38,7 @@ fn order() -> Parser<Value> {
 fn repairs_of_the_surroundings() {
     only_repair(&order(), r#"«Sure: »{"paid": true}"#, SurroundingText, "");
     only_repair(&order(), r#"{"paid": true}« Done.»"#, SurroundingText, "");
+    only_repair(&texts(), r#"[«\"a\"»]"#, OverEscaped, "/0");
     only_repair(&order(), r#"«{"Order": {"paid": true}}»"#, Unwrapped, "");
     only_repair(&list_of(trip_schema()), r#"«{"city": "a"} {"city": "b"}»"#, ObjectRun, "");
     only_repair(
@@ -74,7 +75,6 @@ fn repairs_of_keys_and_values() {
         ("{\"note\": \"é«\n»b\"}", ControlCharacter, "/note"),
         (r#"{"note": "é«\d»+"}"#, UnknownEscape, "/note"),
         (r#"{"note": "«\frac»{1}{2}"}"#, Latex, "/note"),
-        (r#"{"note": «\"a\"»}"#, OverEscaped, "/note"),
         (r#"{"paid": «True»}"#, Literal, "/paid"),
         (r#"{"paid": «"yes"»}"#, ScalarSpelling, "/paid"),
         (r#"{"sizes": [1, «2.0»]}"#, ScalarSpelling, "/sizes/1"),

@@ -28,13 +28,13 @@ fn a_label_alone_or_in_a_plain_sentence() {
             "```\nKEEP\n```",
         ],
     );
+    refuses(&verdict, NoJson, &["not KEEP", "I would never KEEP it.", "KEEP or DROP"]);
+    refuses(&verdict, Invalid, &["KEEPS", "KEEP?", "~~KEEP~~", "The answer is not KEEP"]);
     refuses(
         &verdict,
-        NoJson,
-        &["not KEEP", "I would never KEEP it.", "KEEP or DROP", "Answer: KEEP\nOn reflection, no."],
+        Ambiguous,
+        &["Answer: DROP\nAnswer: KEEP", "Answer: KEEP\nOn reflection, no."],
     );
-    refuses(&verdict, Invalid, &["KEEPS", "KEEP?", "~~KEEP~~", "The answer is not KEEP"]);
-    refuses(&verdict, Ambiguous, &["Answer: DROP\nAnswer: KEEP"]);
 }
 
 #[test]
@@ -53,7 +53,8 @@ fn a_number_or_a_boolean() {
             ("Here it is:\n```json\n42\n```\nHope that helps!", "42"),
         ],
     );
-    refuses(&integer, Invalid, &["4.2", "1/2", "42%", "$42", "3-4", "Answer: 42 or 43"]);
+    refuses(&integer, Invalid, &["4.2", "1/2", "42%", "$42", "3-4"]);
+    refuses(&integer, Ambiguous, &["Answer: 42 or 43"]);
     refuses(
         &integer,
         NoJson,

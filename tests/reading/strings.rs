@@ -96,8 +96,9 @@ fn escapes() {
         (r"'it\'s'", "it's"),
         (r#""\d+\.\w \_ \$5""#, r"\d+\.\w \_ \$5"),
         (r#""C:\Windows\System32""#, r"C:\Windows\System32"),
-        (r#"\"a \\\"b\\\"\\n\""#, "a \"b\"\n"),
     ]);
+    reads(&trip(), &[(r#"{\"city\": \"a \\\"b\\\"\\n\"}"#, r#"{"city": "a \"b\"\n"}"#)]);
+    refuses(&trip(), Malformed, &[r#"{"city": \"Oslo\"}"#]);
     refuses(
         &trip(),
         Malformed,
@@ -118,6 +119,11 @@ fn latex_keeps_its_backslash() {
         r"$\nu \ne 0$",
         r"\underline{x}",
         r"\left( x \right)",
+        r"\beta is small",
+        r"3 \times 4 is 12",
+        r"3\times4",
+        r"so x \neq y",
+        r"\text{area}",
     ] {
         strings_read(&[(&format!("\"{text}\""), text)]);
     }
@@ -156,6 +162,10 @@ fn code_that_a_json_writer_encoded_comes_back_unchanged() {
         "echo $1 $2\n\tag -l\nexists",
         "s/\\(a\\)$/$1/;\n\text = $x",
         "\\frac{a}{b}\nu = 3\nexists",
+        "=item {a} : Alpha\n\neq Alef\n\n=item {b} : Beta\n\neq Bet",
+        "$x = 1;\nabla_check($x);\n\times($a, $b);",
+        "m = '$'\nmid.replace('x', '$')",
+        "of\u{8}ff\u{8}f",
         "A:\nyes",
         "C:\nThe third option.",
     ] {
@@ -178,7 +188,12 @@ fn a_matrix_keeps_the_backslashes_that_end_its_rows() {
 
 #[test]
 fn a_backslash_with_two_readings_is_refused() {
-    let replies = [r#"["C:\temp"]"#, r#"["d:\new files\top.txt"]"#, r#"["say \\"hi\\" now"]"#];
+    let replies = [
+        r#"["C:\temp"]"#,
+        r#"["d:\new files\top.txt"]"#,
+        r#"["say \\"hi\\" now"]"#,
+        r#"["in .\reports\backup\today"]"#,
+    ];
     refuses(&texts(), Ambiguous, &replies);
     assert_eq!(texts().strict(true).parse(replies[0]), Ok(json!(["C:\temp"])));
 }

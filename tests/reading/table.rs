@@ -41,14 +41,22 @@ pub(crate) fn trip() -> Parser<Value> {
     parser(trip_schema())
 }
 
-/// What `reply` gives. Every way to read it must agree.
-pub(crate) fn outcome(parser: &Parser<Value>, reply: &str) -> Result<Value, replyform::Error> {
-    let parsed = parser.parse(reply);
-    assert_eq!(parser.report(reply).map(|report| report.into_value()), parsed, "{reply}");
+/// What `reply` gives. `parse` and `report` may take the fast reader, and must agree with a stream, which never does.
+pub(crate) fn outcome<T>(parser: &Parser<T>, reply: &str) -> Result<T, replyform::Error>
+where
+    T: serde::de::DeserializeOwned + PartialEq + std::fmt::Debug,
+{
     let mut stream = parser.stream();
     reply.as_bytes().iter().for_each(|byte| _ = stream.push([*byte]));
-    assert_eq!(stream.finish(), parsed, "{reply}");
-    parsed
+    let streamed = stream.finish();
+    assert_eq!(parser.parse(reply), streamed, "{reply}");
+    let report = parser.report(reply);
+    if let Ok(report) = &report {
+        // The repairs come from a second reading, with the tape.
+        assert!(report.repairs().iter().all(|it| reply.get(it.span()).is_some()), "{reply}");
+    }
+    assert_eq!(report.map(|report| report.into_value()), streamed, "{reply}");
+    streamed
 }
 
 #[track_caller]

@@ -85,8 +85,6 @@ fn a_note_that_repeats_explains_or_works_out_a_field_changes_nothing() {
             "@\nThe guest is \"ADA\", and paid is false.",
             "@\nroom_count: 1 + 1",
             "@\nroom_count: 1 (single) + 1 (double) = 2",
-            "@\nroom_count: 3 people share them",
-            "@\nFloor 1 room_count: 1\nFloor 2 room_count: 1",
             "@\nIf paid is true, skip the reminder.",
             "@\nUnpaid: true. Prepaid: true. Half-board: full",
             "@\nextras: none",
@@ -195,9 +193,9 @@ fn a_key_that_ends_an_expression_is_given_no_value() {
     framed(
         None,
         &[
-            "@\n90 * room_count = 180",
-            "@\nThe price of each (180 / `room_count` = 90) is fair.",
-            "@\nroom_count × room_count = 4",
+            "@\n90 * room_count = 180\nThat is the price.",
+            "@\nThe price of each (180 / `room_count` = 90) is fair. Enjoy.",
+            "@\nroom_count × room_count = 4\nThat is the area.",
         ],
     );
     framed(
@@ -214,5 +212,161 @@ fn a_key_that_ends_an_expression_is_given_no_value() {
 #[test]
 fn a_rating_out_of_some_number_is_a_value_unless_it_gives_the_same() {
     framed(Some(Ambiguous), &["@\nRevised room_count: 3/10", "@\nroom_count: 1 / 5"]);
-    framed(None, &["@\nroom_count: 2/10", "@\nroom_count = 5/3", "@\nroom_count: 1/50"]);
+    framed(None, &["@\nroom_count: 2/10", "@\nroom_count: 1/50"]);
+}
+
+#[test]
+fn a_harmless_note_that_looks_like_a_correction_gives_the_answer_or_nothing() {
+    for note in [
+        "room_count: 3 people share them",
+        "Floor 1 room_count: 1\nFloor 2 room_count: 1",
+        "room_count = 5/3",
+        "90 * room_count = 180",
+        "The price of each (180 / `room_count` = 90) is fair.",
+        "room_count × room_count = 4",
+        "Sub-room_count: 7",
+    ] {
+        match outcome(&booking(), &format!("{ANSWER}\n{note}")) {
+            Ok(value) => assert_eq!(value, serde_json::from_str::<Value>(ANSWER).unwrap()),
+            Err(error) => assert_eq!(error.kind(), Ambiguous, "{note}"),
+        }
+    }
+}
+
+#[test]
+fn a_closing_number_must_be_the_only_number_of_the_answer() {
+    framed(
+        Some(Ambiguous),
+        &[
+            "@\n\nOne single and two doubles. So she needs 3 rooms.",
+            "@\n- All in all: 1 + 2 = **3**",
+            "@\nThat comes to 3, not 2.",
+            "@\n所以一共需要３间。",
+        ],
+    );
+    framed(
+        None,
+        &[
+            "@\nShe has 3 guests in 2 rooms.",
+            "@\nShall I add 1 cot?",
+            "@\nSteps:\n1. Read the mail\n2. Divide by 4",
+            "@\nIt is on page 7 [1].",
+            "@\nConfidence: 0.9",
+            "@\nBreakfast is at 7:30 on 2025-03-14.",
+        ],
+    );
+    let number = parser(json!({"type": "object", "properties": {"a": {}, "b": {}}}));
+    for (answer, note) in [
+        (r#"{"a": 0.05}"#, "The rate is 5%."),
+        (r#"{"a": 1250.5}"#, "Das sind 1.250,50 €."),
+        (r#"{"a": "$1,200"}"#, "It costs 1 200 in all."),
+        (r#"{"a": 8.9607}"#, "That is about 8.96 minutes."),
+        (r#"{"a": -3}"#, "It is a loss of 3."),
+        (r#"{"a": 2, "b": "2025-03-14"}"#, "Booked for March 14."),
+        (r#"{"a": 2, "b": 3}"#, "Together they make 5."),
+    ] {
+        reads(&number, &[(&format!("{answer}\n{note}"), answer)]);
+    }
+}
+
+#[test]
+fn a_key_is_named_with_any_verb_in_any_language() {
+    framed(
+        Some(Ambiguous),
+        &[
+            "@\nroom_count ought to be 3. Thanks.",
+            "@\nLe room_count vaut plutôt 3. Merci.",
+            "@\nПоле board выбрано как full.",
+            "@\nI wrote 2, but room_count is 3. Thanks.",
+            "@\nThe guest should really be \"Grace\".",
+        ],
+    );
+    framed(
+        None,
+        &[
+            "@\nThe guest is `\"Ada\"`.",
+            "@\nI took the guest from the \"From\" line.",
+            "@\nThere are 2 in room_count for 3 people. Enjoy.",
+            "@\nFor more, e.g. room_count 5, call us. Enjoy.",
+        ],
+    );
+    let ages = parser(json!({"type": "object", "additionalProperties": {"type": "integer"}}));
+    refuses(&ages, Ambiguous, &["{\"Ada\": 36, \"Bo\": 7}\nAda is 37 now."]);
+}
+
+#[test]
+fn a_retraction_needs_no_key() {
+    framed(
+        Some(Ambiguous),
+        &[
+            "@\nActually, make that 3 - her son is joining. Enjoy!",
+            "@\nOn second thought, this should be full.",
+            "@\nOops, I missed her sister.",
+            "@\nThat is wrong.",
+            "@\nSorry, not 2 but 3!",
+            "@\nPerdón, me equivoqué: son 4.",
+            "@\nMoment, das stimmt nicht.",
+            "@\nИзвините, нужно 3!",
+            "@\nEn fait, il en faut 3 !",
+            "@\n抱歉，我看错了。",
+            "@\n訂正：3部屋です！",
+            "@\n죄송합니다, 3개입니다!",
+            "@\nThese are placeholder values.",
+            "@\nThat booking is out of date.",
+        ],
+    );
+    framed(
+        None,
+        &[
+            "Sorry for the slip before. Here it is:\n@",
+            "@\nActually, she also asks for a cot.",
+            "@\nEn fait, elle demande aussi un lit.",
+            "@\nSorry for the delay!",
+            "@\nThe booking should be confirmed by mail within 3 days. Enjoy.",
+            "@\nSorry, let me check that.\n@",
+            "@\n<think>Oops, make that 3.</think>",
+        ],
+    );
+    refuses(&texts(), Ambiguous, &["[\"a\", \"b\"]\nI list only the first two, for brevity."]);
+}
+
+#[test]
+fn an_example_in_a_reply_that_declines_is_no_answer() {
+    framed(
+        Some(ErrorKind::NoJson),
+        &[
+            "I cannot open the file. For example:\n```json\n@\n```",
+            "I will answer in this format:\n\n@\n\nPlease send the mail.",
+            "Ich kann nicht lesen, was dort steht. Es sähe z. B. so aus:\n@",
+            "请提供邮件内容。例如：\n@",
+            "She wrote `@` and no more. I cannot judge that.",
+        ],
+    );
+    framed(
+        None,
+        &[
+            "I cannot open the file, but the mail has it all:\n@",
+            "Here is an example booking, as you asked:\n@",
+            "It looks like the file is missing. From the mail:\n@",
+        ],
+    );
+}
+
+#[test]
+fn a_value_in_a_markdown_quote_is_no_answer() {
+    framed(Some(ErrorKind::NoJson), &["She sent:\n\n> @\n\nIt is odd.", "> @"]);
+    framed(None, &["> Book two rooms\n\n@", "> @\n\nI agree:\n@"]);
+}
+
+#[test]
+fn a_fence_that_is_left_open_shows_a_cut() {
+    let announced =
+        ["@\nThe right version is:\n```json\n", "@\nHere it is again:\n```", "@\n```js"];
+    framed(Some(ErrorKind::Truncated), &announced);
+    framed(None, &["@\n```", "```json\n@"]);
+    let (trips, run) =
+        (list_of(trip_schema()), "```jsonl\n{\"city\": \"Oslo\"}\n{\"city\": \"Rome\"}\n");
+    refuses(&trips, ErrorKind::Truncated, &[run]);
+    assert!(trips.parse(replyform::Reply::new(run).finish(replyform::Finish::Complete)).is_ok());
+    refuses(&trip(), ErrorKind::Truncated, &["```xml\n<city>Oslo</city>\n"]);
 }

@@ -8,7 +8,7 @@ mod layout;
 mod notation;
 mod tape;
 
-pub(crate) use align::{Context, Options};
+pub(crate) use align::{Context, Options, StrayKeys};
 pub(crate) use choose::{Chooser, Chosen, WrittenCall};
 pub use follow::Event;
 pub(crate) use follow::{Follower, has_list_at};

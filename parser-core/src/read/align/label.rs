@@ -92,7 +92,18 @@ impl Aligner<'_> {
             return Named::Label(index, None);
         }
         let respelt = |index| Named::Label(index, Some(RepairKind::LabelSpelling));
-        match labels.names.find(&text) {
+        let found = match labels.names.find(&text) {
+            Match::Folded(index)
+                if labels.all[index]
+                    .value
+                    .as_str()
+                    .is_some_and(|label| is_other_unit(trim(&text), label)) =>
+            {
+                Match::None
+            }
+            found => found,
+        };
+        match found {
             // JSON's own `null` says that there is no value, whatever the labels are called.
             _ if lexeme == Lexeme::Null && text == "null" => Named::None,
             Match::Exact(index) if lexeme.is_text() => Named::Label(index, None),
@@ -111,4 +122,28 @@ impl Aligner<'_> {
             },
         }
     }
+}
+
+/// Whether two spellings, of which one is in mixed case, are different units: `MW` and `mW`, `Mb` and `MB`.
+fn is_other_unit(written: &str, label: &str) -> bool {
+    const UNITS: [&str; 23] = [
+        "a", "ah", "b", "bit", "bps", "bq", "cal", "ev", "f", "g", "h", "hz", "j", "l", "m", "n",
+        "pa", "s", "sv", "v", "va", "w", "wh",
+    ];
+    let is_mixed =
+        |text: &str| text.contains(char::is_lowercase) && text.contains(char::is_uppercase);
+    let ([prefix, unit, ..], [own_prefix, own_unit, ..]) = (written.as_bytes(), label.as_bytes())
+    else {
+        return false;
+    };
+    let symbol =
+        label.get(1..).unwrap_or_default().split('/').next().unwrap_or_default().to_lowercase();
+    // Milli or mega, pico or peta; and a bit or a byte.
+    let is_other_prefix = b"mMpP".contains(prefix)
+        && prefix != own_prefix
+        && (UNITS.contains(&symbol.as_str()) || symbol == "ω");
+    let is_other_size = b"kKmMgGtTpP".contains(prefix)
+        && unit != own_unit
+        && matches!(symbol.as_str(), "b" | "bps");
+    (is_mixed(written) || is_mixed(label)) && (is_other_prefix || is_other_size)
 }

@@ -35,13 +35,15 @@ impl Aligner<'_> {
         let Some(written) = self.decoded(at, trail) else {
             return self.push(CellKind::Null, 0, at);
         };
-        let written = narrow_digits(written);
-        if !is_json
-            && matches!(number.repr, Repr::Integer { .. })
-            && groups_thousands(trim(&written))
-        {
+        let written = without_own_unit(narrow_digits(written), trail);
+        let may_be_thousands = match number.repr {
+            Repr::Integer { .. } => !is_json && groups_thousands(trim(&written)),
+            Repr::F32 | Repr::F64 => lexeme.is_quoted() && may_group_thousands(trim(&written)),
+            Repr::Decimal => false,
+        };
+        if may_be_thousands {
             return self.reject(IssueCode::Type, at, trail, || {
-                format!("{}, with no point in it", number.describe())
+                format!("{}, with no quotes and no mark for thousands", number.describe())
             });
         }
         let is_json_spelling =
@@ -144,6 +146,25 @@ impl Aligner<'_> {
 pub(super) fn groups_thousands(text: &str) -> bool {
     let whole = text.strip_suffix(".000").unwrap_or_default().trim_start_matches(['-', '+', '−']);
     matches!(whole.as_bytes(), [b'1'..=b'9', rest @ ..] if rest.len() < 3 && rest.iter().all(u8::is_ascii_digit))
+}
+
+/// Whether `text` is like `1.250`: a decimal would not need its last zero, and thousands would.
+fn may_group_thousands(text: &str) -> bool {
+    let [whole @ .., b'.', _, _, b'0'] = text.trim_start_matches('-').as_bytes() else {
+        return false;
+    };
+    matches!(whole, [b'1'..=b'9', rest @ ..] if rest.len() < 3)
+}
+
+/// `text` without a unit that its key ends with, as in `"weight_kg": "12 kg"`.
+fn without_own_unit<'t>(text: Cow<'t, str>, trail: &Trail<'_>) -> Cow<'t, str> {
+    let amount = text.trim_end_matches(char::is_alphabetic);
+    let is_own =
+        |key: &str| key.rsplit_once('_').is_some_and(|(_, unit)| unit == &text[amount.len()..]);
+    if amount.len() < text.len() && trail.last_key().is_some_and(is_own) {
+        return amount.trim_end().to_owned().into();
+    }
+    text
 }
 
 /// `text` with its full-width digits, point and signs in their ASCII forms.

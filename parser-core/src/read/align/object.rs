@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::assessed::Verdict;
-use super::{Aligner, Trail};
+use super::{Aligner, StrayKeys, Trail};
 use crate::base::text::{nearest, quoted};
 use crate::read::align::cells::{About, Cell, CellKind, Doubt};
 use crate::read::tape::Lexeme;
@@ -55,7 +55,7 @@ impl<'a> Aligner<'a> {
         let (start, end) = (self.open(at), self.tape.tokens[at].end as usize);
         let mut tally = Tally { at, ..Tally::default() };
         let (mut key, mut expected) = (at + 1, 0);
-        let mut undeclared_before_last = 0;
+        let (undeclared_before, mut undeclared_before_last) = (self.out.log.undeclared, 0);
         while key < end && !self.has_given_up() {
             undeclared_before_last = self.out.log.undeclared;
             // Models write the fields in the order shown, so the next one is tried first.
@@ -93,6 +93,9 @@ impl<'a> Aligner<'a> {
         if !is_complete && !self.has_given_up() {
             self.refuse_hidden_field(at, object, &|index| !tally.has(index), trail);
             self.absent_fields(at, object, &mut tally, trail);
+        }
+        if self.out.log.undeclared > undeclared_before && !self.has_given_up() {
+            self.refuse_stray_keys(at, object, trail);
         }
         self.out.aligned.close(start, CellKind::Object, tally.count);
         if tally.may_repeat {
@@ -225,7 +228,11 @@ impl<'a> Aligner<'a> {
             let about = if object.rest == Rest::Unstated { About::Skipped } else { About::Kept };
             self.doubt(about, tally.at, &name, key);
         }
-        let node = match object.rest {
+        let is_closed =
+            object.skips_undeclared && self.context.options.stray_keys == StrayKeys::Refuse;
+        let rest =
+            if is_closed && object.rest == Rest::Unstated { Rest::Closed } else { object.rest };
+        let node = match rest {
             Rest::Values(node) => node,
             Rest::Closed => {
                 let names = || object.fields.iter().map(|field| field.name.as_str());

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
+use super::cells::Cells;
 use super::{Aligner, Context};
+use crate::Path;
 use crate::base::json::same_json;
 use crate::read::tape::{Lexeme, Tape};
 use crate::schema::shape::{Field, Object};
@@ -21,6 +23,12 @@ impl Context<'_> {
     /// Whether `object` keeps the key at `key`, as a field or as an entry of a map.
     pub(crate) fn keeps_key(self, tape: Tape<'_>, key: usize, object: &Object) -> bool {
         object.rest.values().is_some() || self.field_at(tape, key, object).is_some()
+    }
+
+    /// The cells of the tape's first value, if it fits the root and has no undeclared key.
+    pub(crate) fn declared_cells(self, tape: Tape<'_>) -> Option<Cells> {
+        let fit = self.fit(tape, 0, self.shape.root, &Path::root())?;
+        (fit.log.undeclared == 0).then_some(fit.aligned)
     }
 
     /// What the flag whose value is at `at` says.

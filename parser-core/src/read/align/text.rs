@@ -34,7 +34,8 @@ impl<'a> Aligner<'a> {
             Ok(text)
                 if (has_unknown && lost_backslash(self.tape.written(at), &text, has_latex))
                     || (!self.context.options.strict
-                        && is_drive_path(self.tape.written(at), &text)) =>
+                        && (is_drive_path(self.tape.written(at), &text)
+                            || is_relative_path(self.tape.written(at), &text))) =>
             {
                 self.escalate(ErrorKind::Ambiguous);
                 self.fault(IssueCode::Syntax, at, trail, || {
@@ -254,6 +255,21 @@ fn is_drive_path(written: &str, decoded: &str) -> bool {
         && (has_extension || is_usual)
 }
 
+/// Whether the string has a path such as `.\reports\backup`, whose every backslash is an escape too.
+fn is_relative_path(written: &str, decoded: &str) -> bool {
+    let is_name = |name: &str| {
+        name.len() > 2 && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '_' | '-'))
+    };
+    let is_path = |word: &str| {
+        let mut names = word.split('\\').skip(1);
+        // Nobody means a backspace or a form feed there, as they may a tab or a line break.
+        names.clone().any(|name| name.starts_with(['b', 'f']))
+            && names.clone().count() > 1
+            && names.all(is_name)
+    };
+    has_backspace_or_form_feed(decoded) && words_with_backslash(written).any(is_path)
+}
+
 /// Whether text that has single backslashes lost some of them to escapes, as `C:\Users\new`,
 /// `src\main\test` and `\b\d+` do.
 fn lost_backslash(written: &str, decoded: &str, has_latex: bool) -> bool {
@@ -275,6 +291,22 @@ fn lost_backslash(written: &str, decoded: &str, has_latex: bool) -> bool {
         !word.contains("\\\\") && absolute.or(relative).is_some_and(|(_, names)| is_mixed(names))
     };
     // Nobody who leaves one backslash single means a backspace or a form feed by the next.
-    decoded.contains(['\u{8}', '\u{c}'])
-        || (decoded.contains(char::is_control) && written.split(' ').any(is_damaged_path))
+    has_backspace_or_form_feed(decoded)
+        || (decoded.bytes().fold(false, |found, byte| found | (byte < b' '))
+            && words_with_backslash(written).any(is_damaged_path))
+}
+
+fn has_backspace_or_form_feed(text: &str) -> bool {
+    memchr::memchr2(0x8, 0xc, text.as_bytes()).is_some()
+}
+
+/// Each run of `text` between spaces that has a backslash.
+fn words_with_backslash(text: &str) -> impl Iterator<Item = &str> {
+    let (bytes, mut end) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        let at = end + memchr::memchr(b'\\', &bytes[end..])?;
+        let start = bytes[..at].iter().rposition(|byte| *byte == b' ').map_or(0, |space| space + 1);
+        end = at + bytes[at..].iter().position(|byte| *byte == b' ').unwrap_or(bytes.len() - at);
+        Some(&text[start..end])
+    })
 }

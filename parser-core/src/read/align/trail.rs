@@ -3,7 +3,7 @@
 
 use std::cell::OnceCell;
 
-use crate::Path;
+use crate::{Path, Segment};
 
 pub(super) struct Trail<'a> {
     step: Step<'a>,
@@ -30,6 +30,17 @@ impl<'a> Trail<'a> {
     #[inline]
     pub(super) fn index(&'a self, index: usize) -> Self {
         Self { step: Step::Index(self, index), path: OnceCell::new() }
+    }
+
+    pub(super) fn last_key(&self) -> Option<&str> {
+        match self.step {
+            Step::Key(_, key) => Some(key),
+            Step::Root(path) => match path.segments().last()? {
+                Segment::Key(key) => Some(key),
+                Segment::Index(_) => None,
+            },
+            Step::Index(..) => None,
+        }
     }
 
     pub(super) fn depth(&self) -> usize {

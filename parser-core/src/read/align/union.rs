@@ -7,8 +7,9 @@ use super::label::Named;
 use super::serde_order::{self, Foreseen, MOST_READINGS};
 use super::{Aligner, Context, Trail};
 use crate::base::json::same_json;
+use crate::read::notation::json::plain_scalar;
 use crate::read::tape::{Lexeme, Tape};
-use crate::schema::shape::{Kind, Match, NodeId, Shape, Tag, Types, Union};
+use crate::schema::shape::{Kind, Match, NodeId, Repr, Shape, Tag, Types, Union};
 use crate::{ErrorKind, Issue, IssueCode, Path, Segment};
 
 /// Unions within unions, at one place and down the value together. It bounds the stack.
@@ -122,8 +123,11 @@ impl Aligner<'_> {
     }
 
     fn choose(&mut self, at: usize, union: &Union, trail: &Trail<'_>) -> Choice {
-        let mut fits = Vec::new();
+        let (mut fits, own) = (Vec::new(), self.branch_for_number(at, union));
         for (index, branch) in union.branches.iter().enumerate() {
+            if own.is_some() && matches!(self.context.shape.kind(*branch), Kind::Text(_)) {
+                continue;
+            }
             let fit = |aligner: &Self, _| aligner.fit(union, index, trail);
             match self.trial(|aligner| aligner.value(at, *branch, trail), fit) {
                 // It is the value as written, so any other that fits as well is the same.
@@ -131,7 +135,26 @@ impl Aligner<'_> {
                 fit => fits.extend(fit),
             }
         }
-        self.best(at, union, fits, trail)
+        match own {
+            Some(index) if fits.is_empty() => Choice::Faulty(index),
+            _ => self.best(at, union, fits, trail),
+        }
+    }
+
+    /// A branch that takes numbers such as the one at `at`. A number that breaks its bounds is no text.
+    fn branch_for_number(&self, at: usize, union: &Union) -> Option<usize> {
+        let lexeme = match self.lexeme(at) {
+            Lexeme::Untyped => plain_scalar(self.tape.written(at).trim_ascii())?,
+            lexeme => lexeme,
+        };
+        let takes_it = |branch: &NodeId| match self.context.shape.kind(*branch) {
+            Kind::Number(number) => {
+                lexeme == Lexeme::Integer || !matches!(number.repr, Repr::Integer { .. })
+            }
+            Kind::Labels(labels) => labels.types.meets(Types::NUMBER),
+            _ => false,
+        };
+        (lexeme.types() == Types::NUMBER).then(|| union.branches.iter().position(takes_it))?
     }
 
     /// How well the branch at `index` has just fitted.

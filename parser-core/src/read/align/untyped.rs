@@ -2,10 +2,12 @@
 
 use super::number::{groups_thousands, whole_short_number};
 use super::{Aligner, Host, Trail};
+use crate::base::digits::Digits;
 use crate::base::text::trim;
 use crate::read::notation::json::{Scanner, plain_scalar};
 use crate::read::tape::{Lexeme, Tape, Token};
 use crate::schema::shape::{Kind, NodeId, Types};
+use crate::{ErrorKind, IssueCode};
 
 impl Aligner<'_> {
     /// Aligns the untyped token at `at` as the JSON that it spells, unless `id` may want the text itself.
@@ -31,10 +33,21 @@ impl Aligner<'_> {
                 vec![Token::new(Lexeme::Null, 0..text.len())]
             }
             (Kind::Nullable(inner), _) if is_blank(*inner) => vec![Token::new(Lexeme::Null, 0..0)],
+            (Kind::Any, None) if is_loose_number(text) => {
+                vec![Token::new(Lexeme::Bare, 0..text.len())]
+            }
+            (Kind::Any, None) if is_foreign_number(text) => {
+                self.escalate(ErrorKind::Ambiguous);
+                self.reject(IssueCode::Type, at, trail, || {
+                    "a number in decimal digits, or text in quotes".to_owned()
+                });
+                return true;
+            }
             (Kind::Labels(_), _) if self.is_label(text, id) => return false,
             (Kind::Text(_), _) => {
                 // In a union, a branch that takes `5` or `[1]` as JSON wins over the one for text.
-                let is_json = scalar.is_some() || text.starts_with(['{', '[']);
+                let is_json =
+                    scalar.is_some() || is_loose_number(text) || text.starts_with(['{', '[']);
                 self.out.log.conversions += usize::from(is_json);
                 return false;
             }
@@ -72,4 +85,24 @@ impl Aligner<'_> {
         };
         (is_whole && !is_remark()).then_some(scanner.tokens)
     }
+}
+
+/// Whether `text` is a number to YAML or Python, though not to JSON: `.5`, `+3` or `1_000`.
+/// Leading zeros make a code, and a plus before many digits a telephone number.
+fn is_loose_number(text: &str) -> bool {
+    let is_code = matches!(text.trim_start_matches(['-', '+']).as_bytes(), [b'0', b'0'..=b'9', ..]);
+    let is_telephone = text.starts_with('+') && text.len() > 7 && !text.contains('.');
+    let is_grouped = text.split('_').skip(1).all(|group| group.len() == 3);
+    !(is_code || is_telephone || text.contains(',')) && is_grouped && Digits::parse(text).is_some()
+}
+
+/// Whether `text` is a number that JSON has no way to write, or writes in other digits: `0x1F` or `.inf`.
+fn is_foreign_number(text: &str) -> bool {
+    let text = text.trim_start_matches(['-', '+']);
+    let is_in = |prefix, radix| {
+        text.strip_prefix(prefix).is_some_and(|digits| u64::from_str_radix(digits, radix).is_ok())
+    };
+    is_in("0x", 16)
+        || is_in("0o", 8)
+        || [".inf", ".nan"].iter().any(|it| text.eq_ignore_ascii_case(it))
 }

@@ -13,7 +13,7 @@ use crate::{Error, RepairKind};
 const ARGUMENTS: [&str; 4] = ["arguments", "parameters", "input", "args"];
 
 #[derive(Clone)]
-pub(super) struct Call<'a> {
+pub(super) struct Invocation<'a> {
     pub name: &'a str,
     id: Option<&'a str>,
     /// It follows the mark of a tool call, or its notation is one.
@@ -46,8 +46,12 @@ impl<'a> Chooser<'a> {
         };
         let Some(calls) = calls.filter(|calls| !calls.is_empty()) else {
             let is_marked = piece.notation != Notation::Python || piece.in_call;
-            candidate.call =
-                piece.tool.map(|name| Call { name, id: None, is_marked, has_other_keys: false });
+            candidate.call = piece.tool.map(|name| Invocation {
+                name,
+                id: None,
+                is_marked,
+                has_other_keys: false,
+            });
             return all.push(candidate);
         };
         let is_only = calls.len() == 1;
@@ -73,7 +77,12 @@ impl<'a> Chooser<'a> {
     }
 
     /// The call that the value at `at` is, and its arguments, unless it is as well read as the answer itself.
-    fn json_call(self, tape: Tape<'_>, at: usize, is_marked: bool) -> Option<(Call<'a>, usize)> {
+    fn json_call(
+        self,
+        tape: Tape<'_>,
+        at: usize,
+        is_marked: bool,
+    ) -> Option<(Invocation<'a>, usize)> {
         let objects = self.scope.target.top_objects();
         let is_object = |at: &usize| tape.tokens[*at].kind == Lexeme::Object;
         let outer = Some(at).filter(is_object)?;
@@ -111,11 +120,14 @@ impl<'a> Chooser<'a> {
                 (is_ours || is_for_us || is_offered) && !is_kept
             }
         };
-        is_call
-            .then_some((Call { name, id: text(outer, "id"), is_marked, has_other_keys }, key + 1))
+        is_call.then_some((
+            Invocation { name, id: text(outer, "id"), is_marked, has_other_keys },
+            key + 1,
+        ))
     }
 
-    /// Leaves eligible only the calls of our tool. With none of those, a lone other tool may stand in for it.
+    /// Leaves eligible only the calls of our tool. With none of those, a tool that only hands over an
+    /// answer stands in for it, and so does any tool if the schema has no title.
     pub(super) fn weigh_calls(self, all: &mut Vec<Candidate<'a>>) {
         let scope = self.scope;
         let is_ours = |one: &Candidate<'a>| {
@@ -132,15 +144,12 @@ impl<'a> Chooser<'a> {
         for one in all.iter_mut() {
             let Some(call) = &one.call else { continue };
             let (is_ours, is_python) = (is_ours(one), one.piece.notation == Notation::Python);
-            // With no name to go by, any call is ours, unless the tool's name could be our field's value.
-            let stands_in = call.is_marked
-                || (scope.target.names.is_empty() && (is_python || !declares_name()));
-            let is_unnamed = scope.target.names.is_empty() && one.piece.ends_line;
-            let may_answer = is_ours
-                || (stands_in
-                    && (call.is_marked || is_unnamed)
-                    && !has_ours
-                    && scope.allowed.tools.is_empty());
+            let stands_in = match scope.target.names.is_empty() {
+                false => call.is_marked && scope.only_delivers(call.name),
+                // Unless the tool's name could be the value of our own field.
+                true => call.is_marked || (one.piece.ends_line && (is_python || !declares_name())),
+            };
+            let may_answer = is_ours || (stands_in && !has_ours && scope.allowed.tools.is_empty());
             one.eligibility = match one.eligibility {
                 _ if is_python && !(is_ours || call.is_marked || self.holds_answer(one)) => {
                     Eligibility::Citation
@@ -180,6 +189,21 @@ impl<'a> Chooser<'a> {
                 _ => continue,
             };
         }
+    }
+
+    /// Whether `other` is one more call of the tool that `chosen` calls, or a broken one beside it.
+    /// A model that calls a tool twice means both calls, so neither corrects the other.
+    pub(super) fn is_sibling(self, chosen: &Candidate<'a>, other: &Candidate<'a>) -> bool {
+        let Some(ours) = &chosen.call else { return false };
+        other.eligibility == Eligibility::Eligible
+            && other.piece.sketch.is_none()
+            && match &other.call {
+                Some(theirs) => theirs.name == ours.name,
+                None => {
+                    other.piece.fault.is_some()
+                        && self.scope.text[other.piece.span.clone()].contains(ours.name)
+                }
+            }
     }
 
     /// Whether `other` calls another tool than `chosen` does, and the two could be taken for one answer.

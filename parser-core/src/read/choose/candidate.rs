@@ -15,7 +15,7 @@ pub(super) struct Candidate<'a> {
     pub taken_by: Vec<RepairKind>,
     pub eligibility: Eligibility,
     pub rank: Rank,
-    pub call: Option<super::call::Call<'a>>,
+    pub call: Option<super::call::Invocation<'a>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,8 +66,9 @@ impl<'a> Chooser<'a> {
         self.weigh_calls(&mut candidates);
         for candidate in candidates.iter_mut().filter(|one| one.piece.fault.is_none()) {
             // What another tool has under a key is one of its arguments.
-            let is_ours =
-                candidate.call.as_ref().is_none_or(|call| self.scope.is_our_tool(call.name));
+            let is_ours = candidate.call.as_ref().is_none_or(|call| {
+                self.scope.is_our_tool(call.name) || self.scope.only_delivers(call.name)
+            });
             if candidate.eligibility == Eligibility::Eligible && is_ours {
                 self.unwrap(candidate);
             }

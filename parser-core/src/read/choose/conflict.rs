@@ -8,7 +8,7 @@ use crate::base::json::same_json;
 use crate::read::layout::{Bounds, Position, Setting, resolved};
 use crate::read::notation::Notation;
 use crate::read::tape::Lexeme;
-use crate::schema::shape::{NodeId, Object, Types};
+use crate::schema::shape::{Field, NodeId, Object, Types};
 use crate::{Error, ErrorKind, IssueCode, Path};
 
 impl<'a> Chooser<'a> {
@@ -51,6 +51,7 @@ impl<'a> Chooser<'a> {
             }
             let is_rival = match json {
                 _ if self.is_rival_tool(chosen, other) => return true,
+                _ if self.is_sibling(chosen, other) => true,
                 _ if !is_later && self.is_earlier_answer(other, json, is_presented) => return true,
                 Value::Object(_) => is_later && self.withdraws(other, json),
                 Value::Array(_) => {
@@ -126,6 +127,21 @@ impl<'a> Chooser<'a> {
                         || (is_presented && self.is_wording(field.node, given)))
                 })
             })
+    }
+
+    /// The top-level field `key`, and what `json` has for it. An assessed value's fields count as top-level.
+    fn field_named<'v>(self, key: &str, json: &'v Value) -> Option<(&'a Field, &'v Value)> {
+        let mut objects = resolved(self.context.shape, &self.scope.target.objects);
+        let is_assessed = objects.clone().any(|object| object.assessed.is_some());
+        let (object, field) = objects
+            .find_map(|object| Some((object, &object.fields[object.names.find(key).index()?])))?;
+        let holder = if is_assessed && object.assessed.is_none() { &json["value"] } else { json };
+        Some((field, &holder[field.name.as_str()]))
+    }
+
+    /// Whether `given` is, or holds, free text, of which two wordings may say the same.
+    fn is_wording(self, id: NodeId, given: &Value) -> bool {
+        given.is_object() || given.is_array() || (given.is_string() && self.scope.is_free_text(id))
     }
 
     /// Whether `one` has our keys, at its top or further in.

@@ -62,7 +62,7 @@ impl<'a> Chooser<'a> {
         if candidate.eligibility == Eligibility::OtherTool {
             let expected = match &*self.scope.allowed.tools {
                 [tool] => format!("a call of {tool}, with all its arguments in one object"),
-                _ => "the answer itself, not a call of a tool".to_owned(),
+                _ => "the answer itself, not a call of another tool (`tool_name` can name the one whose call counts)".to_owned(),
             };
             return refuse(IssueCode::Type, piece.span.clone(), &expected);
         }

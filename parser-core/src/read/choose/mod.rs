@@ -1,4 +1,4 @@
-//! Decides which piece of a reply is the answer, or why none is. It reads tokens, never prose.
+//! Decides which piece of a reply is the answer, or why none is.
 
 mod call;
 mod candidate;
@@ -6,11 +6,14 @@ mod chosen;
 mod conflict;
 mod echo;
 mod failure;
+mod marks;
+mod rules;
 mod run;
 mod scalar;
 mod strict;
-mod withdrawal;
 mod wrapper;
+
+use std::ops::Range;
 
 use serde_json::Value;
 
@@ -25,6 +28,7 @@ use crate::read::layout::{Bounds, Layout, Position, Scope};
 use crate::read::notation::json::Scanner;
 use crate::read::tape::Tape;
 use candidate::{Candidate, Eligibility, Rank};
+use rules::Prose;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Chooser<'a> {
@@ -58,26 +62,49 @@ impl<'a> Chooser<'a> {
         if let Some(answer) = self.quoted_reply().or_else(|| self.container_for_text()) {
             return Ok(answer);
         }
+        let (answer, spans) = self.unrivalled(layout)?;
+        // Free text is all the model's answer, so nothing stands around it.
+        if !self.scope.target.is_only_text() {
+            self.ensure_stands(layout, self.view(&answer), spans)?;
+        }
+        Ok(answer)
+    }
+
+    /// The value that no other piece contradicts, and where the reply first and last gives it.
+    fn unrivalled(self, layout: &'a Layout) -> Result<(Chosen<'a>, [Range<usize>; 2]), Error> {
         let candidates = self.candidates(layout.pieces(self.scope, self.is_complete)?);
         let rank = self.answering_rank(&candidates);
         let said = self.said_in_prose(layout, &candidates, rank.is_some());
         let Some((rank, index, answer)) = rank else {
-            return said.unwrap_or_else(|| Err(self.failure(layout, &candidates)));
+            let answer = said.unwrap_or_else(|| Err(self.failure(layout, &candidates)))?;
+            let spans = [answer.span.clone(), answer.span.clone()];
+            return Ok((answer, spans));
         };
-        let (chosen, statements) = (&candidates[index], layout.statements(self.scope));
-        if candidates.len() > 1 || said.is_some() || !statements.is_empty() {
+        let (chosen, mut last) = (&candidates[index], answer.span.clone());
+        if candidates.len() > 1 || said.is_some() {
             let json = self.view(&answer).json(0);
             let fits = candidates[index + 1..].iter().filter_map(|other| self.fit_at(rank, other));
             for other in fits.chain(said.and_then(Result::ok).filter(|said| said.rivals(chosen))) {
                 self.ensure_same(&json, &other)?;
+                last = std::cmp::max_by_key(last, other.span, |span| span.end);
             }
             self.ensure_unrivalled(&candidates, index, &json)?;
-            self.ensure_no_debris(layout, chosen)?;
-            self.ensure_not_withdrawn(&statements, &candidates, chosen, &json)?;
-        } else {
-            self.ensure_no_debris(layout, chosen)?;
         }
-        Ok(answer)
+        self.ensure_no_debris(layout, chosen)?;
+        let has_no_end = chosen.is_run() || chosen.piece.bounds == Bounds::Rootless;
+        layout.ensure_fence_closed(self.scope.text, last.end, has_no_end && !self.is_complete)?;
+        let spans = [answer.span.clone(), last];
+        Ok((answer, spans))
+    }
+
+    #[inline]
+    fn ensure_stands(
+        self,
+        layout: &Layout,
+        view: View<'_>,
+        spans: [Range<usize>; 2],
+    ) -> Result<(), Error> {
+        rules::ensure_stands(&Prose::new(self.context, self.scope, layout, view, spans))
     }
 
     /// The first candidate that fits in the best rank that has one. Other notations wait on any attempt in JSON.
@@ -128,7 +155,7 @@ impl<'a> Chooser<'a> {
         let documents: Vec<_> = candidates.iter().filter(|one| self.is_attempt(one)).collect();
         match documents[..] {
             [] | [Candidate { eligibility: Eligibility::Eligible | Eligibility::Echo, .. }] => {
-                return Ok(vec![self.choose(layout)?]);
+                return Ok(vec![self.unrivalled(layout)?.0]);
             }
             [first, ..] => self.ensure_no_debris(layout, first)?,
         }
@@ -145,11 +172,36 @@ impl<'a> Chooser<'a> {
         if self.context.options.strict || self.scope.may_be_quoted() {
             return None;
         }
-        let opening = self.scope.plain_opening()?;
-        let (cells, end) =
-            fast::read(self.context, &self.scope.target.plan, self.scope.text, opening.start)?;
-        let is_alone = self.scope.is_alone(&opening, end, cells.cells[0].count());
-        (is_alone && !echo::may_be_template(self.view_of(&cells))).then_some(cells)
+        let (scope, plan) = (self.scope, &self.scope.target.plan);
+        let read = |start| {
+            let is_plain = scope.target.is_plain(scope.text.as_bytes()[start] == b'{');
+            let (cells, end) =
+                is_plain.then(|| fast::read(self.context, plan, scope.text, start))??;
+            (!echo::may_be_template(self.view_of(&cells))).then_some((cells, end))
+        };
+        match scope.bare_start() {
+            Some(start) => {
+                let (cells, end) = read(start)?;
+                if scope.is_bare(start..end, cells.cells[0].count()) {
+                    return Some(cells);
+                }
+                let mut known = Some((cells, end));
+                self.only_value_in_prose(|at| known.take_if(|_| at == start))
+            }
+            None => self.only_value_in_prose(read),
+        }
+    }
+
+    /// The prose is laid out and weighed by the same rules as in [`choose`](Self::choose).
+    #[inline(never)]
+    fn only_value_in_prose(
+        self,
+        read: impl FnMut(usize) -> Option<(Cells, usize)>,
+    ) -> Option<Cells> {
+        let mut layout = self.layout();
+        let (cells, span) = layout.around_only_value(self.scope, read)?;
+        self.ensure_stands(&layout, self.view_of(&cells), [span.clone(), span]).ok()?;
+        Some(cells)
     }
 
     /// A view of cells whose tape is gone, or never was.

@@ -13,11 +13,11 @@ pub(crate) use plan::Plan;
 
 use crate::read::align::cells::{Cell, CellKind, Cells, View};
 use crate::read::align::{Context, hidden_field, short_number};
-use crate::read::notation::json::{Scanner, Unescaper, likely_tokens};
+use crate::read::notation::json::{Scanner, Unescaper, likely_tokens, scales_number};
 use crate::read::tape::{Lexeme, Tape};
 use crate::schema::shape::{Kind, List, Match, NodeId, Union, same_bytes};
 use lex::{after_plain_comment, key, short_string_end, significant};
-use plan::{Leaf, Member, Place};
+use plan::{Leaf, Member, Slot};
 
 /// Up to this many fields, comparing a key with each beats looking it up.
 const FEW: usize = 12;
@@ -29,7 +29,15 @@ pub(crate) fn read(
     text: &str,
     start: usize,
 ) -> Option<(Cells, usize)> {
-    let scanner = Scanner::new(context.options.max_depth, false);
+    let mut scanner = Scanner::new(context.options.max_depth, false);
+    // With no tag to name the branch, only the aligner can pick one.
+    if matches!(context.shape.kind(context.shape.root), Kind::Union(Union { tag: None, .. })) {
+        scanner.begin(text, start).and_then(|()| scanner.scan(text, context.shape)).ok()?;
+        let is_sound = scanner.tokens.iter().all(|token| token.kind != Lexeme::SuppliedEnd);
+        let cells =
+            is_sound.then(|| context.declared_cells(Tape::new(text, &scanner.tokens)))??;
+        return Some((cells, scanner.at));
+    }
     let mut reader = Reader {
         context,
         plan,
@@ -39,6 +47,7 @@ pub(crate) fn read(
         decoded: String::new(),
         depth: 0,
         has_failed: false,
+        odd_object: 0,
         has_angle_bracket: OnceCell::new(),
     };
     reader.aligned.cells.reserve_exact(likely_tokens(text.len() - start));
@@ -58,6 +67,8 @@ struct Reader<'a> {
     depth: usize,
     /// A value that was handed over did not fit, so there is no use in handing over its parents.
     has_failed: bool,
+    /// The place of the last object that was handed over, and so may have had a stray key.
+    odd_object: usize,
     has_angle_bracket: OnceCell<bool>,
 }
 
@@ -160,7 +171,14 @@ impl Reader<'_> {
                     && hidden_field(&view.text(key), &text, object, &is_absent).is_some()
             }
         };
-        members.iter().enumerate().all(|(index, member)| member.may_be_absent || !is_absent(index))
+        // Only the aligner can tell whether such a key was meant for an absent field.
+        let may_hold_stray =
+            object.skips_undeclared && self.odd_object > self.aligned.cells[start].at as usize;
+        !may_hold_stray
+            && members
+                .iter()
+                .enumerate()
+                .all(|(index, member)| member.may_be_absent || !is_absent(index))
             && !(self.has_angle_bracket() && self.aligned.keys(start).any(hides_field))
     }
 
@@ -187,7 +205,7 @@ impl Reader<'_> {
         &mut self,
         bytes: &[u8],
         (at, first): (usize, u8),
-        place: &Place,
+        place: &Slot,
         opener: u8,
     ) -> Option<usize> {
         let leaf = match (&place.leaf, first) {
@@ -208,7 +226,7 @@ impl Reader<'_> {
     }
 
     #[inline(never)]
-    fn other_value(&mut self, at: usize, first: u8, place: &Place, opener: u8) -> Option<usize> {
+    fn other_value(&mut self, at: usize, first: u8, place: &Slot, opener: u8) -> Option<usize> {
         let (cells, is_container) = (self.aligned.cells.len(), first == b'{' || first == b'[');
         let end = if is_container {
             self.container(at, place.inner)
@@ -227,7 +245,7 @@ impl Reader<'_> {
 
     /// A label, a literal, a number in quotes, or text that is long or has escapes.
     #[inline(always)]
-    fn other_scalar(&mut self, at: usize, first: u8, place: &Place) -> Option<usize> {
+    fn other_scalar(&mut self, at: usize, first: u8, place: &Slot) -> Option<usize> {
         let bytes = self.text.as_bytes();
         let literal = |word: &[u8], tag, bits| {
             bytes[at..]
@@ -237,7 +255,9 @@ impl Reader<'_> {
         let (cell, end) = match (first, &place.leaf, self.context.shape.kind(place.inner)) {
             (b'"' | b'\'', Leaf::Number(limits), _) => {
                 let (tag, bits, end) = short_number(bytes, at + 1, limits)
-                    .filter(|(.., end)| bytes.get(*end) == Some(&first))?;
+                    .filter(|(.., end)| bytes.get(*end) == Some(&first))
+                    // The aligner judges whether `"1.250"` groups thousands.
+                    .filter(|(tag, _, end)| *tag != CellKind::Float || bytes[end - 4] != b'.')?;
                 (Cell::new(tag, bits, at as u32), end + 1)
             }
             (b'"' | b'\'', Leaf::Text { least, most }, _) => {
@@ -284,6 +304,9 @@ impl Reader<'_> {
         // other items. Neither is judged here.
         let is_sound = !(tape.tokens.iter().any(|token| token.kind == Lexeme::SuppliedEnd)
             || (opener == b'[' && tape.tokens[1].kind == Lexeme::Bare));
+        if self.context.shape.object(self.context.shape.core(id)).is_some() {
+            self.odd_object = at;
+        }
         self.has_failed = !(is_sound && self.context.fit_onto(tape, 1, id, &mut self.aligned));
         if self.has_failed { None } else { self.after_comments(end) }
     }
@@ -299,7 +322,9 @@ impl Reader<'_> {
 
     #[inline(never)]
     fn after_comments(&mut self, at: usize) -> Option<usize> {
-        if let Some(next) = after_plain_comment(self.text.as_bytes(), at) {
+        if let Some(next) = after_plain_comment(self.text.as_bytes(), at)
+            && !scales_number(self.text, at)
+        {
             return Some(next);
         }
         // A comment that ends a list may say that items were left out.

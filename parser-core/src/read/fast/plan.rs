@@ -7,12 +7,12 @@ use crate::schema::shape::{Kind, NodeId, Object, Shape, ShortLimits, Types};
 pub(crate) struct Plan {
     /// For each node that is an object and can be read plainly, its fields.
     members: Vec<Option<Vec<Member>>>,
-    places: Vec<Place>,
+    places: Vec<Slot>,
 }
 
 /// What may stand at one place.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
+pub(super) struct Slot {
     pub node: NodeId,
     /// The node within any option. `NEVER` if either has checks, which only the aligner runs.
     pub inner: NodeId,
@@ -38,7 +38,7 @@ pub(super) struct Member {
     /// Its key in double quotes, and bare.
     pub keys: [Key; 2],
     pub id: u32,
-    pub place: Place,
+    pub place: Slot,
     pub may_be_absent: bool,
     pub is_flag: bool,
     /// It is an assessed value, which is plain only after a flag that is `true`.
@@ -70,7 +70,7 @@ impl Plan {
         let is_plain = |object: &&Object| {
             object.fields.len() <= 64 && object.fields.iter().all(|field| !field.absent_if_null)
         };
-        let places: Vec<Place> = shape.ids().map(|id| Place::of(shape, id)).collect();
+        let places: Vec<Slot> = shape.ids().map(|id| Slot::of(shape, id)).collect();
         Self {
             members: shape
                 .ids()
@@ -81,7 +81,7 @@ impl Plan {
     }
 
     #[inline]
-    pub(super) fn place(&self, node: NodeId) -> &Place {
+    pub(super) fn place(&self, node: NodeId) -> &Slot {
         &self.places[node.index()]
     }
 
@@ -91,7 +91,7 @@ impl Plan {
     }
 }
 
-fn members(places: &[Place], object: &Object) -> Vec<Member> {
+fn members(places: &[Slot], object: &Object) -> Vec<Member> {
     let member = |field: &crate::schema::shape::Field| {
         let name = field.name.as_bytes();
         let needs_escape = name.is_empty() || field.name.contains(['"', '\\']);
@@ -108,7 +108,7 @@ fn members(places: &[Place], object: &Object) -> Vec<Member> {
     object.fields.iter().map(member).collect()
 }
 
-impl Place {
+impl Slot {
     fn of(shape: &Shape, node: NodeId) -> Self {
         let plain = |id: NodeId| {
             if shape[id].checks.is_empty() && shape[id].unconstrained == Types::NONE {

@@ -1,124 +1,114 @@
-//! A reply that is one JSON value in prose that says nothing of it, so that there is nothing to choose.
+//! Lays out a reply whose one value is read by the fast reader, which leaves no tokens.
 //!
-//! Only such a reply is given to the fast reader. Each test here may say no needlessly, but says yes
-//! only where laying the reply out would find one free value and nothing else.
+//! The prose takes the usual walk and the usual tests. Whatever could be a second candidate, or
+//! makes the value anything but free, sends the reply to the tape.
 
 use std::ops::Range;
 
-use super::lexicon::Pairs;
-use super::special_tokens::STRIPPED_FINAL;
-use super::{Layout, Scope};
-use crate::read::notation::is_in_name;
-
-/// Where the only value may start, and the prose before it.
-pub(crate) struct Opening {
-    pub start: usize,
-    from: usize,
-    has_key: bool,
-}
-
-/// Adds each pair of bytes at which [`Scope::plain_length`] must look closer, beside those that start a key.
-pub(super) fn add_signs(pairs: &mut Pairs) {
-    b"{}[]<>|=(`\"\xef".iter().for_each(|sign| pairs.add_any_after(*sign));
-    // The rarest pair in `assistantfinal`.
-    pairs.add(b't', b'f');
-}
+use super::{Found, Layout, Mode, Scope, Setting, Step};
+use crate::read::align::cells::Cells;
+use crate::read::notation::Notation;
+use crate::read::tape::{Lexeme, Token};
 
 impl Scope<'_> {
+    /// Where the value starts, if nothing but a plain fence comes before it.
     #[inline]
-    pub(crate) fn plain_opening(self) -> Option<Opening> {
-        let opening = match self.text.as_bytes() {
-            [b'{' | b'[', ..] => Opening { start: 0, from: 0, has_key: false },
-            [b'<', ..] | [b'a', b'n', ..] => self.opening_after_reasoning()?,
-            _ => self.opening_from(0).or_else(|| self.opening_after_reasoning())?,
+    pub(crate) fn bare_start(self) -> Option<usize> {
+        let value = match self.text.as_bytes().trim_ascii_start() {
+            [b'`', b'`', b'`', b'\n', rest @ ..] => rest,
+            [b'`', b'`', b'`', b'j', b's', b'o', b'n', b'\n', rest @ ..] => rest,
+            [b'`', b'`', b'`', b' ', b'j', b's', b'o', b'n', b'\n', rest @ ..] => rest,
+            value => value,
         };
-        self.target.is_plain(self.text.as_bytes()[opening.start] == b'{').then_some(opening)
+        matches!(value, [b'{' | b'[', ..]).then(|| self.text.len() - value.len())
     }
 
-    #[inline(never)]
-    fn opening_after_reasoning(self) -> Option<Opening> {
-        let mut layout = Layout::default();
-        layout.first_opener(self.text, Some(self)).filter(|_| !layout.in_call)?;
-        self.opening_from(layout.after_leading_marks(self.text).ok()?)
-    }
-
+    /// Whether nothing but that fence's closer follows the value at `span`, which has `count` members.
     #[inline]
-    fn opening_from(self, from: usize) -> Option<Opening> {
-        let (length, has_key) = self.plain_length(&self.text[from..], true);
-        let rest = &self.text.as_bytes()[from + length..];
-        let fenced =
-            rest.strip_prefix(b"```").map(|rest| rest.strip_prefix(b"json").unwrap_or(rest));
-        let value = fenced.map_or(rest, <[u8]>::trim_ascii_start);
-        matches!(value, [b'{' | b'[', ..]).then(|| Opening {
-            start: self.text.len() - value.len(),
-            from,
-            has_key,
-        })
+    pub(crate) fn is_bare(self, span: Range<usize>, count: usize) -> bool {
+        matches!(self.text.as_bytes()[span.end..].trim_ascii(), b"" | b"```")
+            && self.is_data(span.start, count)
     }
 
-    /// Whether the value from `opening` to `end`, which has `count` members, is all that the reply has to say.
-    #[inline]
-    pub(crate) fn is_alone(self, opening: &Opening, end: usize, count: usize) -> bool {
-        let (bytes, start) = (self.text.as_bytes(), opening.start);
-        let is_short_list = bytes[start] == b'[' && count < 2;
-        let opens_as_data = || matches!(bytes[start + 1..].trim_ascii_start(), [b'"' | b'{', ..]);
-        if start == 0 && bytes[end..].trim_ascii_start().is_empty() {
-            return !is_short_list || opens_as_data();
-        }
-        let may_be_citation = is_short_list || !(opens_as_data() || bytes.get(end) == Some(&b'\n'));
-        !may_be_citation && self.says_nothing_around(opening, start..end)
+    /// Whether the value at `start` is more than a bracket of prose, such as `[1]`, could be.
+    fn is_data(self, start: usize, count: usize) -> bool {
+        let bytes = self.text.as_bytes();
+        count > usize::from(bytes[start] == b'[')
+            || matches!(bytes[start + 1..].trim_ascii_start(), [b'"' | b'{', ..])
     }
+}
 
+impl Layout {
+    /// Lays out the whole reply, with `read` for its only value. Gives that value and its place.
     #[inline]
-    fn says_nothing_around(self, opening: &Opening, span: Range<usize>) -> bool {
-        let (before, after) = (&self.text[opening.from..span.start], &self.text[span.end..]);
-        let (head, rest) = (before.trim_ascii_end(), after.trim_ascii_start());
-        let is_on_own_lines = (before.is_empty() || before.ends_with('\n'))
-            && (after.is_empty() || after.starts_with(['\n', '\r']));
-        let ends_only_line = || {
-            matches!(rest, "" | ".")
-                && head.ends_with(':')
-                && !head.contains('\n')
-                && !head.starts_with("assert ")
-        };
-        let may_go_on = head.ends_with("\":") || rest.starts_with(',');
-        let rest = rest
-            .strip_prefix("```")
-            .filter(|rest| !rest.starts_with(['`', ' ', 'y', 'Y']))
-            .unwrap_or(rest);
-        let (length, has_key) = self.plain_length(rest, false);
-        (is_on_own_lines || ends_only_line())
-            && length == rest.len()
-            && !may_go_on
-            && self.allowed.tools.is_empty()
-            && self.target.example.is_none()
-            && (rest.is_empty() || !self.target.is_one_scalar_field(self.shape))
-            && !((opening.has_key || has_key) && self.may_state(before, after))
-    }
-
-    /// How much of `prose` can open no piece and no fence, and whether a key stands in that.
-    #[inline]
-    fn plain_length(self, prose: &str, is_before: bool) -> (usize, bool) {
-        let (bytes, keys) = (prose.as_bytes(), self.target.keys(self.shape));
-        let (mut at, mut has_key) = (0, false);
-        while let Some(next) = keys.pairs.find(bytes, at) {
-            let is_plain = match bytes[next] {
-                b'{' | b'}' | b'[' | b']' | b'<' | b'>' | b'|' | b'=' => false,
-                b'(' => self.target.item.is_none() && !prose[..next].ends_with(is_in_name),
-                b'`' => !prose[next..].starts_with("``"),
-                b'"' => is_before,
-                0xef if prose[next..].starts_with(['｛', '｝', '［', '］']) => false,
-                _ => {
-                    has_key = has_key || keys.word_at(prose, next).is_some();
-                    !(prose[next..].starts_with(&STRIPPED_FINAL[8..])
-                        && prose[..next].ends_with(&STRIPPED_FINAL[..8]))
-                }
-            };
-            if !is_plain {
-                return (next, has_key);
+    pub(crate) fn around_only_value(
+        &mut self,
+        scope: Scope<'_>,
+        mut read: impl FnMut(usize) -> Option<(Cells, usize)>,
+    ) -> Option<(Cells, Range<usize>)> {
+        let text = scope.text;
+        let (cells, span) = loop {
+            let start = self.next_opener(text, Some(scope))?;
+            if let Some((cells, end)) = read(start) {
+                break (cells, start..end);
             }
-            at = next + 1;
+            let is_data = matches!(text.as_bytes()[start + 1..].trim_ascii_start(), [b'"', ..]);
+            (!is_data && self.step(scope, true) != Step::Drained).then_some(())?;
+        };
+        // A container with one quoted member stands in for it, as no test of the prose looks further.
+        let (first, index) = (self.scanner.tokens.len(), self.found.len());
+        let kind = if text.as_bytes()[span.start] == b'{' { Lexeme::Object } else { Lexeme::List };
+        self.scanner.tokens.extend([
+            Token::new(kind, span.start..first + 2),
+            Token::new(Lexeme::Verbatim, span.start..span.start),
+            Token::new(Lexeme::End, span.end..span.end),
+        ]);
+        self.closed(self.value_at(span.clone(), first, Notation::Json));
+        self.drain(scope);
+        let own = self.found.get(index).filter(|own| own.span == span && !own.in_call)?;
+        let is_apart = text[..span.start].ends_with('\n') && text[span.end..].starts_with('\n');
+        let opens_as_data =
+            matches!(text.as_bytes()[span.start + 1..].trim_ascii_start(), [b'"' | b'{', ..]);
+        let (target, shape) = (scope.target, scope.shape);
+        // Only an object that needs a key cannot be rivalled by brackets that have none.
+        let takes_no_brackets = || {
+            kind == Lexeme::Object
+                && target.item.is_none()
+                && target.only_field.is_none()
+                && super::resolved(shape, &target.objects).all(|object| object.required > 0)
+        };
+        let is_no_rival = |other: &Found| {
+            other.span == own.span
+                || other.tokens.is_empty()
+                || (other.is_inert && takes_no_brackets())
+        };
+        let may_have_marks = || {
+            let mut prose = self.prose_in(text, span.end..text.len());
+            target.is_one_scalar_field(shape) && prose.next().is_some()
+        };
+        let is_only = matches!(self.mode, Mode::Prose)
+            && !self.has_overrun()
+            && scope.is_data(span.start, cells.cells[0].count())
+            && (opens_as_data || is_apart || kind == Lexeme::Object)
+            && scope.allowed.tools.is_empty()
+            && target.example.is_none()
+            && self.found.iter().all(is_no_rival)
+            && !may_have_marks();
+        if !is_only {
+            return None;
         }
-        (prose.len(), has_key)
+        let is_only_value = self.found.iter().all(|other| !other.is_inert);
+        let piece = match is_only_value {
+            true => self.piece(scope, index, None),
+            false => {
+                self.pieces(scope, false).ok()?.into_iter().find(|piece| piece.span == span)?
+            }
+        };
+        let is_free = piece.setting == Setting::Free
+            && piece.tool.is_none()
+            && piece.position.is_presented()
+            && scope.ensure_no_debris(self, &piece, false).is_ok()
+            && self.ensure_fence_closed(text, span.end, false).is_ok();
+        is_free.then_some((cells, span))
     }
 }

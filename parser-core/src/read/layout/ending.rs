@@ -57,6 +57,32 @@ impl Layout {
         }
     }
 
+    /// Refuses a fence that is left open where only its closer could show that nothing is missing:
+    /// one that announces a value after the answer, or one around an answer that `has_no_end` of its own.
+    #[inline]
+    pub(crate) fn ensure_fence_closed(
+        &self,
+        text: &str,
+        answer_end: usize,
+        has_no_end: bool,
+    ) -> Result<(), Error> {
+        let Some(fence) = self.fence.filter(|fence| fence.content <= text.len()) else {
+            return Ok(());
+        };
+        let (before, content) = text.split_at(fence.content);
+        let is_cut = match fence.content > answer_end {
+            true => {
+                let is_announced =
+                    before.trim_end_matches('`').trim_ascii_end().ends_with([':', '：']);
+                (!before.ends_with('`') && trim(content).is_empty())
+                    || (trim(content).chars().all(|c| c.is_ascii_alphabetic())
+                        && (is_announced || content.starts_with(char::is_alphabetic)))
+            }
+            false => has_no_end && trim(&text[answer_end..]).is_empty(),
+        };
+        if is_cut { Err(cut_off("a fence", fence.content, text)) } else { Ok(()) }
+    }
+
     /// Whether there is nothing after the reasoning.
     pub(crate) fn is_blank(&self, text: &str) -> bool {
         trim(&text[self.start..]).is_empty()

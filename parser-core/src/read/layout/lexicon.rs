@@ -1,4 +1,4 @@
-//! Finds known keys in prose, as whole words and in any case or spacing.
+//! Finds known names or phrases in prose, as whole words and in any case.
 
 use std::ops::Range;
 
@@ -6,50 +6,31 @@ use super::words::is_ideograph;
 use crate::base::text::fold;
 
 #[derive(Clone, Debug)]
-pub(super) struct Lexicon {
-    /// Each spelling in lower case with no separators, sorted, and the key that it spells.
-    spellings: Vec<(Vec<u8>, String)>,
-    /// The first two bytes of each. They spare most words the search.
-    pub pairs: Pairs,
+pub(crate) struct Lexicon<T> {
+    /// A trie of the entries in lower case. Its root is the first node.
+    nodes: Vec<Node<T>>,
+    /// The first three bytes of each entry, by their low five bits. They spare most words the trie.
+    starts: Box<[u32; 1024]>,
+    /// Whether `due date`, `dueDate` and `due_date` are one entry.
+    ignores_joints: bool,
 }
 
-/// A set of pairs of bytes, which may hold some more than were added: the second byte counts only by its low bits.
 #[derive(Clone, Debug)]
-pub(super) struct Pairs(Box<[u32; 256]>);
-
-impl Pairs {
-    pub(super) fn add(&mut self, first: u8, second: u8) {
-        self.0[first as usize] |= 1 << (second % 32);
-    }
-
-    pub(super) fn add_any_after(&mut self, first: u8) {
-        self.0[first as usize] = !0;
-    }
-
-    /// The place of the first pair from `from` on. The last byte counts as followed by a space.
-    #[inline(always)]
-    pub(super) fn find(&self, bytes: &[u8], from: usize) -> Option<usize> {
-        let bit = |first: u8, second: u8| self.0[first as usize] >> (second % 32);
-        let mut at = from;
-        while let Some([a, b, c, d, e]) = bytes.get(at..)?.first_chunk().copied()
-            && (bit(a, b) | bit(b, c) | bit(c, d) | bit(d, e)) & 1 == 0
-        {
-            at += 4;
-        }
-        (at..bytes.len())
-            .find(|at| bit(bytes[*at], bytes.get(at + 1).copied().unwrap_or(b' ')) & 1 == 1)
-    }
+struct Node<T> {
+    /// Sorted.
+    next: Vec<(char, u32)>,
+    meaning: Option<T>,
 }
 
 fn is_joint(c: char) -> bool {
     matches!(c, '_' | '-' | ' ' | '\\')
 }
 
-fn is_in_word(c: char) -> bool {
+pub(super) fn is_in_word(c: char) -> bool {
     c.is_alphanumeric() && !is_ideograph(c)
 }
 
-/// Whether the characters that go away from a key, in `beside`, make it part of a longer word.
+/// Whether the characters that go away from a match, in `beside`, make it part of a longer word.
 fn continues_word(mut beside: impl Iterator<Item = char>) -> bool {
     match beside.next() {
         Some('_' | '-' | '/') => beside.next().is_some_and(is_in_word),
@@ -57,76 +38,150 @@ fn continues_word(mut beside: impl Iterator<Item = char>) -> bool {
     }
 }
 
-impl Lexicon {
-    pub(super) fn new<'a>(keys: impl Iterator<Item = &'a str>) -> Self {
-        let (mut spellings, mut pairs) = (Vec::new(), Pairs(Box::new([0; 256])));
-        for (key, written) in keys.flat_map(|key| [(key, key.to_lowercase()), (key, fold(key))]) {
-            let spelling = written.replace(is_joint, "").into_bytes();
-            let Some(first) = spelling.first() else { continue };
-            for first in [*first, first.to_ascii_uppercase()] {
-                match (spelling.get(1), written.as_bytes().get(1)) {
-                    // Another case of a letter beyond ASCII may start with another byte.
-                    _ if !first.is_ascii() => {
-                        (0xc0..=0xff).for_each(|first| pairs.add_any_after(first))
-                    }
-                    (Some(second), Some(written)) if second.is_ascii() && second == written => {
-                        pairs.add(first, *second)
-                    }
-                    _ => pairs.add_any_after(first),
+#[inline]
+fn lower(c: char) -> char {
+    match c {
+        _ if c.is_ascii() => c.to_ascii_lowercase(),
+        '’' => '\'',
+        _ => c.to_lowercase().next().unwrap_or(c),
+    }
+}
+
+impl Lexicon<String> {
+    /// Keys or labels, each of which is found in any spacing and with or without its accents.
+    pub(crate) fn of_names(names: impl Iterator<Item = impl AsRef<str>>) -> Self {
+        let mut lexicon = Self::empty(true);
+        for name in names {
+            let name = name.as_ref();
+            for joint in ["", " ", "_", "-", "\\_"] {
+                lexicon.add_start(&name.replace(is_joint, joint));
+            }
+            for spelling in [name.replace(is_joint, ""), fold(name).replace(is_joint, "")] {
+                lexicon.add(&spelling, name.to_owned());
+            }
+        }
+        lexicon
+    }
+}
+
+impl<T> Lexicon<T> {
+    pub(super) fn of_phrases<'a>(phrases: impl Iterator<Item = (&'a str, T)>) -> Self {
+        let mut lexicon = Self::empty(false);
+        phrases.for_each(|(phrase, meaning)| lexicon.add(phrase, meaning));
+        lexicon
+    }
+
+    fn empty(ignores_joints: bool) -> Self {
+        let root = Node { next: Vec::new(), meaning: None };
+        Self { nodes: vec![root], starts: Box::new([0; 1024]), ignores_joints }
+    }
+
+    fn add(&mut self, entry: &str, meaning: T) {
+        self.add_start(entry);
+        let mut at = 0;
+        for c in entry.chars().map(lower) {
+            let (new, next) = (self.nodes.len() as u32, &mut self.nodes[at].next);
+            let index = next.partition_point(|(known, _)| *known < c);
+            if next.get(index).is_none_or(|(known, _)| *known != c) {
+                next.insert(index, (c, new));
+            }
+            at = next[index].1 as usize;
+            if at == new as usize {
+                self.nodes.push(Node { next: Vec::new(), meaning: None });
+            }
+        }
+        self.nodes[at].meaning.get_or_insert(meaning);
+    }
+
+    fn add_start(&mut self, entry: &str) {
+        let mut add = |start: &str| match *start.as_bytes() {
+            [] => {}
+            [a] => (0..32).for_each(|b| self.starts[slot(a, b)] = !0),
+            [a, b] => self.starts[slot(a, b)] = !0,
+            [a, b, c, ..] => self.starts[slot(a, b)] |= 1 << (c % 32),
+        };
+        // Both cases of an ASCII letter have the same low bits, which is not so of other letters.
+        let start: String = entry.chars().take(3).collect();
+        if start.is_ascii() && !start.contains('\'') {
+            return add(&start);
+        }
+        let small = start.to_lowercase();
+        let (first, rest) = small.split_at(small.chars().next().map_or(0, char::len_utf8));
+        let capital = first.to_uppercase() + rest;
+        for spelling in [&start, &small, &capital, &start.to_uppercase()] {
+            add(spelling);
+            add(&spelling.replace('\'', "’"));
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.nodes.len() == 1
+    }
+
+    /// Each entry in `text`, and its place. They do not overlap.
+    pub(crate) fn all<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (&'a T, Range<usize>)> {
+        let mut from = 0;
+        std::iter::from_fn(move || {
+            let found = self.find(text, from)?;
+            from = found.1.end;
+            Some(found)
+        })
+    }
+
+    fn find(&self, text: &str, mut at: usize) -> Option<(&T, Range<usize>)> {
+        let bytes = text.as_bytes();
+        let starts = |a: u8, b: u8, c: u8| self.starts[slot(a, b)] >> (c % 32);
+        while at < bytes.len() {
+            while let Some([a, b, c, d, e, f]) = bytes[at..].first_chunk().copied()
+                && (starts(a, b, c) | starts(b, c, d) | starts(c, d, e) | starts(d, e, f)) & 1 == 0
+            {
+                at += 4;
+            }
+            let byte = |at: usize| bytes.get(at).copied().unwrap_or(b' ');
+            for at in at..bytes.len().min(at + 4) {
+                if starts(bytes[at], byte(at + 1), byte(at + 2)) & 1 == 1
+                    && let Some((meaning, length)) = self.word_at(text, at)
+                {
+                    return Some((meaning, at..at + length));
                 }
             }
-            spellings.push((spelling, key.to_owned()));
+            at += 4;
         }
-        spellings.sort();
-        spellings.dedup_by(|a, b| a.0 == b.0);
-        Self { spellings, pairs }
+        None
     }
 
-    /// The first key in `text` from the byte `from` on, and its place.
-    pub(super) fn find(&self, text: &str, mut from: usize) -> Option<(&str, Range<usize>)> {
-        loop {
-            let at = self.pairs.find(text.as_bytes(), from)?;
-            match self.word_at(text, at) {
-                Some((key, length)) => return Some((key, at..at + length)),
-                None => from = at + 1,
-            }
-        }
-    }
-
-    /// The key that starts a word at `at`, and its length there.
-    pub(super) fn word_at(&self, text: &str, at: usize) -> Option<(&str, usize)> {
-        let (before, rest) = text.split_at(at);
-        let is_within = !rest.starts_with(is_ideograph) && continues_word(before.chars().rev());
+    /// The entry that starts a word at `at`, and its length there.
+    pub(super) fn word_at(&self, text: &str, at: usize) -> Option<(&T, usize)> {
+        let (before, rest) = text.split_at_checked(at)?;
+        let is_within = continues_word(before.chars().rev()) && !rest.starts_with(is_ideograph);
         let is_sign =
             rest.starts_with(|c: char| c.is_ascii_punctuation() && !matches!(c, '$' | '@' | '#'));
         if is_within || is_sign { None } else { self.longest_prefix(rest) }
     }
 
-    /// The longest key that `text` starts with, and its length there.
-    pub(super) fn longest_prefix(&self, text: &str) -> Option<(&str, usize)> {
-        let (mut left, mut depth, mut joints, mut longest) = (&self.spellings[..], 0, 0, None);
+    /// The longest entry that `text` starts with, and its length there.
+    pub(crate) fn longest_prefix(&self, text: &str) -> Option<(&T, usize)> {
+        let (mut node, mut joints, mut longest) = (&self.nodes[0], 0, None);
         for (at, c) in text.char_indices() {
-            joints = if is_joint(c) { joints + 1 } else { 0 };
-            if joints > 0 {
-                if depth == 0 || joints > 2 {
-                    break;
-                }
+            joints = if self.ignores_joints && is_joint(c) { joints + 1 } else { 0 };
+            if at > 0 && (1..=2).contains(&joints) {
                 continue;
             }
-            for lower in c.to_lowercase() {
-                for byte in lower.encode_utf8(&mut [0; 4]).bytes() {
-                    left = &left[left.partition_point(|(key, _)| key.get(depth) < Some(&byte))..];
-                    left = &left[..left.partition_point(|(key, _)| key.get(depth) == Some(&byte))];
-                    depth += 1;
-                }
-            }
-            let Some((shortest, key)) = left.first() else { break };
+            let wanted = lower(c);
+            let Ok(index) = node.next.binary_search_by_key(&wanted, |(c, _)| *c) else { break };
+            node = &self.nodes[node.next[index].1 as usize];
             let end = at + c.len_utf8();
-            if shortest.len() == depth && (is_ideograph(c) || !continues_word(text[end..].chars()))
+            if let Some(meaning) = &node.meaning
+                && !(is_in_word(c) && continues_word(text[end..].chars()))
             {
-                longest = Some((key.as_str(), end));
+                longest = Some((meaning, end));
             }
         }
         longest
     }
+}
+
+#[inline(always)]
+fn slot(first: u8, second: u8) -> usize {
+    usize::from(first % 32) * 32 + usize::from(second % 32)
 }

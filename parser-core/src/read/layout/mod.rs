@@ -2,46 +2,54 @@
 //!
 //! [`Layout`] passes over the text once, and hands each value outside reasoning to its notation's
 //! reader. Like them, it can stop at the end of the text and go on when there is more. What it has
-//! found then gives [`Piece`]s, [`Statement`]s and [`Said`] scalars, which are all that `choose` sees.
+//! found then gives [`Piece`]s, and the prose between them.
 
 mod alone;
+mod amount;
 mod broken;
 mod call_name;
+mod cues;
 mod debris;
 mod ending;
 mod lexicon;
+mod literal;
 mod loose_yaml;
-mod marks;
 mod notations;
 mod piece;
 mod position;
 mod prose;
 mod said;
 mod scope;
+pub(super) mod sentence;
 mod setting;
 mod sketch;
 mod special_tokens;
-mod statement;
 mod target;
 mod words;
 
 use std::ops::Range;
 
+pub(crate) use amount::Amount;
+pub(crate) use cues::{Cue, Cues};
+pub(crate) use lexicon::Lexicon;
+pub(crate) use literal::{Literal, quoted_at, undecorated};
 pub(crate) use piece::{Joint, Piece};
 pub(crate) use position::Position;
 pub(crate) use prose::after_reasoning;
-pub(crate) use said::{Frame, Said};
+pub(crate) use said::{fence_content, unframed};
 pub(crate) use scope::{Allowed, Scope};
 pub(crate) use setting::Setting;
 pub(crate) use sketch::Blank;
-pub(crate) use statement::Statement;
 pub(crate) use target::{Target, resolved};
+pub(crate) use words::is_remark;
 
+use crate::base::text::trim;
 use crate::read::notation::json::Scanner;
 use crate::read::notation::tool_tags::ToolTags;
 use crate::read::notation::{Fault, Notation, Stop};
 use crate::read::tape::{Decoded, Lexeme, Tape};
 use crate::schema::shape::Shape;
+use sentence::{first_line, last_line, tail};
 
 /// How many times over the reply may be read again after openers that turn out to be prose.
 const REREADS: usize = 16;
@@ -84,6 +92,8 @@ pub(crate) struct Found {
     in_call: bool,
     fence: Option<Fence>,
     bounds: Bounds,
+    /// It is brackets with no quoted string and no declared key, such as `[1]` or `{name}`.
+    is_inert: bool,
 }
 
 /// What shows where a value ends.
@@ -268,6 +278,26 @@ impl Layout {
             .map(move |next| std::mem::replace(&mut from, next.end)..next.start)
     }
 
+    /// The stretches of prose within `range` that have a word or a number. Inert brackets are prose.
+    pub(crate) fn prose_in<'a>(
+        &'a self,
+        text: &'a str,
+        range: Range<usize>,
+    ) -> impl Iterator<Item = &'a str> {
+        let gaps = self.gaps(text, |found| !found.is_inert);
+        let within = gaps
+            .filter_map(move |gap| text.get(gap.start.max(range.start)..gap.end.min(range.end)));
+        within.filter(|part| part.contains(|c: char| c.is_alphanumeric() || c == '>'))
+    }
+
+    /// The prose outside reasoning and outside the values that start at the sorted places `values`.
+    pub(crate) fn prose_parts<'a>(&self, text: &'a str, values: &[usize]) -> Vec<&'a str> {
+        let gaps = self.gaps(text, |found| {
+            found.tokens.is_empty() || values.binary_search(&found.span.start).is_ok()
+        });
+        gaps.map(|gap| trim(&text[gap])).filter(|part| !part.is_empty()).collect()
+    }
+
     fn restart(&mut self, start: usize) -> Step {
         self.found.clear();
         self.discard(0, 0);
@@ -296,6 +326,7 @@ impl Layout {
             in_call: self.in_call,
             fence: self.fence,
             bounds: Bounds::Closer,
+            is_inert: false,
         }
     }
 
@@ -305,7 +336,10 @@ impl Layout {
 
     fn json(&mut self, text: &str, first: usize, shape: &Shape) -> Step {
         match self.scanner.scan(text, shape) {
-            Ok(()) => self.closed(self.json_up_to(first, self.scanner.at)),
+            Ok(()) => {
+                let is_inert = !self.is_committed(text, first, shape);
+                self.closed(Found { is_inert, ..self.json_up_to(first, self.scanner.at) })
+            }
             Err(Stop::More) => Step::Drained,
             Err(Stop::TooDeep) => Step::TooDeep,
             Err(Stop::Fault) => self.abandon(text, first, shape),
@@ -376,23 +410,4 @@ fn starts_line(bytes: &[u8], at: usize) -> bool {
 /// The width in bytes of the character at `at`.
 fn width_at(text: &str, at: usize) -> usize {
     text[at..].chars().next().map_or(1, char::len_utf8)
-}
-
-/// At most the last `bytes` of `text`.
-fn tail(text: &str, bytes: usize) -> &str {
-    let from = (text.len().saturating_sub(bytes)..text.len()).find(|at| text.is_char_boundary(*at));
-    &text[from.unwrap_or(text.len())..]
-}
-
-/// At most the first `bytes` of `text`.
-fn head(text: &str, bytes: usize) -> &str {
-    &text[..(0..=bytes.min(text.len())).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0)]
-}
-
-fn first_line(text: &str) -> &str {
-    &text[..text.find('\n').unwrap_or(text.len())]
-}
-
-fn last_line(text: &str) -> &str {
-    &text[text.rfind('\n').map_or(0, |at| at + 1)..]
 }

@@ -153,7 +153,7 @@ impl Layout {
         Some(self.piece(scope, self.found.len().checked_sub(1)?, None))
     }
 
-    fn piece<'a>(
+    pub(super) fn piece<'a>(
         &'a self,
         scope: Scope<'a>,
         index: usize,
@@ -224,6 +224,9 @@ impl Layout {
             Notation::Json => around.setting(scope, piece.kind().types()),
             _ => Setting::Free,
         };
+        if notation == Notation::Json && piece.setting == Setting::Free {
+            piece.tool = piece.tool.or(around.callee().filter(|name| !scope.only_delivers(name)));
+        }
         if notation == Notation::Json && (fault.is_some() || self.found.len() > 1) {
             piece.sketch = scope.sketch_in(&span);
         }

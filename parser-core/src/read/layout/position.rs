@@ -25,6 +25,13 @@ impl Position {
     }
 }
 
+impl Scope<'_> {
+    /// Whether the value at `span` is mentioned in a sentence, and not put forward.
+    pub(crate) fn is_in_passing(self, span: &Range<usize>) -> bool {
+        !position(self.text, 0, span).is_presented()
+    }
+}
+
 /// The position of `span` in the text that starts at `from`.
 pub(super) fn position(text: &str, from: usize, span: &Range<usize>) -> Position {
     let before =

@@ -17,9 +17,9 @@ static STRIPPED_FINAL_FINDER: LazyLock<memmem::Finder<'_>> =
 const LONGEST_TAG: usize = 16;
 
 impl Layout {
-    /// Reads a whole reply as far as its first value, and gives the place of that if it is JSON.
+    /// Reads on in a whole reply as far as its next value, and gives the place of that if it is JSON.
     #[inline]
-    pub(super) fn first_opener(&mut self, text: &str, scope: Option<Scope<'_>>) -> Option<usize> {
+    pub(super) fn next_opener(&mut self, text: &str, scope: Option<Scope<'_>>) -> Option<usize> {
         loop {
             let step = match self.mode {
                 Mode::Start => self.opening(text, true),
@@ -32,16 +32,6 @@ impl Layout {
                 return None;
             }
         }
-    }
-
-    /// The place after the reasoning and marks that open the reply with only space between them.
-    /// It is an `Err` if prose and then another of them follow.
-    #[inline]
-    pub(super) fn after_leading_marks(&self, text: &str) -> Result<usize, usize> {
-        self.found.iter().try_fold(self.start, |from, hidden| {
-            let is_next = text[from..hidden.span.start].trim_ascii().is_empty();
-            if is_next { Ok(hidden.span.end) } else { Err(from) }
-        })
     }
 
     pub(super) fn opening(&mut self, text: &str, whole: bool) -> Option<Step> {
@@ -235,15 +225,37 @@ fn find_opener(bytes: &[u8]) -> usize {
 }
 
 /// Free text without the reasoning that comes before it. None if that reasoning never ends.
-pub(crate) fn after_reasoning(text: &str) -> Option<&str> {
+///
+/// `may_lack_opener` says that a chat template may have put the opening tag in the prompt. A closing
+/// tag at the end of a line then ends the reasoning too.
+pub(crate) fn after_reasoning(text: &str, may_lack_opener: bool) -> Option<&str> {
     let mut layout = Layout::default();
-    layout.first_opener(text, None);
-    let (Ok(start) | Err(start)) = layout.after_leading_marks(text);
-    match layout.mode {
-        Mode::Reasoning { start: at, .. } if text[start..at].trim_ascii().is_empty() => None,
-        _ if start == 0 => Some(text),
-        _ => Some(text[start..].trim_ascii_start()),
+    layout.opening(text, true);
+    loop {
+        if let Mode::Reasoning { start, closers } = layout.mode {
+            layout.reasoning(text, start, closers).is_none().then_some(())?;
+        }
+        let at = text.len() - text[layout.at..].trim_ascii_start().len();
+        let is_special = text[at..].starts_with("<|");
+        match (at < text.len()).then(|| special_tokens::mark(text.as_bytes(), at)) {
+            Some(Seen::Yes((Mark::Reasoning(closers), length))) => {
+                (layout.at, layout.mode) = (at + length, Mode::Reasoning { start: at, closers });
+            }
+            Some(Seen::Yes((Mark::Channel | Mark::Token, length))) if is_special => {
+                layout.at = at + length
+            }
+            _ if layout.at > 0 => return Some(&text[at..]),
+            _ => break,
+        }
     }
+    let after_closer = |at: usize| match special_tokens::mark(text.as_bytes(), at) {
+        Seen::Yes((Mark::ReasoningEnded, length)) => Some(&text[at + length..])
+            .filter(|rest| rest.trim_start_matches([' ', '\r']).starts_with('\n')),
+        _ => None,
+    };
+    let mut tags = memchr::memchr2_iter(b'<', b'[', text.as_bytes());
+    let rest = may_lack_opener.then(|| tags.find_map(after_closer)).flatten();
+    Some(rest.map_or(text, str::trim_ascii_start))
 }
 
 /// Whether the bracket at `at` is only being spoken of, as in: the `"{"` character.

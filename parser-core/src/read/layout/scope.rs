@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Target;
-use super::words::{is_form_of, is_neutral, words_of};
-use crate::base::text::{fold, span_in};
+use super::words::{DELIVERIES, is_form_of, is_neutral, words_of};
+use crate::base::text::span_in;
 use crate::read::notation::{Fault, Notation};
 use crate::read::tape::Tape;
-use crate::schema::shape::Shape;
+use crate::schema::shape::{Kind, NodeId, Shape};
 use crate::{Error, ErrorKind, Issue, IssueCode, Path};
 
 /// What a parser's user allows to answer.
@@ -39,9 +39,28 @@ impl Scope<'_> {
     /// Whether `name` is that of the tool that was asked for.
     pub(crate) fn is_our_tool(self, name: &str) -> bool {
         match &*self.allowed.tools {
-            [] => self.target.names.iter().any(|own| fold(own) == fold(name)),
+            [] => self
+                .target
+                .names
+                .iter()
+                .any(|own| words_of(own).concat() == words_of(name).concat()),
             tools => tools.iter().any(|tool| tool == name),
         }
+    }
+
+    /// Whether the tool `name` does nothing but hand over the answer, as `final_answer` does.
+    pub(crate) fn only_delivers(self, name: &str) -> bool {
+        let mut words = words_of(name);
+        words.retain(|word| !DELIVERIES.contains(&word.as_str()));
+        words.is_empty() || self.says_nothing(&words.join(" "))
+    }
+
+    /// Whether any text would do at `id`.
+    pub(crate) fn is_free_text(self, id: NodeId) -> bool {
+        let shape = self.shape;
+        let is_free =
+            |id| matches!(shape.kind(id), Kind::Text(_) | Kind::Any) && shape[id].checks.is_empty();
+        shape.alternatives(id).into_iter().any(is_free)
     }
 
     /// Whether a key or a tag says nothing of its value, or only names the type or its items.

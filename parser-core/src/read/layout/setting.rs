@@ -1,6 +1,6 @@
 //! Whether a value stands by itself, or is a part of a program, a table, a call or a document.
 
-use super::words::{DISCLAIMERS, REMARKS, is_among, is_neutral, words_of};
+use super::words::{DISCLAIMERS, is_among, is_neutral, is_remark, words_of};
 use super::{Scope, first_line, last_line, resolved};
 use crate::read::notation::is_in_name;
 use crate::read::notation::tag::tag_at;
@@ -30,7 +30,7 @@ pub(super) struct Around<'a> {
     pub follows_member: bool,
 }
 
-impl Around<'_> {
+impl<'a> Around<'a> {
     /// The setting of a JSON value of one of `types`.
     pub(super) fn setting(&self, scope: Scope<'_>, types: Types) -> Setting {
         if self.is_plainly_free() {
@@ -45,6 +45,13 @@ impl Around<'_> {
         } else {
             Setting::Free
         }
+    }
+
+    /// The function whose only argument the value is, if it is free.
+    pub(super) fn callee(&self) -> Option<&'a str> {
+        let lead =
+            self.before.trim_ascii_end().strip_suffix('(').filter(|it| ends_in_identifier(it))?;
+        Some(&lead[lead.trim_end_matches(|c: char| c.is_ascii() && is_in_name(c)).len()..])
     }
 
     pub(super) fn setting_of_call(&self) -> Setting {
@@ -163,9 +170,7 @@ impl Around<'_> {
         let line = last_line(self.before);
         let mut above = self.before[..self.before.len() - line.len()].lines().rev();
         let is_indented = line.starts_with([' ', '\t']);
-        let is_no_remark =
-            |(label, _): &(&str, &str)| !words_of(label).iter().any(|word| is_among(word, REMARKS));
-        let below = self.after.lines().nth(1).and_then(labelled).filter(is_no_remark);
+        let below = self.after.lines().nth(1).and_then(labelled).filter(|it| !is_remark(it.0));
         // Prose starts its labels with capitals, and YAML its keys without.
         let is_key = |label: &str| label.starts_with(char::is_lowercase);
         let has_key_below = below.is_some_and(|(label, _)| is_key(label));
@@ -196,12 +201,10 @@ impl Around<'_> {
         let Some((later, _)) = tag_starting(self.after).filter(|(_, tag)| tag.is_closing) else {
             return false;
         };
-        let has_word = |name: &str, list| words_of(name).iter().any(|word| is_among(word, list));
         let above = tag_ending(earlier).filter(|(_, tag)| tag.is_closing);
         let below = tag_starting(later).filter(|(_, tag)| !tag.is_closing);
-        let has_sibling =
-            above.into_iter().chain(below).any(|(_, tag)| !has_word(tag.element(), REMARKS));
-        has_word(opener.element(), DISCLAIMERS)
+        let has_sibling = above.into_iter().chain(below).any(|(_, tag)| !is_remark(tag.element()));
+        words_of(opener.element()).iter().any(|word| is_among(word, DISCLAIMERS))
             || opener.name() == "parameter"
             || (has_sibling && !is_about_answer(scope, opener.element()))
     }

@@ -4,8 +4,9 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
+use super::cues::Cue;
 use super::lexicon::Lexicon;
-use super::words::{EDGE_MARKS, MARKS};
+use super::words::words_of;
 use crate::base::text::one_line;
 use crate::read::fast::Plan;
 use crate::schema::shape::{Kind, NodeId, Object, Shape, Types};
@@ -32,8 +33,9 @@ pub(crate) struct Target {
     pub plan: Plan,
     has_fallibles: bool,
     plain_objects: bool,
-    keys: OnceLock<Lexicon>,
-    marks: OnceLock<Lexicon>,
+    keys: OnceLock<Lexicon<String>>,
+    labels: OnceLock<Lexicon<String>>,
+    marks: OnceLock<Lexicon<Cue>>,
 }
 
 impl Target {
@@ -82,6 +84,7 @@ impl Target {
             only_field: only_field.map(|object| object.fields[0].node),
             example: description.filter(|about| about.contains(['{', '['])).map(one_line),
             keys: OnceLock::new(),
+            labels: OnceLock::new(),
             marks: OnceLock::new(),
             types,
             free_text,
@@ -103,7 +106,7 @@ impl Target {
     }
 
     /// Whether an object, or else a list, that fits, with no undeclared key, can be nothing but an answer.
-    pub(super) fn is_plain(&self, is_object: bool) -> bool {
+    pub(crate) fn is_plain(&self, is_object: bool) -> bool {
         !(self.has_fallibles || self.sentences || self.free_text)
             && if is_object { self.plain_objects } else { self.item.is_some() }
     }
@@ -125,6 +128,14 @@ impl Target {
         self.only_field.is_some_and(is_scalar)
     }
 
+    /// Whether the answer is one label or boolean, alone or as an object's only field.
+    pub(crate) fn is_one_label(&self, shape: &Shape) -> bool {
+        matches!(
+            shape.kind(shape.core(self.only_field.unwrap_or(shape.root))),
+            Kind::Labels(_) | Kind::Bool
+        )
+    }
+
     /// The objects whose fields a notation can write at its top: the answer's, or else its items'.
     pub(crate) fn top_objects(&self) -> &[NodeId] {
         if self.objects.is_empty() { &self.item_objects } else { &self.objects }
@@ -132,22 +143,39 @@ impl Target {
 
     /// The keys of those objects.
     #[inline]
-    pub(super) fn keys(&self, shape: &Shape) -> &Lexicon {
+    pub(crate) fn keys(&self, shape: &Shape) -> &Lexicon<String> {
         self.keys.get_or_init(|| {
             let fields = resolved(shape, self.top_objects()).flat_map(|object| &object.fields);
-            let names = fields.flat_map(|field| std::iter::once(&field.name).chain(&field.aliases));
-            let mut keys = Lexicon::new(names.map(String::as_str));
-            super::alone::add_signs(&mut keys.pairs);
-            keys
+            Lexicon::of_names(
+                fields.flat_map(|field| std::iter::once(&field.name).chain(&field.aliases)),
+            )
         })
     }
 
-    /// The words that can mark an answer that is one scalar.
-    pub(super) fn marks(&self, shape: &Shape) -> &Lexicon {
+    /// The labels that are text, anywhere in the shape.
+    pub(super) fn labels(&self, shape: &Shape) -> &Lexicon<String> {
+        self.labels.get_or_init(|| {
+            let sets = shape.nodes.iter().filter_map(|node| match &node.kind {
+                Kind::Labels(labels) => Some(&labels.all),
+                _ => None,
+            });
+            Lexicon::of_names(sets.flatten().filter_map(|label| label.value.as_str()))
+        })
+    }
+
+    /// The words that can mark an answer that is one scalar. The names of its type and field are among them.
+    pub(crate) fn marks(&self, shape: &Shape) -> &Lexicon<Cue> {
         self.marks.get_or_init(|| {
             let fields = resolved(shape, &self.objects).flat_map(|object| &object.fields);
-            let own = fields.map(|field| &field.name).chain(&self.names).map(String::as_str);
-            Lexicon::new(own.chain(MARKS.iter().chain(EDGE_MARKS).copied()))
+            let own = fields.map(|field| &field.name).chain(&self.names);
+            let own: Vec<String> =
+                own.flat_map(|name| [name.clone(), words_of(name).join(" ")]).collect();
+            let of_kind = |kind: Cue| kind.phrases().map(move |phrase| (phrase, kind));
+            let mut all: Vec<_> = own.iter().map(|name| (name.as_str(), Cue::Marks)).collect();
+            for entry in [Cue::Marks, Cue::Chooses, Cue::Scores].into_iter().flat_map(of_kind) {
+                all.push(entry);
+            }
+            Lexicon::of_phrases(all.into_iter())
         })
     }
 

@@ -9,6 +9,7 @@ pub(super) mod tag;
 pub(super) mod tool_tags;
 mod writer;
 pub(super) mod xml;
+mod xml_text;
 pub(super) mod yaml;
 
 pub(crate) use writer::Writer;

@@ -13,7 +13,7 @@ use crate::read::tape::{Lexeme, Token};
 
 const LITERAL: &str = "a literal value, not a name or an expression";
 
-pub(crate) struct Call {
+pub(crate) struct PythonCall {
     pub name: Range<usize>,
     /// Where it ends, and its tokens. Neither is final while it is open.
     pub end: usize,
@@ -26,7 +26,7 @@ pub(crate) struct Python<'a, 'w> {
     out: &'a mut Writer<'w>,
     /// The next byte to read.
     pub at: usize,
-    pub calls: Vec<Call>,
+    pub calls: Vec<PythonCall>,
 }
 
 /// Whether `name=` follows `at`.
@@ -80,7 +80,7 @@ impl<'a, 'w> Python<'a, 'w> {
         let (name, first) = (self.at..name_end(self.text, self.at)?, self.out.tokens.len());
         let read = self.arguments(name.clone());
         let (end, tokens) = (self.at, first..self.out.tokens.len());
-        self.calls.push(Call { name, end, tokens, fault: self.out.fault.take() });
+        self.calls.push(PythonCall { name, end, tokens, fault: self.out.fault.take() });
         read
     }
 

@@ -1,11 +1,10 @@
 //! Fields as XML tags. The shape says which element is a list, an object or text, so text may hold a raw `<` or `&`.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use super::json::tells_of_more;
 use super::tag::{Tag, tag_at};
-use super::{NOTHING_LEFT_OUT, Peek, Stop, Writer, after_space};
+use super::{NOTHING_LEFT_OUT, Peek, Stop, Writer, after_space, xml_text};
 use crate::ErrorKind;
 use crate::base::text::{ellipsis, span_in, trim};
 use crate::read::tape::Lexeme;
@@ -13,9 +12,6 @@ use crate::schema::shape::{Kind, NodeId, Shape};
 
 /// How many tags may come before the first field.
 const MOST_LEADING: usize = 64;
-
-const ENTITIES: [(&str, char); 5] =
-    [("&lt;", '<'), ("&gt;", '>'), ("&amp;", '&'), ("&quot;", '"'), ("&apos;", '\'')];
 
 pub(crate) struct Xml<'a, 'w> {
     text: &'a str,
@@ -264,11 +260,14 @@ impl<'a, 'w> Xml<'a, 'w> {
     fn content(&mut self, tag: &Tag<'a>) -> Result<(), Stop> {
         let closer = self.closer(tag)?;
         let content = trim(&self.text[tag.span.end..closer.start]);
-        let literal = content.strip_prefix("<![CDATA[").and_then(|rest| rest.strip_suffix("]]>"));
-        let (content, text) = match literal.filter(|literal| !literal.contains("]]>")) {
-            Some(literal) => (literal, literal.into()),
-            None => (content, without_entities(content)),
-        };
+        if content.is_empty() && tag.has_attributes() && !tag.inside.contains("nil=") {
+            self.out.fail(
+                tag.span.start,
+                ErrorKind::Invalid,
+                "the value as the text of its element, not as an attribute",
+            );
+        }
+        let text = xml_text::decoded(content);
         self.out.text(Lexeme::Untyped, span_in(self.text, content), text);
         self.at = closer.end;
         Ok(())
@@ -279,8 +278,14 @@ impl<'a, 'w> Xml<'a, 'w> {
         if tag.is_empty() {
             return Ok(self.at..self.at);
         }
-        for offset in memchr::memchr_iter(b'<', &self.text.as_bytes()[tag.span.end..]) {
-            self.at = tag.span.end + offset;
+        let mut from = tag.span.end;
+        while let Some(offset) = memchr::memchr(b'<', &self.text.as_bytes()[from..]) {
+            (self.at, from) = (from + offset, from + offset + 1);
+            if let Some(section) = self.text[self.at..].strip_prefix(xml_text::CDATA) {
+                let Some((_, rest)) = section.split_once("]]>") else { break };
+                from = self.text.len() - rest.len();
+                continue;
+            }
             match tag_at(self.text, self.at)? {
                 Some(other) if other.closes(tag) => return Ok(other.span),
                 Some(other) if other.element() == tag.element() => {
@@ -296,18 +301,4 @@ impl<'a, 'w> Xml<'a, 'w> {
         self.at = self.text.len();
         Err(Stop::More)
     }
-}
-
-fn without_entities(text: &str) -> Cow<'_, str> {
-    let (mut decoded, mut from) = (String::new(), 0);
-    for at in memchr::memchr_iter(b'&', text.as_bytes()) {
-        if let Some((entity, c)) =
-            ENTITIES.iter().find(|(entity, _)| text[at..].starts_with(entity))
-        {
-            decoded += &text[from..at];
-            decoded.push(*c);
-            from = at + entity.len();
-        }
-    }
-    if from == 0 { text.into() } else { (decoded + &text[from..]).into() }
 }

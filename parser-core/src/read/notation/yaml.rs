@@ -1,7 +1,7 @@
 //! YAML, read by `granit-parser`. Plain scalars stay untyped, so `NO` and `1.10` are what the schema asks for.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use granit_parser::{Event, Options, Parser, ScalarStyle};
@@ -35,6 +35,8 @@ struct Yaml<'a, 'w> {
     out: &'a mut Writer<'w>,
     open: Vec<Open>,
     anchors: HashMap<usize, Extent>,
+    /// The place of each anchored scalar that no alias has named.
+    unnamed: BTreeMap<usize, usize>,
     /// How many more bytes aliases may repeat.
     room: usize,
     /// The end of the last scalar or alias.
@@ -51,6 +53,7 @@ pub(crate) fn read(text: &str, region: Range<usize>, out: &mut Writer<'_>) -> Re
         out,
         open: Vec::new(),
         anchors: HashMap::new(),
+        unnamed: BTreeMap::new(),
         room: MOST_REPEATED * region.len() + (1 << 16),
         read_to: region.start,
         has_ended: false,
@@ -85,6 +88,10 @@ pub(crate) fn read(text: &str, region: Range<usize>, out: &mut Writer<'_>) -> Re
         yaml.event(event, span)?;
     }
     yaml.pass_comments(region.end..region.end);
+    // In `name: &Co Ltd` the anchor is more likely the start of the text.
+    if let Some(at) = yaml.unnamed.into_values().next() {
+        yaml.out.fail(at, ErrorKind::Ambiguous, "quotes around text that starts with `&`");
+    }
     Ok(yaml.out.tokens.len() > first)
 }
 
@@ -109,11 +116,13 @@ impl Yaml<'_, '_> {
         match event {
             Event::Scalar { value, style, .. } => {
                 self.pass_comments(span.clone());
+                self.unnamed.extend((anchor > 0).then_some((anchor, span.start)));
                 self.scalar(value, style, span, is_key);
                 self.add(anchor, leaf);
             }
             Event::Alias { anchor_id, .. } => {
                 self.pass_comments(span.clone());
+                self.unnamed.remove(&anchor_id);
                 self.alias(anchor_id, span.start)?;
             }
             Event::SequenceStart { .. } | Event::MappingStart { .. } => {
@@ -195,10 +204,13 @@ impl Yaml<'_, '_> {
                 let after = self.text[span.end..].trim_start_matches([' ', '\t']);
                 if matches!(written, "..." | "…") || (is_item && stands_for_the_rest(written)) {
                     self.out.fail(span.start, ErrorKind::Invalid, NOTHING_LEFT_OUT);
-                } else if after
-                    .strip_prefix('#')
-                    .is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
-                {
+                } else if self.continues_number(&span) {
+                    self.out.fail(
+                        span.start,
+                        ErrorKind::Ambiguous,
+                        "numbers with no comma for thousands",
+                    );
+                } else if after.strip_prefix('#').is_some_and(|rest| may_be_text(written, rest)) {
                     self.out.fail(
                         span.start,
                         ErrorKind::Ambiguous,
@@ -235,6 +247,23 @@ impl Yaml<'_, '_> {
         }
     }
 
+    /// Whether the scalar at `span` may be a group of digits, as in `[1,000]` or `[1,200, 2,500]`.
+    fn continues_number(&self, span: &Range<usize>) -> bool {
+        let (before, after) =
+            (&self.text.as_bytes()[..span.start], &self.text.as_bytes()[span.end..]);
+        let group = self.text[span.clone()].split(['.', ' ']).next().unwrap_or_default();
+        // Where other commas have a space after them, one with none is no separator.
+        let is_spaced = |bytes: &[u8]| bytes.windows(2).any(|pair| pair == b", ");
+        let in_list = |byte: &u8| b"[]\n".contains(byte);
+        let earlier =
+            before[before.len().saturating_sub(80)..].rsplit(in_list).next().unwrap_or_default();
+        let later = after[..after.len().min(80)].split(in_list).next().unwrap_or_default();
+        matches!(before, [.., b'0'..=b'9', b','])
+            && group.len() == 3
+            && group.bytes().all(|byte| byte.is_ascii_digit())
+            && (group.starts_with('0') || is_spaced(earlier) || is_spaced(later))
+    }
+
     /// Refuses an omission between the last scalar and `next`. A comment beside an item is about that item.
     fn pass_comments(&mut self, next: Range<usize>) {
         let between = self.text.get(self.read_to..next.start).unwrap_or_default();
@@ -257,6 +286,25 @@ impl Yaml<'_, '_> {
                 NOTHING_LEFT_OUT,
             );
         }
+        // In `colour: #ff0000` the comment stands where the value belongs.
+        let hides_value = |at: &usize| {
+            self.text[at + 1..].starts_with(char::is_alphanumeric)
+                && self.text[..*at].trim_end_matches(' ').ends_with([':', '-'])
+        };
+        if let Some(at) =
+            between.match_indices('#').map(|(at, _)| self.read_to + at).find(hides_value)
+        {
+            self.out.fail(at, ErrorKind::Ambiguous, "quotes around text that starts with `#`");
+        }
         (self.read_to, self.has_ended) = (next.end.max(self.read_to), false);
     }
+}
+
+/// Whether the `comment` after the plain scalar `written` may be the rest of it, as in `Issue #42` or `Apt # 4`.
+fn may_be_text(written: &str, comment: &str) -> bool {
+    let words = comment.lines().next().unwrap_or_default().trim_ascii();
+    comment.starts_with(char::is_alphanumeric)
+        || (written.ends_with(char::is_alphabetic)
+            && words.starts_with(|c: char| c.is_ascii_digit())
+            && !words.contains(' '))
 }

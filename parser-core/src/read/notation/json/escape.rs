@@ -122,7 +122,7 @@ impl Unescaper {
             }
             let Escape::Char(c, length) = json.escape(bytes, at, true) else { return None };
             let could_be_latex = || c < ' ' && latex::is_command(latex::letters(&bytes[at + 1..]));
-            if matches!(bytes[at + 1], b'\'' | b'`')
+            if matches!(bytes[at + 1], b'\'' | b'`' | b'b' | b'f')
                 || (may_continue_command(*bytes.get(at + 2)?) && could_be_latex())
             {
                 return None;
@@ -172,10 +172,7 @@ impl Unescaper {
         if !latex::is_command(name) {
             return Some(false);
         }
-        if !whole
-            && raw.len() < at + 1 + name.len() + latex::LOOK_AHEAD
-            && raw[at + 1 + name.len()] == b'_'
-        {
+        if !whole && raw.len() < at + 1 + name.len() + latex::LOOK_AHEAD {
             return None;
         }
         if self.maths.as_ref().is_some_and(|(maths, _)| maths.confirms(raw, name, at)) {

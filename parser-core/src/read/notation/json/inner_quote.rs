@@ -58,13 +58,13 @@ impl InnerQuotes {
 }
 
 /// A quote with the text on each side of it.
-struct Place<'a> {
+struct QuoteMark<'a> {
     before: &'a str,
     quote: char,
     next: char,
 }
 
-impl Place<'_> {
+impl QuoteMark<'_> {
     fn previous(&self) -> Option<char> {
         self.before.chars().next_back()
     }
@@ -94,9 +94,9 @@ impl Place<'_> {
 }
 
 impl OpenString {
-    fn place<'a>(&self, source: Source<'a>, at: usize) -> Result<Place<'a>, Stop> {
+    fn place<'a>(&self, source: Source<'a>, at: usize) -> Result<QuoteMark<'a>, Stop> {
         let next = source.char(at + self.style.closer.len())?;
-        Ok(Place { before: &source.text[self.content..at], quote: source.char(at)?, next })
+        Ok(QuoteMark { before: &source.text[self.content..at], quote: source.char(at)?, next })
     }
 
     pub(super) fn role_in_key(&self, source: Source<'_>, at: usize) -> Result<Role, Stop> {
@@ -210,7 +210,7 @@ impl OpenString {
     fn second_of_pair(
         &mut self,
         source: Source<'_>,
-        place: &Place<'_>,
+        place: &QuoteMark<'_>,
         ahead: usize,
         inside: Inside,
     ) -> Result<Role, Stop> {
@@ -265,8 +265,11 @@ pub(super) fn reads_as_one(content: &str, style: Style) -> bool {
     {
         let after = at + quote.len();
         let first = |text: &str| text.chars().next().unwrap_or(' ');
-        let place =
-            Place { before: &content[..at], quote: first(quote), next: first(&content[after..]) };
+        let place = QuoteMark {
+            before: &content[..at],
+            quote: first(quote),
+            next: first(&content[after..]),
+        };
         pair = match pair {
             _ if !style.has_inner_quotes() => return false,
             _ if place.is_apostrophe() => pair,

@@ -129,11 +129,18 @@ fn needs_delimiters(name: &[u8]) -> bool {
 
 /// Whether the command is also a tab or a line break before a word of code or prose, as `\top` is before `op`.
 fn is_wordlike(name: &[u8]) -> bool {
-    (name[0] == b'n' && !matches!(name, b"nabla" | b"neq" | b"natural" | b"newline" | b"notin"))
+    name[0] == b'n'
         || matches!(
             name,
             b"to" | b"top" | b"tan" | b"tag" | b"tau" | b"text" | b"tfrac" | b"tbinom"
         )
+}
+
+/// Whether a backspace or a form feed before these letters can be nothing but a command.
+/// A terminal makes a letter bold or underlines it by striking over it, as in `f\bf`.
+fn is_never_text(name: &[u8], before: &[u8]) -> bool {
+    name[0] == b'f'
+        || (name[0] == b'b' && !before.ends_with(&name[1..2]) && !before.ends_with(b"_"))
 }
 
 /// How far past a command's name [`Maths::confirms`] looks.
@@ -142,50 +149,48 @@ pub(super) const LOOK_AHEAD: usize = 3;
 /// The signs of maths in a string as written. More text only ever adds signs.
 #[derive(Debug, Default)]
 pub(super) struct Maths {
-    /// It has a singly escaped command or delimiter that is nothing else, such as `\alpha`, `\(` or `\frac{`.
+    /// It has a singly escaped command that no JSON writer leaves, such as `\alpha`, `\(` or `\frac`.
     is_certain: bool,
-    /// It has delimiters or several commands, as code can too.
-    is_likely: bool,
-    /// Two `$`, which may be no more than two prices.
-    has_dollars: bool,
-    /// What stands between `$` and `$`, `\(` and `\)`, or `\[` and `\]`.
+    /// What stands on one line between `$` and `$`, or between `\(` and `\)` or the like.
     delimited: Vec<Range<usize>>,
-    /// The same between `\\(` and `\\)`, as a regular expression has them too.
-    doubly_delimited: Vec<Range<usize>>,
+    /// The place of the first command that is escaped as JSON asks.
+    first_escaped: Option<usize>,
 }
 
 impl Maths {
     pub(super) fn of(raw: &[u8]) -> Self {
         let mut maths = Self::default();
-        let (mut dollars, mut commands, mut open, mut at) = (0, 0, None, 0);
-        let (mut is_inline, mut has_unknown, mut has_known) = (false, false, false);
-        while let Some(offset) = memchr::memchr2(b'$', b'\\', &raw[at..]) {
+        // Where the open maths starts, and whether a `$` opened it.
+        let (mut open, mut at): (Option<(usize, bool)>, _) = (None, 0);
+        let (mut has_unknown, mut has_known) = (false, false);
+        while let Some(offset) = memchr::memchr3(b'$', b'\\', b';', &raw[at..]) {
             let start = at + offset;
             let run = raw[start..].iter().take(2).take_while(|byte| **byte == raw[start]).count();
             at = start + run;
             let next = raw.get(at);
             match (raw[start], next) {
+                // It ends a statement of a program.
+                (b';', _) => drop(open.take_if(|_| !maths.is_certain)),
                 (b'$', _) => {
-                    dollars += 1;
                     // Before any of these, it starts a price or a variable.
-                    let may_close = !next
-                        .is_some_and(|next| next.is_ascii_alphanumeric() || b"_{(".contains(next));
+                    let may_close = !next.is_some_and(|next| {
+                        next.is_ascii_alphanumeric() || b"_{(#@&'/".contains(next)
+                    });
                     match open.take() {
-                        Some(from) if may_close => maths.delimited.push(from..start),
-                        _ => (open, is_inline) = (Some(at + usize::from(run == 2)), run == 1),
+                        Some((from, true)) if may_close => maths.delimited.push(from..start),
+                        _ => open = Some((at + usize::from(run == 2), true)),
                     }
                 }
                 (_, Some(opener @ (b'(' | b'['))) => {
                     // Display maths often starts with a line break, so its first byte is left out.
-                    (open, is_inline) = (Some(at + 1 + usize::from(*opener == b'[')), false);
+                    open = Some((at + 1 + usize::from(*opener == b'[' || run == 2), false));
                     maths.is_certain |= run == 1;
                 }
                 (_, Some(b')' | b']')) => {
-                    let regions =
-                        if run == 1 { &mut maths.delimited } else { &mut maths.doubly_delimited };
-                    regions.extend(open.take().filter(|_| !is_inline).map(|from| from..start));
+                    let from = open.take().filter(|(_, is_dollar)| !is_dollar);
+                    maths.delimited.extend(from.map(|(from, _)| from..start));
                 }
-                (_, Some(b'$')) if run == 1 => at += 1,
+                (_, Some(b'$' | b';')) if run == 1 => at += 1,
                 (_, next) if run == 1 => {
                     let name = letters(&raw[at..]);
                     let takes_argument = raw.get(at + name.len()) == Some(&b'{');
@@ -194,49 +199,59 @@ impl Maths {
                         maths.is_certain |= is_unknown && (takes_argument || has_unknown);
                         has_unknown |= is_unknown;
                     } else if is_command(name) && !needs_delimiters(name) {
-                        maths.is_certain |= takes_argument;
+                        maths.is_certain |= is_never_text(name, &raw[..start])
+                            || (takes_argument && (name == b"text" || !is_wordlike(name)));
                         has_known = true;
-                        commands += usize::from(!is_wordlike(name) || raw[..start].ends_with(b" "));
-                    } else if is_inline && name.starts_with(b"n") && !is_command(name) {
-                        open = None;
+                    } else if name.starts_with(b"n") && !is_command(name) {
+                        open.take_if(|(_, is_dollar)| *is_dollar || !maths.is_certain);
                     }
+                }
+                _ if letters(&raw[at..]).len() > 1 => {
+                    maths.first_escaped = maths.first_escaped.or(Some(start))
                 }
                 _ => {}
             }
         }
         maths.is_certain |= has_unknown && has_known;
-        maths.is_likely =
-            commands > 1 || !maths.delimited.is_empty() || !maths.doubly_delimited.is_empty();
-        maths.has_dollars = dollars > 1;
         maths
     }
 
     /// Whether the known command `name`, whose backslash is at `at` in `raw`, is meant as one.
     pub(super) fn confirms(&self, raw: &[u8], name: &[u8], at: usize) -> bool {
-        let is_within = |regions: &[Range<usize>]| {
-            let next = regions.partition_point(|region| region.end <= at);
-            regions.get(next).is_some_and(|region| region.contains(&at))
-        };
-        let is_delimited = || {
-            is_within(&self.delimited)
-                || (raw[..at].ends_with(b" ") && is_within(&self.doubly_delimited))
-        };
-        if !is_wordlike(name) {
-            // Prices around `\times` are a sum.
-            return self.is_certain || self.is_likely || (self.has_dollars && name[0] != b'n');
-        }
         let (before, after) = (&raw[..at], &raw[at + 1 + name.len()..]);
-        let indents = name[0] == b't' && (before.ends_with(b"\\n") || before.ends_with(b"\\t"));
-        let is_identifier =
-            matches!(after, [b'_', a, b, ..] if a.is_ascii_alphabetic() && b.is_ascii_alphabetic());
-        match self.is_certain {
-            _ if needs_delimiters(name) => is_delimited() && !is_identifier,
-            true => true,
-            false if indents || is_identifier => false,
-            false => {
-                is_delimited() || (self.is_likely && name[0] == b't' && before.ends_with(b" "))
-            }
+        let next = self.delimited.partition_point(|region| region.end <= at);
+        let is_delimited = self.delimited.get(next).is_some_and(|region| region.contains(&at));
+        let is_identifier = matches!(after, [b'_' | b'.', a, b, ..] if a.is_ascii_alphabetic() && b.is_ascii_alphabetic());
+        if self.is_certain && !needs_delimiters(name) {
+            return true;
         }
+        let indents = [b"\\n", b"\\t"].iter().any(|escape| before.ends_with(*escape));
+        // A writer that escapes its commands means a line break by `\n`.
+        let breaks_line = name[0] == b'n'
+            && !self.is_certain
+            && self.first_escaped.is_some_and(|first| first < at);
+        let is_text = is_identifier || breaks_line || (indents && !self.is_certain);
+        !is_text && (is_delimited || follows_operand(name, before, after))
+    }
+}
+
+/// Whether the command stands as maths would have it, as in `3 \times 4` or `sin \theta`.
+fn follows_operand(name: &[u8], before: &[u8], after: &[u8]) -> bool {
+    let is_operand = |byte: &u8| byte.is_ascii_alphanumeric() || b"()$|".contains(byte);
+    match (before, after) {
+        ([.., left, b' '], [b' ', right, ..]) if matches!(name, b"neq" | b"to" | b"notin") => {
+            let is_simple = |byte: &u8| byte.is_ascii_alphanumeric();
+            is_simple(left)
+                && is_simple(right)
+                && (name != b"to"
+                    || !matches!(after, [_, a, b, ..] if a.is_ascii_alphabetic() && b.is_ascii_alphabetic()))
+        }
+        _ if is_wordlike(name) => false,
+        ([.., left, b' '], _) => is_operand(left) || b"=+-%".contains(left),
+        ([.., left], [right, ..]) => {
+            left.is_ascii_digit() && (right.is_ascii_digit() || *right == b' ')
+        }
+        _ => false,
     }
 }
 

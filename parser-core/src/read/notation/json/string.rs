@@ -127,6 +127,14 @@ impl Scanner {
             Some(string) => string,
             None => {
                 let Some(style) = self.opener(source)? else { return Ok(false) };
+                let has_plain_key = || {
+                    let key = source.text[..self.at].trim_ascii_end().strip_suffix("\":");
+                    key.is_some_and(|key| !key.ends_with('\\'))
+                };
+                // Where the key has plain quotes, escaped ones may be meant as part of the text.
+                if style.closer == OVER_ESCAPED && has_plain_key() {
+                    return Err(self.malformed("text in plain double quotes"));
+                }
                 let content = self.at + style.opener.len();
                 OpenString {
                     style,

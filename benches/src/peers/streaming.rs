@@ -10,7 +10,7 @@ use replyform_benches::workloads::{invoice, reasoned};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::contenders::from_jiter;
+use super::contenders::from_jiter;
 
 const CHUNK: usize = 4;
 

@@ -3,13 +3,13 @@
 use std::fmt::Debug;
 use std::hint::black_box;
 
-use replyform::{Parser, Structured};
+use replyform::Structured;
 use replyform_benches::timing::{Job, interleaved, table};
-use replyform_benches::workloads::{Invoice, actions, invoice, reasoned, shuffled, styles};
+use replyform_benches::workloads::{actions, invoice, reasoned, shuffled, styles};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::contenders::{self, Contender, NAMES};
+use super::contenders::{self, Contender, NAMES};
 
 pub fn compare() {
     let columns: Vec<&str> = ["Workload", "Style"].into_iter().chain(NAMES).collect();
@@ -51,7 +51,7 @@ fn rows<T: Structured + Serialize + PartialEq + Debug>(
             .collect();
         // Parsers a hundred times slower would otherwise leave the close ones few rounds and a cold cache.
         let mut cells = vec!["-".to_owned(); contenders.len()];
-        for group in timed.chunk_by(|a, b| (*a < 5) == (*b < 5)) {
+        for group in timed.chunk_by(|a, b| (*a < 4) == (*b < 4)) {
             let mut jobs: Vec<Job<'_>> =
                 vec![Box::new(|| drop(black_box(serde_json::from_str::<T>(black_box(clean)))))];
             jobs.extend(
@@ -66,11 +66,4 @@ fn rows<T: Structured + Serialize + PartialEq + Debug>(
         }
         println!("| {workload} | {style} | {} |", cells.join(" | "));
     }
-}
-
-pub fn setup() {
-    let times = interleaved(&[Box::new(|| {
-        drop(black_box(Parser::<Invoice>::try_new().expect("the invoice is usable")))
-    })]);
-    println!("\nBuilding the invoice's parser, its schema included: {:.0} µs", times[0] * 1e6);
 }

@@ -6,11 +6,10 @@ use jiter::JsonValue;
 use replyform::{Parser, Structured};
 use serde_json::Value;
 
-use crate::baml::Baml;
+use super::baml::Baml;
 
-pub const NAMES: [&str; 9] = [
+pub const NAMES: [&str; 8] = [
     "replyform",
-    "replyform's report",
     "Value + jsonschema",
     "jiter",
     "sonic-rs",
@@ -48,8 +47,8 @@ fn contender<T, R>(
 }
 
 /// In the order of [`NAMES`].
-pub fn all<T: Structured>() -> [Contender<T>; 9] {
-    let (parser, reporter) = (Parser::<T>::new(), Parser::<T>::new());
+pub fn all<T: Structured>() -> [Contender<T>; 8] {
+    let parser = Parser::<T>::new();
     let validator = jsonschema::validator_for(parser.schema()).expect("the schema is valid");
     let validated = move |reply: &str| {
         serde_json::from_value(
@@ -76,11 +75,6 @@ pub fn all<T: Structured>() -> [Contender<T>; 9] {
     );
     [
         contender(true, move |reply| parser.parse(reply).ok(), Some),
-        contender(
-            true,
-            move |reply| reporter.report(reply).ok(),
-            |report| Some(report.into_value()),
-        ),
         contender(false, validated, Some),
         jiter,
         contender(false, |reply| sonic_rs::from_str(reply).ok(), Some),

@@ -1,0 +1,92 @@
+//! Retraction: after the answer, the model takes it back, puts another literal in its place, or disowns it.
+
+use std::ops::Range;
+
+use super::prose::Prose;
+use crate::Error;
+use crate::base::text::fold;
+use crate::read::layout::sentence::{first_paragraph, first_sentence, last_sentence, word_count};
+use crate::read::layout::{Cue, Cues, Literal, quoted_at};
+
+static CUES: Cues = Cues::new(&[
+    Cue::Retracts,
+    Cue::Amends,
+    Cue::Faults,
+    Cue::Hesitates,
+    Cue::Disowns,
+    Cue::Shortens,
+    Cue::Harmless,
+]);
+static SUPPOSES: Cues = Cues::new(&[Cue::Supposes]);
+
+/// How many words may stand between `should be` or the like and the literal that it brings.
+const NEAR: usize = 3;
+
+pub(super) fn check(prose: &Prose<'_>) -> Result<(), Error> {
+    for part in prose.after() {
+        for (cue, span) in CUES.all(part) {
+            let expected = match cue {
+                Cue::Disowns => "real and current values, or no answer",
+                Cue::Shortens if prose.answer.has_list() => "every item written out",
+                Cue::Shortens => continue,
+                _ if retracts(prose, part, cue, &span) => "one answer, with no correction after it",
+                _ => continue,
+            };
+            let sentence = span.start..span.end + first_sentence(&part[span.end..]).len();
+            return Err(prose.conflict(&part[sentence], expected));
+        }
+    }
+    Ok(())
+}
+
+/// Whether the `cue` at `span` in `part` takes the answer back.
+fn retracts<'a>(prose: &Prose<'a>, part: &'a str, cue: Cue, span: &Range<usize>) -> bool {
+    let (scope, leaves) = (prose.scope, prose.answer.leaves());
+    let (lead, rest) = (last_sentence(&part[..span.start]), &part[span.end..]);
+    // One short word may come first, as in `Oh, sorry`.
+    let opens = word_count(lead) <= usize::from(lead.trim_ascii_end().ends_with([',', '，']));
+    // An answer that is one label is not corrected by a number.
+    let is_label = scope.target.is_one_label(scope.shape) && leaves.numbers.is_empty();
+    let counts = |(literal, _): &(Literal<'_>, _)| match literal {
+        Literal::Number(_) => !is_label,
+        Literal::Bool(_) => leaves.booleans.contains(&true),
+        Literal::Label(_) | Literal::Null => true,
+    };
+    let is_other = |(literal, _): (Literal<'_>, _)| !leaves.has(literal);
+    let sentence = first_sentence(rest);
+    let paragraph =
+        first_paragraph(rest.trim_start_matches(|c: char| c == ':' || c.is_whitespace()));
+    let first = scope.stated(paragraph).find(counts);
+    let has_other = || scope.stated(sentence).filter(counts).any(is_other);
+    match cue {
+        Cue::Retracts if opens => {
+            // With several literals of a kind in the answer, one of them may be meant for another field.
+            let confirms = |(literal, _): (Literal<'_>, _)| {
+                let is_only = match literal {
+                    Literal::Number(_) => leaves.numbers.len() == 1,
+                    _ => is_label,
+                };
+                is_only && leaves.has(literal)
+            };
+            !first.is_some_and(confirms) || has_other()
+        }
+        Cue::Hesitates => opens && has_other() && !SUPPOSES.are_in(sentence),
+        Cue::Amends => {
+            let is_near = |(_, at): &(_, Range<usize>)| word_count(&paragraph[..at.start]) <= NEAR;
+            let is_other_text = |text: &str| {
+                text.contains(char::is_alphabetic) && !leaves.texts.contains(&fold(text))
+            };
+            let quoted = quoted_at(paragraph).filter(|_| !paragraph.starts_with('`'));
+            !SUPPOSES.are_in(lead)
+                && (first.filter(is_near).is_some_and(is_other)
+                    || quoted.is_some_and(is_other_text))
+        }
+        // `C is wrong` speaks of an option that was not chosen.
+        Cue::Faults
+            if scope.literals(lead).filter(counts).last().is_none_or(is_other) && is_label =>
+        {
+            false
+        }
+        _ => first.is_some_and(is_other),
+    }
+}
