@@ -13,7 +13,7 @@ pub(super) fn check(prose: &Prose<'_>) -> Result<(), Error> {
     if !line.bytes().fold(false, |found, byte| found | byte.is_ascii_digit() | (byte == 0xef)) {
         return Ok(());
     }
-    let words = line.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '%');
+    let words = line.trim_end_matches(|c: char| !c.is_alphanumeric() && !matches!(c, '%' | ']'));
     let sentence = last_sentence(words);
     let start = prose.scope.span_of(sentence).start;
     let asks_or_exclaims = line[words.len()..].contains(['?', '!', '？', '！']);
