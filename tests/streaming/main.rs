@@ -93,7 +93,7 @@ fn an_escape_an_inner_quote_and_latex_are_held_until_decided() {
     let chunks =
         [r#"{"note": "a\ud83d"#, r#"\ude00 "b"#, r#"c" d \time"#, r"s 2 ", r"$ and $ and so on "];
     let expected =
-        ["note+a", "note+😀 ", "note+\"bc\" d ", "", r"note+\times 2 $ and $ and so on "];
+        ["note+a", "note+😀 ", "note+\"bc\" d ", r"note+\times 2 ", "note+$ and $ and so on "];
     assert_eq!(shown(&mut stream::<Order>(), &chunks), expected);
 }
 
@@ -161,7 +161,7 @@ fn items_come_once_however_the_list_is_written() {
         r#"{"note": "", "lines": [{"qty": 1}, {"qty": 2}]}"#,
         r#"{"note": "", "lines": "[{\"qty\": 1}, {\"qty\": 2}]"}"#,
         r#"{"Order": {"note": "", "lines": [{"qty": 1}, {"qty": 2}]}}"#,
-        r#"<tool_call>{"name": "f", "arguments": {"note": "", "lines": [{"qty": 1}, {"qty": 2}]}}"#,
+        r#"<tool_call>{"name": "Order", "arguments": {"note": "", "lines": [{"qty": 1}, {"qty": 2}]}}"#,
     ];
     let quantities = |events: Vec<Event<Line>>| -> Vec<u8> {
         events

@@ -9,7 +9,7 @@ use crate::base::text::fold;
 use crate::outcome::reply::not_offered;
 use crate::parser::calls::written_calls;
 use crate::read::after_reasoning;
-use crate::{Error, ErrorKind, Parser, Reply, Report};
+use crate::{Envelope, Error, ErrorKind, Parser, Reply, Report};
 
 /// The model's latest reply, and all that led to it.
 pub(crate) struct Exchange<'a> {
@@ -67,7 +67,14 @@ impl<T> Reader<T> {
 /// What the model said, less any reasoning before it.
 pub(crate) fn plain_text<'a>(reply: &'a Reply<'_>) -> Result<&'a str, Error> {
     reply.ensure_complete()?;
-    after_reasoning(reply.text()).ok_or_else(|| {
+    // Only a server that hands on a chat template's output as it is leaves reasoning in the text.
+    let may_lack_opener = reply.original().is_none_or(|original| {
+        let is_api = |envelope: &Envelope| envelope.to_string() == original.api;
+        let has_reasoning =
+            original.json[0].as_object().into_iter().flatten().any(|(_, it)| it != "");
+        [Envelope::OpenAiChat, Envelope::Ollama].iter().any(is_api) && !has_reasoning
+    });
+    after_reasoning(reply.text(), may_lack_opener).ok_or_else(|| {
         Error::new(ErrorKind::Truncated, "the reply is cut off inside its reasoning")
     })
 }
@@ -85,7 +92,7 @@ pub(super) fn parse<T: DeserializeOwned>(
     // The text may call another tool, or spell the type's name another way.
     let calls = written_calls(reply, &[(&name, Parser::<Value>::shared())]).unwrap_or_default();
     match (parser.report(reply), calls.iter().find(|call| fold(&call.name) != fold(&name))) {
-        (Ok(_), Some(other)) => Err(not_offered(&other.name, [&*name])),
+        (_, Some(other)) => Err(not_offered(&other.name, [&*name])),
         (unnamed, _) => unnamed,
     }
 }

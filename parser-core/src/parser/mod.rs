@@ -20,7 +20,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::parser::compiled::Compiled;
-use crate::read::{Allowed, Options};
+use crate::read::{Allowed, Options, StrayKeys};
 use crate::{Assessed, Dialect, Error, Findings, Notation, Source};
 
 /// Beyond this depth, reading and dropping a value could overflow a thread's stack.
@@ -126,8 +126,13 @@ impl<T: DeserializeOwned> Parser<T> {
 
 impl<T> Parser<T> {
     fn compiled(compiled: Compiled) -> Self {
-        let options =
-            Options { strict: false, max_bytes: 16 << 20, max_depth: 128, max_issues: 100 };
+        let options = Options {
+            strict: false,
+            stray_keys: StrayKeys::Weigh,
+            max_bytes: 16 << 20,
+            max_depth: 128,
+            max_issues: 100,
+        };
         let plain = Arc::new(compiled);
         Self {
             compiled: Arc::clone(&plain),
@@ -153,9 +158,31 @@ impl<T> Parser<T> {
         self
     }
 
+    /// Skips every key that the Rust type does not declare. Unless this is set, such a key is
+    /// `invalid` when its value may be meant for a field that the reply leaves out.
+    ///
+    /// ```
+    /// # use replyform_core::Parser;
+    /// #[derive(serde::Deserialize, schemars::JsonSchema)]
+    /// struct Bill {
+    ///     total: f64,
+    ///     tip: Option<f64>,
+    /// }
+    /// let (parser, reply) = (Parser::<Bill>::new(), r#"{"total": 48.2, "tax": 3.9}"#);
+    /// assert!(parser.parse(reply).is_err());
+    /// assert_eq!(parser.skip_stray_keys(true).parse(reply)?.tip, None);
+    /// # Ok::<(), replyform_core::Error>(())
+    /// ```
+    #[must_use]
+    pub fn skip_stray_keys(mut self, skip: bool) -> Self {
+        self.options.stray_keys = if skip { StrayKeys::Skip } else { StrayKeys::Weigh };
+        self
+    }
+
     /// Reads a tool call only if it has exactly this name, and passes over the calls of other tools.
     ///
-    /// Without it, a lone call is read under any name, and the report says if that is not the type's.
+    /// Without it, a call counts under the type's name or a neutral one such as `final_answer`,
+    /// and under any name if the schema has no title.
     ///
     /// ```
     /// # use replyform_core::{Parser, serde_json::json};

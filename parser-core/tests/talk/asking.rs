@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use replyform_core::{
-    Answer, AskError, AskErrorKind, Conversation, ErrorKind, Finish, Message, Parser, Question,
-    Reply, Role, Usage,
+    Answer, AskError, AskErrorKind, Conversation, Envelope, ErrorKind, Finish, Message, Parser,
+    Question, Reply, Role, Usage,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -167,4 +167,22 @@ fn text_comes_back_without_the_reasoning_before_it() {
     assert_eq!(said("<think>Be brief.</think>\n\nHi").unwrap(), "Hi");
     assert_eq!(said("Write <think> first.").unwrap(), "Write <think> first.");
     assert_eq!(said("<think>Be").unwrap_err().kind(), AskErrorKind::InvalidOutput);
+}
+
+#[test]
+fn a_closing_tag_with_no_opener_ends_reasoning_only_where_a_template_may_have_opened_it() {
+    let said =
+        |reply: Reply<'static>| run(Conversation::text("Say hi"), [reply]).0.unwrap().into_value();
+    assert_eq!(said("Be brief.\n</think>\n\nHi".into()), "Hi");
+    for text in ["Qwen ends its reasoning with </think> and answers.", "<tool_call> opens a call."]
+    {
+        assert_eq!(said(text.into()), text);
+    }
+    let text = "It ends with:\n</think>\nThen it answers.";
+    let anthropic = json!({"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"});
+    let message = json!({"content": text, "reasoning_content": "Hm."});
+    let chat = json!({"choices": [{"message": message, "finish_reason": "stop"}]});
+    for (envelope, body) in [(Envelope::Anthropic, anthropic), (Envelope::OpenAiChat, chat)] {
+        assert_eq!(said(envelope.read(body.to_string()).unwrap()), text);
+    }
 }

@@ -16,6 +16,7 @@ mod object;
 mod queries;
 mod repeats;
 mod serde_order;
+mod stray;
 mod text;
 mod trail;
 mod union;
@@ -27,6 +28,7 @@ use std::ops::Range;
 
 pub(crate) use markup::hidden_field;
 pub(crate) use number::short_number;
+pub(crate) use stray::StrayKeys;
 use trail::Trail;
 pub(crate) use union::Tagged;
 
@@ -39,6 +41,7 @@ use cells::{Cell, CellKind, Cells, View};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Options {
     pub strict: bool,
+    pub stray_keys: StrayKeys,
     pub max_bytes: usize,
     pub max_depth: usize,
     pub max_issues: usize,
