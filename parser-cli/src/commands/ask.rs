@@ -1,6 +1,7 @@
 //! `replyform ask`.
 
 use std::io::IsTerminal;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use replyform::{Answer, AskError, Attachment, Attempt, Error, Question, Usage};
@@ -8,6 +9,7 @@ use serde_json::json;
 
 use super::documents::Long;
 use super::doubt::Doubted;
+use super::rows;
 use super::setup::Setup;
 use crate::exit::{Exit, Failure, Outcome};
 use crate::input::{INPUT_BYTES, Input};
@@ -19,6 +21,7 @@ const EXAMPLES: &str = "\
 Example:
   replyform ask --schema invoice.yaml --model anthropic/claude-sonnet-5-5 email.txt
   replyform ask --schema invoice.yaml --model gemini/gemini-3-flash --attach scan.pdf
+  replyform ask --schema ticket.yaml --model gemini/gemini-3-flash --rows tickets.csv --input text --output out.csv --results run.jsonl
   replyform ask --schema terms.yaml --model gemini/gemini-3-flash --chunk-size 8000 --html review.html contract.txt
   replyform ask --schema invoice.yaml --model openai-chat/qwen3:4b --base-url http://127.0.0.1:11434/v1 email.txt";
 
@@ -48,17 +51,40 @@ pub(crate) struct Args {
     input: Input,
     #[command(flatten)]
     setup: Setup,
+    /// The most rows or parts that are asked about at once
+    #[arg(
+        long,
+        value_name = "N",
+        default_value = "4",
+        requires = "many",
+        help_heading = "Rows and long documents"
+    )]
+    jobs: NonZeroUsize,
+    /// Add each answer to this file as it arrives, and do not ask again what it holds
+    #[arg(long, value_name = "FILE", requires = "many", help_heading = "Rows and long documents")]
+    results: Option<PathBuf>,
+    #[command(flatten)]
+    table: rows::Args,
     #[command(flatten)]
     long: Long,
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
+    if args.table.columns.are_named() && args.table.rows.is_none() {
+        let why = "--input and --attach-column name the columns of --rows; give a text's file without a flag";
+        return Err(Failure::new(Exit::Unusable, "usage", why));
+    }
+    let (jobs, results) = (args.jobs, args.results.as_deref());
     let client = || Ok::<_, Failure>(args.setup.client()?.into_blocking()?);
     if let Some(schema) = &args.schema {
         let parser = args.setup.form.load(schema)?;
+        if let Some(path) = &args.table.rows {
+            return args.table.run(path, &args.setup, &parser, jobs, results);
+        }
         let page = PageFile::new(args.html.as_deref())?;
         if let Some(size) = args.long.chunk_size {
-            let (exit, usage) = args.long.run(size, &args.setup, &parser, &args.input, page)?;
+            let (exit, usage) =
+                args.long.run(size, &args.setup, &parser, &args.input, page, (jobs, results))?;
             if args.explain {
                 explain(&[], usage);
             }

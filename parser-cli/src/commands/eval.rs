@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use replyform::eval::{Case, Evaluation, Score};
 use serde_json::json;
 
+use super::rows::Columns;
 use super::score::{Scoring, share};
 use super::setup::Setup;
 use crate::exit::Outcome;
@@ -24,7 +25,8 @@ pub(crate) struct Args {
     /// A JSON Schema or a field list, as JSON or YAML
     #[arg(long, value_name = "FILE")]
     schema: PathBuf,
-    /// One case a line: {"id"?, "input", "expected"}
+    /// Cases, each {"id"?, "input", "attach"?, "expected"}, as JSON Lines or a list in JSON or YAML;
+    /// or a .csv or .tsv table with `input` and a column for each expected field
     #[arg(value_name = "CASES")]
     cases: PathBuf,
     /// Add each result to this file as it arrives, and skip the cases that it holds
@@ -36,6 +38,14 @@ pub(crate) struct Args {
     /// Find the doubt up to which this share of fields is right, from 0 to 1
     #[arg(long, value_name = "SHARE", value_parser = share, requires = "doubt")]
     accuracy: Option<f64>,
+    /// Ask about each input in parts of at most this size, as `ask --chunk-size` does
+    #[arg(long, value_name = "CHARACTERS", conflicts_with_all = ["samples", "logprobs"])]
+    chunk_size: Option<usize>,
+    /// The least that neighbouring parts share [default: a quarter of a part, up to 1200]
+    #[arg(long, value_name = "CHARACTERS", requires = "chunk_size")]
+    overlap: Option<usize>,
+    #[command(flatten)]
+    columns: Columns,
     #[command(flatten)]
     scoring: Scoring,
     #[command(flatten)]
@@ -43,31 +53,45 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Outcome {
-    let Args { schema, cases, results, baseline, accuracy, scoring, setup } = args;
+    let Args {
+        schema,
+        cases,
+        results,
+        baseline,
+        accuracy,
+        chunk_size,
+        overlap,
+        columns,
+        scoring,
+        setup,
+    } = args;
     let client = setup.client()?;
-    let (parser, cases) = (setup.form.load(&schema)?, Case::read(cases)?);
+    let parser = setup.form.load(&schema)?;
+    let cases = if columns.are_named() {
+        Case::from_table(columns.open(&cases)?)
+    } else {
+        Case::read(cases)
+    }?;
     let earlier = baseline.as_ref().map(Score::read).transpose()?;
     scoring.check_report()?;
     let evaluation = Evaluation::new(&client, &parser).jobs(scoring.jobs).question(setup.asker()?);
     let evaluation = setup.samples().into_iter().fold(evaluation, Evaluation::doubt);
     let evaluation = results.into_iter().fold(evaluation, Evaluation::results);
+    let in_parts =
+        |it: Evaluation<_>, size: usize| it.chunks(size, overlap.unwrap_or((size / 4).min(1200)));
+    let evaluation = chunk_size.into_iter().fold(evaluation, in_parts);
 
     let bar = progress::counter("cases", Some(cases.len() as u64));
-    let score = block_on(evaluation.run(&cases, |done| bar.set_position(done.done() as u64)))??;
+    let score = block_on(evaluation.run(&cases, |so_far| progress::show(&bar, so_far)))??;
     drop(bar);
 
     let comparison = earlier.map(|earlier| score.compare(&earlier));
-    let threshold = accuracy.map(|accuracy| score.threshold(accuracy));
+    let score = accuracy.into_iter().fold(score, Score::aiming_at);
     let (mut json, mut table) = (json!(score), format!("{score:#}"));
     if let Some(comparison) = &comparison {
         json["comparison"] = json!(comparison);
         table += &format!("\n{comparison}");
     }
-    if let Some(threshold) = &threshold {
-        json["threshold"] = json!(threshold);
-        let none = || "no threshold of doubt reaches that accuracy".to_owned();
-        table += &format!("\n{}", threshold.as_ref().map_or_else(none, ToString::to_string));
-    }
     if scoring.json { output::print_json(&json) } else { output::print(&table) }?;
-    scoring.conclude(&score, || score.html(comparison.as_ref(), threshold.flatten().as_ref()))
+    scoring.conclude(&score, || score.html(comparison.as_ref(), None))
 }

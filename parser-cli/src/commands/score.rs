@@ -36,7 +36,7 @@ pub(super) struct Scoring {
     /// Print JSON, with every miss and failure, in place of the table
     #[arg(long)]
     pub(super) json: bool,
-    /// Exit 1 if more than this share of the cases is lost to technical failures; 0 allows none
+    /// Exit 1 if more than this share of the cases is lost, or loses a sample, to a technical failure [default with --min: 0]
     #[arg(long, value_name = "SHARE", value_parser = share)]
     max_failures: Option<f64>,
     /// Write a report as one HTML page
@@ -57,8 +57,7 @@ pub(crate) fn run(args: Args) -> Outcome {
     args.scoring.check_report()?;
 
     let bar = progress::counter("cases", Some(cases.len() as u64));
-    let score =
-        block_on(runner.score(&cases, args.scoring.jobs, |it| bar.set_position(it.done() as u64)))?;
+    let score = block_on(runner.score(&cases, args.scoring.jobs, |it| progress::show(&bar, it)))?;
     drop(bar);
 
     if args.scoring.json { output::print_json(&score) } else { output::print(&score.to_string()) }?;
@@ -88,9 +87,17 @@ impl Scoring {
             let why = "no case could be run, so nothing was measured";
             return Err(Failure::new(Exit::Unusable, "score", why));
         }
-        if self.max_failures.is_some_and(|most| score.other_failures() > most) {
-            let lost = 100.0 * score.other_failures();
-            let why = format!("{lost:.1}% of the cases were lost to technical failures");
+        // An accuracy that leaves cases out cannot vouch for them.
+        let most = self.max_failures.or(self.min.map(|_| 0.0));
+        let (cases, samples) = (score.other_failures(), score.lost_samples());
+        if most.is_some_and(|most| cases + samples > most) {
+            let shares = [(cases, "were lost"), (samples, "lost a sample")];
+            let shares = shares.iter().filter(|(share, _)| *share > 0.0);
+            let shares =
+                shares.map(|(share, what)| format!("{:.1}% of the cases {what}", 100.0 * share));
+            let lost = Vec::from_iter(shares).join(" and ");
+            let why =
+                format!("{lost} to technical failures; run it again, or raise --max-failures");
             return Err(Failure::new(Exit::Failed, "score", why));
         }
         let min = self.min.unwrap_or_default();

@@ -47,10 +47,10 @@ fn a_run_that_is_killed_and_resumed_equals_an_unbroken_one() {
 }
 
 #[test]
-fn a_flag_fails_the_run_on_lost_cases() {
+fn a_minimum_fails_on_lost_cases_unless_they_are_allowed() {
     let run = |flags| folder().run(&line(&Server::start([Response::Says(REPLY)]), flags), "");
-    let (lenient, strict) = (run("--min 1"), run("--max-failures 0.5"));
-    assert_eq!((lenient.code, strict.code), (0, 1));
+    let (lenient, strict) = (run("--min 1 --max-failures 0.75"), run("--min 1"));
+    assert_eq!([lenient.code, strict.code, run("--max-failures 0.5").code], [0, 1, 1]);
     assert_has(&strict.stderr, "75.0% of the cases were lost");
 }
 
@@ -68,4 +68,23 @@ fn a_report_replaces_only_a_report_and_is_refused_before_any_request() {
         assert_has(&ran.stderr, cause);
     }
     assert_eq!([run("r.html").code, run("r.html").code], [0, 0]);
+}
+
+#[test]
+fn a_lost_sample_fails_a_strict_run() {
+    let folder = folder().with("cases.jsonl", r#"{"input": "Acme 12", "expected": {"total": 12}}"#);
+    let server = Server::start([Response::Says(REPLY)]);
+    let ran = folder.run(&line(&server, "--doubt --samples 2 --max-failures 0"), "");
+    assert_eq!(ran.code, 1);
+    assert_has(&ran.stderr, "100.0% of the cases lost a sample");
+}
+
+#[test]
+fn the_results_of_another_server_or_setting_are_not_reused() {
+    let (folder, server) = (folder(), Server::start((0..4).map(|_| Response::Says(REPLY))));
+    folder.run(&line(&server, "--results r.jsonl"), "").text();
+    for command in [line(&Server::start([]), ""), line(&server, "--max-iterations 1")] {
+        let ran = folder.run(&format!("{command} --results r.jsonl"), "");
+        assert_has(ran.failure(2, "input"), "another server");
+    }
 }

@@ -1,24 +1,38 @@
-//! Payloads with the results that they should give.
+//! Inputs with the results that they should give, and the files that hold them.
 
 use std::collections::HashMap;
 use std::path::Path;
 
-use indexmap::IndexMap;
-use replyform_core::Error;
-use replyform_core::load::{parse_exact_json, read_text};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use replyform_core::load::{parse_exact_json, read_records};
+use replyform_core::{Attachment, Error};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 
+use crate::rows::{Input, Table, same_name};
 use crate::runs::digest;
 
-/// One payload or input, and the results expected of it.
+/// One input, and the results expected of it.
 #[derive(Clone, Debug)]
 pub struct Case {
+    /// Its line, or its number in a list; 0 if it is from no file.
     pub(super) line: usize,
+    /// The same for a message, with the file.
+    pub(super) origin: Option<String>,
     pub(super) id: Value,
+    pub(super) input: Input,
+    /// The input's text, or what a flow is given.
     pub(super) payload: Value,
-    pub(super) expected: Vec<Expected>,
+    pub(super) labels: Labels,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Labels {
+    /// Any part of an answer.
+    Value(Value),
+    /// A table's columns with their cells, whose types only the schema can tell.
+    Cells(Vec<(String, Value)>),
+    /// Any part of each step's result.
+    Steps(Vec<Expected>),
 }
 
 /// The value of one field. Null for a whole result also stands for a skipped step.
@@ -29,50 +43,6 @@ pub(super) struct Expected {
     pub(super) value: Value,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Line {
-    #[serde(default)]
-    id: Value,
-    payload: Value,
-    expected: IndexMap<String, Value>,
-}
-
-#[derive(Deserialize)]
-struct Labelled {
-    #[serde(default)]
-    id: Value,
-    input: String,
-    expected: Value,
-}
-
-fn typed<T: DeserializeOwned>(document: Value) -> Result<T, Error> {
-    T::deserialize(document).map_err(Error::input)
-}
-
-fn read(
-    path: &Path,
-    case: impl Fn(usize, Value) -> Result<Case, Error>,
-) -> Result<Vec<Case>, Error> {
-    let text = read_text(path)?.replace('\r', "\n");
-    let lines = (1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty());
-    let cases = lines.map(|(line, text)| {
-        let place = format!("line {line}");
-        // Files that were joined can have a byte order mark on any line.
-        let document = parse_exact_json(text.trim_start_matches('\u{feff}')).map_err(|error| {
-            let cause = error.to_string().replacen("line 1", &place, 1);
-            Error::input(format_args!("{cause}; each line must be one JSON object"))
-        })?;
-        case(line, document).map_err(|error| error.at(place))
-    });
-    let cases: Vec<_> = cases.collect::<Result<_, _>>().map_err(|it| it.at(path.display()))?;
-    if cases.is_empty() {
-        Err(Error::input("it holds no cases").at(path.display()))
-    } else {
-        Ok(cases)
-    }
-}
-
 impl Case {
     /// A case for an [`Evaluation`](super::Evaluation). `expected` is a value of its type, or JSON
     /// with only some of the fields.
@@ -81,25 +51,79 @@ impl Case {
     /// If `expected` cannot be written as JSON, or is `{}`.
     pub fn new(input: impl Into<String>, expected: &impl Serialize) -> Result<Self, Error> {
         // By way of text, an `f32` stays short.
-        let expected = parse_exact_json(&serde_json::to_string(expected).map_err(Error::input)?);
-        Self::expecting(0, Value::Null, input.into().into(), [(None, expected?)])
+        let expected = serde_json::to_string(expected).map_err(Error::input);
+        let expected = expected.and_then(|text| parse_exact_json(&text));
+        let labels = stated(expected.map_err(|error| error.at("expected"))?)?;
+        Ok(Self::of(Input::new(input), Labels::Value(labels)))
     }
 
-    /// Reads a file of cases for an [`Evaluation`](super::Evaluation), one a line:
-    /// `{"id": "a", "input": "..", "expected": {"FIELD": VALUE}}`. Other keys are passed over.
+    /// Sends an image or a PDF with the input.
+    #[must_use]
+    pub fn attach(self, attachment: Attachment) -> Self {
+        Self { input: self.input.attach(attachment), ..self }
+    }
+
+    /// Reads a file of cases for an [`Evaluation`](super::Evaluation): JSON Lines, or a list in JSON
+    /// or YAML, of `{"id"?, "input", "attach"?, "expected": {"FIELD": VALUE}}`. Other keys are
+    /// passed over. A `.csv` or `.tsv` file is [a table](Self::from_table) with an `input` column.
     ///
     /// # Errors
     /// If there is no case, or a line is not one. The message names the file and the line.
     pub fn read(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
-        read(path.as_ref(), |line, document| {
-            let Labelled { id, input, expected } = typed(document)?;
-            Self::expecting(line, id, input.into(), [(None, expected)])
+        let path = path.as_ref();
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if extension == "csv" || extension == "tsv" {
+            let attaching = Table::open(path, &["input"], Some("attach"));
+            return Self::from_table(attaching.or_else(|_| Table::open(path, &["input"], None))?);
+        }
+        read(path, |mut keys| {
+            let attached = match keys.remove("attach").unwrap_or_default() {
+                Value::Null => Vec::new(),
+                Value::Array(names) => names,
+                name => vec![name],
+            };
+            let mut input = match keys.remove("input") {
+                Some(Value::String(text)) => Input::new(text),
+                Some(_) => return Err(Error::input("`input` must be text; put it in quotes")),
+                None if attached.is_empty() => return Err(missing("input")),
+                None => Input::default(),
+            };
+            for name in attached {
+                let name = name.as_str().ok_or_else(|| Error::input("`attach` must name files"))?;
+                input.attach_named(name, path.parent().unwrap_or(path));
+            }
+            let expected = keys.remove("expected").ok_or_else(|| missing("expected"))?;
+            Ok(Self::of(input, Labels::Value(stated(expected)?)))
         })
     }
 
+    /// A case for each row. A column that is named after a field, such as `total` or `buyer.city`,
+    /// holds what is expected of it, and `id` names the case. Other columns are passed over.
+    ///
+    /// # Errors
+    /// If there is no row, or one cannot be read or has no input.
+    pub fn from_table(mut table: Table) -> Result<Vec<Self>, Error> {
+        let mut cases = Vec::new();
+        while let Some(row) = table.next().transpose()? {
+            let origin = table.named(format_args!("line {}", row.line()));
+            if row.text().is_empty() && !row.has_attachments() {
+                return Err(Error::input("the input is empty").at(origin));
+            }
+            let others = row.cells().filter(|(column, _)| !table.is_asked(column));
+            let cells = others.map(|(column, cell)| (column.to_owned(), cell.clone())).collect();
+            let id = row.cells().find(|(column, _)| same_name(column, "id")).map(|(_, id)| id);
+            let id = id
+                .filter(|id| *id != "")
+                .map(|id| id.as_str().map_or(id.clone(), |it| it.trim().into()));
+            let (line, id, origin) = (row.line(), id.unwrap_or_default(), Some(origin));
+            cases.push(Self { line, id, origin, ..Self::of(row, Labels::Cells(cells)) });
+        }
+        if cases.is_empty() { Err(no_cases().at(table.named("the table"))) } else { Ok(cases) }
+    }
+
     /// Reads a file of cases for [a program of several steps](super::Score::of_steps), each
-    /// `{"id": "a", "payload": {..}, "expected": {"STEP": {"FIELD": VALUE}}}`. `check` is given the
-    /// step, the keys and the value of each expected field.
+    /// `{"id"?, "payload", "expected": {"STEP": {"FIELD": VALUE}}}`. `check` is given the step, the
+    /// keys and the value of each expected field.
     ///
     /// # Errors
     /// As for [`read`](Self::read), and those of `check`.
@@ -107,50 +131,91 @@ impl Case {
         path: impl AsRef<Path>,
         check: impl Fn(&str, &[String], &Value) -> Result<(), Error>,
     ) -> Result<Vec<Self>, Error> {
-        read(path.as_ref(), |line, document| {
-            let Line { id, payload, expected: results } = typed(document)?;
-            let results = results.into_iter().map(|(step, value)| (Some(step), value));
-            let case = Case::expecting(line, id, payload, results)?;
-            for field in &case.expected {
+        const KEYS: [&str; 3] = ["id", "payload", "expected"];
+        read(path.as_ref(), |mut keys| {
+            if let Some(other) = keys.keys().find(|key| !KEYS.contains(&key.as_str())) {
+                return Err(Error::unknown(other, "a key of a case", KEYS));
+            }
+            let payload = keys.remove("payload").ok_or_else(|| missing("payload"))?;
+            let results = keys.remove("expected").ok_or_else(|| missing("expected"))?;
+            let Value::Object(results) = stated(results)? else {
+                return Err(Error::input("`expected` must have a key for each step"));
+            };
+            let mut expected = Vec::new();
+            for (step, value) in results {
+                Expected { step: Some(step), keys: Vec::new(), value }.split_into(&mut expected);
+            }
+            for field in &expected {
                 let step = field.step.as_deref().unwrap_or_default();
                 let checked = check(step, &field.keys, &field.value);
                 checked.map_err(|error| error.at(format_args!("expected.{}", field.name())))?;
             }
-            Ok(case)
+            let input = Input::new(plain(&payload));
+            Ok(Self { payload, ..Self::of(input, Labels::Steps(expected)) })
         })
     }
 
-    fn expecting(
-        line: usize,
-        id: Value,
-        payload: Value,
-        results: impl IntoIterator<Item = (Option<String>, Value)>,
-    ) -> Result<Self, Error> {
-        let mut expected = Vec::new();
-        for (step, value) in results {
-            if step.is_some() || value != json!({}) {
-                Expected { step, keys: Vec::new(), value }.split_into(&mut expected);
-            }
-        }
-        if expected.is_empty() {
-            return Err(Error::input("`expected` is empty, so the case could not fail"));
-        }
-        Ok(Self { line, id, payload, expected })
+    fn of(input: Input, labels: Labels) -> Self {
+        let payload = input.text().into();
+        Self { line: 0, origin: None, id: Value::Null, input, payload, labels }
+    }
+
+    /// Names the input with the expected values as they were written. Results of version 1 are
+    /// known by this alone.
+    pub(super) fn content(&self) -> String {
+        let fields = match &self.labels {
+            Labels::Value(value) => Expected::all_in(value.clone()),
+            Labels::Steps(fields) => fields.clone(),
+            Labels::Cells(_) => Vec::new(),
+        };
+        let expected = fields.iter().map(|field| json!([field.name(), field.value]));
+        digest(&json!([self.payload, Value::from_iter(expected)]))
     }
 }
 
-/// A name for each case that depends on its content and on how often that came before, and not
-/// on its line. Result files hold these.
-pub(super) fn keys(cases: &[Case]) -> Vec<String> {
-    let mut seen = HashMap::<String, usize>::new();
-    let key = |case: &Case| {
-        let expected = case.expected.iter().map(|field| json!([field.name(), field.value]));
-        let content = digest(&json!([case.payload, Value::from_iter(expected)]));
-        let count = seen.entry(content.clone()).or_default();
-        *count += 1;
-        format!("{content}-{count}")
+fn read(
+    path: &Path,
+    case: impl Fn(Map<String, Value>) -> Result<Case, Error>,
+) -> Result<Vec<Case>, Error> {
+    let read = |(place, record): (String, Value)| {
+        let origin = format!("{}: {place}", path.display());
+        let Value::Object(keys) = record else {
+            return Err(Error::input("a case must be keys with values").at(origin));
+        };
+        let id = keys.get("id").cloned().unwrap_or_default();
+        let line = place.rsplit(' ').next().and_then(|it| it.parse().ok()).unwrap_or_default();
+        let case = case(keys).map_err(|error| error.at(&origin))?;
+        Ok(Case { line, id, origin: Some(origin), ..case })
     };
-    cases.iter().map(key).collect()
+    let cases = read_records(path)?.into_iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    if cases.is_empty() { Err(no_cases().at(path.display())) } else { Ok(cases) }
+}
+
+fn stated(expected: Value) -> Result<Value, Error> {
+    match expected == json!({}) {
+        true => Err(Error::input("`expected` is empty, so the case could not fail")),
+        false => Ok(expected),
+    }
+}
+
+fn missing(key: &str) -> Error {
+    Error::input(format_args!("missing field `{key}`"))
+}
+
+fn no_cases() -> Error {
+    Error::input("it holds no cases")
+}
+
+/// Tells equal names apart by how often each came before, which unlike a line survives a sorting.
+#[derive(Default)]
+pub(super) struct Repeats(HashMap<String, usize>);
+
+impl Repeats {
+    pub(super) fn numbered(&mut self, name: String) -> String {
+        let count = self.0.entry(name.clone()).or_default();
+        *count += 1;
+        format!("{name}-{count}")
+    }
 }
 
 /// Text as it is, and anything else as JSON.
@@ -159,6 +224,12 @@ pub(super) fn plain(value: &Value) -> String {
 }
 
 impl Expected {
+    pub(super) fn all_in(value: Value) -> Vec<Self> {
+        let mut fields = Vec::new();
+        Self { step: None, keys: Vec::new(), value }.split_into(&mut fields);
+        fields
+    }
+
     pub(super) fn name(&self) -> String {
         match Vec::from_iter(self.step.iter().chain(&self.keys).map(String::as_str)) {
             parts if parts.is_empty() => "value".to_owned(),
@@ -171,7 +242,7 @@ impl Expected {
     }
 
     /// An object stands for each of its members. Anything else is one field.
-    fn split_into(self, fields: &mut Vec<Self>) {
+    pub(super) fn split_into(self, fields: &mut Vec<Self>) {
         match self.value {
             Value::Object(members) if !members.is_empty() => {
                 for (key, value) in members {

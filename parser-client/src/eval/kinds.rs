@@ -1,6 +1,6 @@
 //! What accuracy hides in two kinds of field: lists and labels.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
 use indexmap::IndexMap;
@@ -12,36 +12,38 @@ use super::Score;
 use super::cases::plain;
 use super::share::Share;
 use super::tally::LONGEST_NAME;
-use super::trial::NO_ANSWER;
 
 const MOST_LABELS: usize = 200;
 const MOST_CONFUSIONS_SHOWN: usize = 5;
 
 #[derive(Default, Serialize)]
-pub(super) struct Items {
+pub(super) struct ListScore {
     /// The found items that were expected.
     pub precision: Share,
     /// The expected items that were found.
     pub recall: Share,
+    /// Each field of an item, over the expected items.
+    pub fields: IndexMap<String, Share>,
+    pub missing: usize,
+    pub extra: usize,
 }
 
 /// By the expected label, how often each was found.
 pub(super) type Confusion = BTreeMap<String, BTreeMap<String, usize>>;
 
 impl Score {
-    /// Items match if they are equal, in whatever order.
-    pub(super) fn lists(&self) -> IndexMap<&str, Items> {
-        let mut lists = IndexMap::<_, Items>::new();
+    pub(super) fn lists(&self) -> IndexMap<&str, ListScore> {
+        let mut lists = IndexMap::<_, ListScore>::new();
         for (_, verdict) in self.verdicts() {
-            let Some(expected) = verdict.expected.as_array() else { continue };
-            let mut unmatched = HashMap::<_, usize>::new();
-            expected.iter().for_each(|item| *unmatched.entry(canonical(item)).or_default() += 1);
-            let Items { precision, recall } = lists.entry(verdict.field.as_str()).or_default();
-            for item in verdict.found.as_array().into_iter().flatten() {
-                let left = unmatched.get_mut(&canonical(item)).filter(|left| **left > 0);
-                precision.add(left.map(|left| *left -= 1).is_some());
+            let Some(items) = &verdict.items else { continue };
+            let list = lists.entry(verdict.field.as_str()).or_default();
+            list.precision += items.precision;
+            list.recall += items.recall;
+            list.missing += items.missing.len();
+            list.extra += items.extra.len();
+            for (name, right) in &items.fields {
+                *list.fields.entry(name.clone()).or_default() += *right;
             }
-            *recall = Share { count: precision.count, total: recall.total + expected.len() };
         }
         lists
     }
@@ -55,7 +57,7 @@ impl Score {
         for (_, it) in self.verdicts() {
             if labelled.contains(&it.field) && (is_label(&it.expected) || it.expected.is_null()) {
                 let row = tables.entry(it.field.as_str()).or_default().entry(plain(&it.expected));
-                let found = it.answer().map_or_else(|| NO_ANSWER.to_owned(), plain);
+                let found = it.shown(plain);
                 *row.or_default().entry(found).or_default() += 1;
             }
         }
@@ -66,8 +68,13 @@ impl Score {
 
     pub(super) fn write_kinds(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let short = |text: &str| printable(text, LONGEST_NAME);
-        for (name, Items { precision, recall }) in self.lists() {
-            write!(f, "\nitems of {}: precision {precision}, recall {recall}", short(name))?;
+        for (name, ListScore { precision, recall, fields, missing, extra }) in self.lists() {
+            let name = short(name);
+            write!(f, "\nitems of {name}: precision {precision}, recall {recall}")?;
+            write!(f, "; {missing} missing, {extra} extra")?;
+            for (field, right) in fields {
+                write!(f, "\n  {name}[].{}: {right}", short(&field))?;
+            }
         }
         for (name, rows) in self.confusion() {
             let cells = rows.iter().flat_map(|(row, cells)| cells.iter().map(move |it| (row, it)));
@@ -80,20 +87,5 @@ impl Score {
             }
         }
         Ok(())
-    }
-}
-
-/// `value` such that `==` takes `1.0` for `1`, and a member that is null for one left out.
-pub(super) fn canonical(value: &Value) -> Value {
-    match value {
-        Value::Array(items) => items.iter().map(canonical).collect(),
-        Value::Object(members) => {
-            let stated = members.iter().filter(|(_, it)| !it.is_null());
-            stated.map(|(key, it)| (key, canonical(it))).collect()
-        }
-        _ => match value.as_f64().filter(|it| value.is_f64() && (*it as i64) as f64 == *it) {
-            Some(whole) => (whole as i64).into(),
-            None => value.clone(),
-        },
     }
 }

@@ -1,10 +1,14 @@
 //! Measures a type's accuracy on labelled cases.
 
 mod cases;
+#[cfg(feature = "extractor")]
+mod chunks;
+mod columns;
 mod compare;
 mod coverage;
 mod evaluation;
 mod html;
+mod items;
 mod kinds;
 mod outline;
 mod results;
@@ -13,6 +17,7 @@ mod steps;
 mod tally;
 mod trial;
 mod values;
+mod verdict;
 
 pub use cases::Case;
 pub use compare::Comparison;

@@ -1,6 +1,7 @@
 //! What a schema shows about a result before there is one, so that a misspelt key or label is an
 //! error at load. Whatever it leaves open passes, and is met during the run.
 
+use indexmap::IndexSet;
 use replyform_core::Error;
 use replyform_core::text::same_json;
 use serde_json::Value;
@@ -13,14 +14,50 @@ static OPEN: Value = Value::Bool(true);
 #[derive(Clone, Debug)]
 pub struct Outline<'a> {
     root: &'a Value,
+    /// Whether a quote is only its text and a fallible item only the item, as in clean JSON.
+    is_clean: bool,
     /// The plain schemas of which a value here fits at least one.
     forms: Vec<&'a Value>,
+    /// Those, and the references and unions that led to them. Any of them can hold a marker.
+    passed: Vec<&'a Value>,
 }
 
 impl<'a> Outline<'a> {
-    /// The outline of a whole answer.
+    /// The outline of a whole answer, as a `Parser<Value>` gives it.
     pub fn new(schema: &'a Value) -> Self {
-        Self { root: schema, forms: alternatives(schema, vec![schema]) }
+        Self::of(schema, false, vec![schema])
+    }
+
+    pub(super) fn of_clean_json(schema: &'a Value) -> Self {
+        Self::of(schema, true, vec![schema])
+    }
+
+    fn of(root: &'a Value, is_clean: bool, mut todo: Vec<&'a Value>) -> Self {
+        let (mut forms, mut passed) = (Vec::new(), Vec::new());
+        for _ in 0..MOST_VISITS {
+            let Some(schema) = todo.pop() else { break };
+            passed.push(schema);
+            let has = |keywords: &[&str]| keywords.iter().any(|it| schema.get(it).is_some());
+            // The result of a quote or a fallible item has another shape than the reply.
+            let is_rewritten =
+                !is_clean && (is_marked(schema, "quote") || is_marked(schema, "fallible"));
+            let branches = schema["anyOf"].as_array().or(schema["oneOf"].as_array());
+            let is_mixed = has(&["properties", "items"]) && has(&["$ref", "anyOf", "oneOf"]);
+            if is_rewritten || is_mixed || has(&["allOf", "if", "dependentSchemas", "dependencies"])
+            {
+                forms.push(&OPEN);
+            } else if let Some(reference) = schema["$ref"].as_str() {
+                todo.push(
+                    reference.strip_prefix('#').and_then(|it| root.pointer(it)).unwrap_or(&OPEN),
+                );
+            } else if let Some(branches) = branches {
+                todo.extend(branches.iter().rev());
+            } else {
+                forms.push(schema);
+            }
+        }
+        forms.extend(todo.first().map(|_| &OPEN));
+        Self { root, is_clean, forms, passed }
     }
 
     /// Checks that an answer can have something at `keys`, and that it can be `value`.
@@ -28,39 +65,115 @@ impl<'a> Outline<'a> {
     /// # Errors
     /// If a key, a label or the type of `value` is not one that the schema allows.
     pub fn check(&self, keys: &[String], value: Option<&Value>) -> Result<(), Error> {
-        let Self { forms, .. } = self.at(keys)?;
-        match value {
-            Some(value) if !forms.iter().any(|form| admits(form, value)) => {
-                Err(mismatch(&forms, value))
-            }
-            _ => Ok(()),
-        }
+        let outline = self.at(keys)?;
+        value.map_or(Ok(()), |value| outline.admit(value))
     }
 
     /// Whether it follows the convention of [`Assessed`](replyform_core::Assessed).
     pub fn is_assessed(&self) -> bool {
-        let is_marked =
-            |it: &&Value| it["properties"]["assessed"]["x-replyform"]["assessed"] == true;
-        self.forms.iter().any(is_marked)
+        self.forms.iter().any(|form| is_marked(&form["properties"]["assessed"], "assessed"))
     }
 
-    pub(crate) fn at(&self, keys: &[String]) -> Result<Self, Error> {
+    /// The keys that lead to each field, for a table with a column for each. An object whose keys
+    /// are all known stands for its members, three levels down at most. Anything else is one column.
+    pub fn columns(&self) -> Vec<Vec<String>> {
+        self.columns_below(Vec::new())
+    }
+
+    fn columns_below(&self, keys: Vec<String>) -> Vec<Vec<String>> {
+        let is_closed = |form: &&Value| form["type"] == "null" || !invites_others(form);
+        let objects = self.forms.iter().filter(|form| form["type"] != "null").count();
+        let is_flat = self.forms.iter().all(is_closed) && (objects == 1 || keys.is_empty());
+        if !is_flat || self.fields().next().is_none() || keys.len() == 3 {
+            return vec![keys];
+        }
+        let members = IndexSet::<_>::from_iter(self.fields()).into_iter();
+        let members = members.filter_map(|key| Some((key, self.member(key).ok()?)));
+        members
+            .flat_map(|(key, it)| it.columns_below([&keys[..], &[key.into()]].concat()))
+            .collect()
+    }
+
+    pub(super) fn at(&self, keys: &[String]) -> Result<Self, Error> {
         keys.iter().try_fold(self.clone(), |outline, key| outline.member(key))
     }
 
     /// `key` is a field's name, or an item's index.
-    pub(crate) fn member(&self, key: &str) -> Result<Self, Error> {
+    pub(super) fn member(&self, key: &str) -> Result<Self, Error> {
         let members = Vec::from_iter(self.forms.iter().filter_map(|form| member(form, key)));
-        if members.is_empty() {
-            let declared = self.forms.iter().filter_map(|form| form["properties"].as_object());
-            let known = declared.flat_map(|properties| properties.keys());
-            return Err(Error::unknown(key, "a field of that result", known));
+        match members.is_empty() {
+            true => Err(Error::unknown(key, "a field of that result", self.fields())),
+            false => Ok(Self::of(self.root, self.is_clean, members)),
         }
-        Ok(Self { root: self.root, forms: alternatives(self.root, members) })
+    }
+
+    pub(super) fn admit(&self, value: &Value) -> Result<(), Error> {
+        let is_admitted = self.forms.iter().any(|form| admits(form, value));
+        if is_admitted { Ok(()) } else { Err(mismatch(&self.forms, value)) }
+    }
+
+    /// The names of the fields that are declared here.
+    pub(super) fn fields(&self) -> impl Iterator<Item = &'a str> {
+        let declared = self.forms.iter().filter_map(|form| form["properties"].as_object());
+        declared.flat_map(|properties| properties.keys().map(String::as_str))
+    }
+
+    pub(super) fn declares(&self, key: &str) -> bool {
+        self.forms.iter().any(|form| form["properties"].get(key).is_some())
+    }
+
+    pub(super) fn labels(&self) -> impl Iterator<Item = &'a Value> {
+        self.forms.iter().filter_map(|form| labels(form)).flatten()
+    }
+
+    /// Whether a value here can be of the JSON Schema type `name`.
+    pub(super) fn allows(&self, name: &str) -> bool {
+        let is_of_type = |label: &Value| match label {
+            Value::String(_) => name == "string",
+            Value::Number(_) => name == "number",
+            Value::Bool(_) => name == "boolean",
+            _ => false,
+        };
+        let allows =
+            |it: &&Value| labels(it).map_or(allows(it, name), |all| all.iter().any(is_of_type));
+        self.forms.iter().any(allows)
+    }
+
+    /// Whether an answer can have nothing at `keys`: it, or an object around it, is optional.
+    pub(super) fn may_be_absent(&self, keys: &[String]) -> bool {
+        let is_nullable = self.forms.iter().any(|form| admits(form, &Value::Null));
+        let Some((key, rest)) = keys.split_first() else { return is_nullable };
+        let requires = |it: &&Value| {
+            it["required"].as_array().is_some_and(|all| all.iter().any(|it| it == key))
+        };
+        is_nullable
+            || !self.forms.iter().all(requires)
+            || self.member(key).is_ok_and(|member| member.may_be_absent(rest))
+    }
+
+    pub(super) fn is_object(&self) -> bool {
+        self.fields().next().is_some()
+    }
+
+    pub(super) fn is_quote(&self) -> bool {
+        self.passed.iter().any(|schema| is_marked(schema, "quote"))
+    }
+
+    pub(super) fn is_fallible(&self) -> bool {
+        self.passed.iter().any(|schema| is_marked(schema, "fallible"))
+    }
+
+    pub(super) fn is_set(&self) -> bool {
+        self.passed.iter().any(|schema| schema["uniqueItems"] == true)
+    }
+
+    pub(super) fn is_date(&self) -> bool {
+        let mut texts = self.forms.iter().filter(|form| allows(form, "string")).peekable();
+        texts.peek().is_some() && texts.all(|form| form["format"] == "date")
     }
 
     /// Whether it is a `Decimal`: a number, or text in the pattern of one.
-    pub(crate) fn is_decimal(&self) -> bool {
+    pub(super) fn is_decimal(&self) -> bool {
         self.forms.iter().any(|form| {
             let is_digits = form["pattern"].as_str().is_some_and(|it| it.starts_with(r"^-?\d+"));
             is_digits && form["type"].is_array() && allows(form, "number")
@@ -68,28 +181,15 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// The plain schemas of which a value fits at least one.
-fn alternatives<'a>(root: &'a Value, mut todo: Vec<&'a Value>) -> Vec<&'a Value> {
-    let mut forms = Vec::new();
-    for _ in 0..MOST_VISITS {
-        let Some(schema) = todo.pop() else { break };
-        let has = |keywords: &[&str]| keywords.iter().any(|keyword| schema.get(keyword).is_some());
-        // The result of a quote or a fallible item has another shape than the reply.
-        let is_rewritten = ["quote", "fallible"].iter().any(|it| schema["x-replyform"][it] == true);
-        let branches = schema["anyOf"].as_array().or(schema["oneOf"].as_array());
-        let is_mixed = has(&["properties", "items"]) && has(&["$ref", "anyOf", "oneOf"]);
-        if is_rewritten || is_mixed || has(&["allOf", "if", "dependentSchemas", "dependencies"]) {
-            forms.push(&OPEN);
-        } else if let Some(reference) = schema["$ref"].as_str() {
-            todo.push(reference.strip_prefix('#').and_then(|it| root.pointer(it)).unwrap_or(&OPEN));
-        } else if let Some(branches) = branches {
-            todo.extend(branches.iter().rev());
-        } else {
-            forms.push(schema);
-        }
-    }
-    forms.extend(todo.first().map(|_| &OPEN));
-    forms
+fn is_marked(schema: &Value, marker: &str) -> bool {
+    schema["x-replyform"][marker] == true
+}
+
+/// An object that declares its fields may keep other keys, but no model is asked for them.
+fn invites_others(form: &Value) -> bool {
+    form.get("properties").is_none()
+        || form.get("patternProperties").is_some()
+        || form.get("additionalProperties").is_some_and(|others| *others != false)
 }
 
 fn member<'a>(form: &'a Value, key: &str) -> Option<&'a Value> {
@@ -100,11 +200,7 @@ fn member<'a>(form: &'a Value, key: &str) -> Option<&'a Value> {
         let items = form.get("items").filter(|it| it.is_object() && form["prefixItems"].is_null());
         return Some(items.unwrap_or(&OPEN));
     }
-    // An open object may keep other keys, but no model is asked for them.
-    let invites_others = form.get("properties").is_none()
-        || form.get("patternProperties").is_some()
-        || form.get("additionalProperties").is_some_and(|others| *others != false);
-    (allows(form, "object") && invites_others && labels(form).is_none()).then_some(&OPEN)
+    (allows(form, "object") && invites_others(form) && labels(form).is_none()).then_some(&OPEN)
 }
 
 fn allows(form: &Value, name: &str) -> bool {

@@ -38,6 +38,12 @@ impl Share {
     }
 }
 
+impl std::ops::AddAssign for Share {
+    fn add_assign(&mut self, other: Self) {
+        *self = Self { count: self.count + other.count, total: self.total + other.total };
+    }
+}
+
 impl FromIterator<bool> for Share {
     fn from_iter<I: IntoIterator<Item = bool>>(all: I) -> Self {
         let mut share = Self::default();

@@ -2,14 +2,15 @@
 
 use std::fmt;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use replyform_core::Usage;
 use replyform_core::text::printable;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::share::Share;
-use super::trial::{Trial, Verdict};
+use super::trial::Trial;
+use super::verdict::Verdict;
 
 pub(super) const LONGEST_NAME: usize = 100;
 
@@ -23,6 +24,11 @@ pub(super) const LONGEST_NAME: usize = 100;
 pub struct Score {
     pub(super) fields: IndexMap<String, Share>,
     pub(super) trials: Vec<Trial>,
+    /// What the model was told, and the schema of its answers. A results file holds neither.
+    pub(super) prompt: Option<String>,
+    pub(super) schema: Option<Value>,
+    /// The accuracy for which a threshold of doubt is wanted.
+    pub(super) target: Option<f64>,
 }
 
 impl Score {
@@ -31,7 +37,7 @@ impl Score {
         for verdict in trials.iter().flat_map(|trial| &trial.fields) {
             fields.entry(verdict.field.clone()).or_default().add(verdict.right);
         }
-        Self { fields, trials }
+        Self { fields, trials, ..Self::default() }
     }
 
     /// Each field, such as `classify.queue`, with its accuracy over the cases that expect a value for it.
@@ -56,7 +62,7 @@ impl Score {
 
     /// The share of cases in which the model could not assess a step's input.
     pub fn unassessed(&self) -> f64 {
-        self.cases_where(|trial| trial.unassessed).ratio()
+        self.cases_where(|trial| trial.outcome.unassessed).ratio()
     }
 
     /// The share of cases in which a step failed with any other code, such as `timeout`.
@@ -64,19 +70,30 @@ impl Score {
         self.cases_where(Trial::is_lost).ratio()
     }
 
+    /// The share of cases that have an answer, but lost a further [sample](super::Evaluation::doubt)
+    /// to a technical failure. They count toward accuracy, and not toward a threshold.
+    pub fn lost_samples(&self) -> f64 {
+        self.cases_where(|trial| trial.outcome.has_lost_samples()).ratio()
+    }
+
     /// The step, code and message of each case that gave no answer. Only a flow has steps.
     pub fn failures(&self) -> impl Iterator<Item = (Option<&str>, &str, &str)> {
-        let failures = self.trials.iter().filter_map(|trial| trial.failure.as_ref());
+        let failures = self.trials.iter().filter_map(|trial| trial.failure());
         failures.map(|it| (it.step.as_deref(), it.code.as_str(), it.message.as_str()))
     }
 
     /// The tokens of all runs together, as far as the provider reported them.
     pub fn usage(&self) -> Usage {
-        self.trials.iter().fold(Usage::default(), |sum, trial| sum + trial.usage)
+        self.trials.iter().fold(Usage::default(), |sum, trial| sum + trial.outcome.usage)
+    }
+
+    pub(super) fn models(&self) -> Vec<&str> {
+        let models = self.trials.iter().map(|trial| trial.outcome.model.as_str());
+        IndexSet::<_>::from_iter(models.filter(|name| !name.is_empty())).into_iter().collect()
     }
 
     pub(super) fn turns(&self) -> usize {
-        self.trials.iter().fold(0, |sum, trial| sum.saturating_add(trial.turns))
+        self.trials.iter().fold(0, |sum, trial| sum.saturating_add(trial.outcome.turns))
     }
 
     /// How many cases count toward accuracy.
@@ -102,12 +119,20 @@ impl Score {
         fields.chain([("all fields".to_owned(), self.all_fields())])
     }
 
-    pub(super) fn mishaps(&self) -> [(&'static str, Share); 3] {
+    /// The last two are shown only if there are any.
+    fn all_mishaps(&self) -> [(&'static str, Share); 5] {
         [
             ("invalid", self.cases_where(Trial::is_invalid)),
-            ("unassessed", self.cases_where(|trial| trial.unassessed)),
+            ("unassessed", self.cases_where(|trial| trial.outcome.unassessed)),
             ("other failures", self.cases_where(Trial::is_lost)),
+            ("not stated", self.cases_where(|trial| !trial.outcome.not_stated.is_empty())),
+            ("lost a sample", self.cases_where(|trial| trial.outcome.has_lost_samples())),
         ]
+    }
+
+    pub(super) fn mishaps(&self) -> impl Iterator<Item = (&'static str, Share)> {
+        let all = self.all_mishaps().into_iter().enumerate();
+        all.filter(|(at, (_, share))| *at < 3 || share.count > 0).map(|(_, mishap)| mishap)
     }
 }
 
@@ -137,7 +162,9 @@ impl fmt::Display for Score {
             if let Some(point) = self.curve().iter().find(|point| point.coverage == 70) {
                 let interval = point.right.shown_interval(cases);
                 write!(f, "\nthe 70% least doubted: {} right, {interval}", point.right)?;
+                write!(f, "\nsignals of doubt: {}", self.signals_in_words())?;
             }
+            self.threshold_in_words().iter().try_for_each(|words| write!(f, "\n{words}"))?;
         }
         Ok(())
     }
@@ -153,10 +180,13 @@ impl Serialize for Score {
             if let Some(doubt) = it.doubt {
                 (miss["doubt"], miss["reasons"]) = (doubt.into(), json!(it.reasons));
             }
+            if let Some(items) = &it.items {
+                miss["items"] = json!(items);
+            }
             miss
         });
-        let failures = self.trials.iter().filter_map(|Trial { line, id, failure, .. }| {
-            let it = failure.as_ref()?;
+        let failures = self.trials.iter().filter_map(|trial| {
+            let (line, id, it) = (trial.line, &trial.id, trial.failure()?);
             Some(json!({"line": line, "id": id, "step": it.step, "code": it.code, "message": it.message}))
         });
         let cases = self.measured();
@@ -165,15 +195,21 @@ impl Serialize for Score {
             let coverage = it.coverage as f64 / 100.0;
             json!({"coverage": coverage, "right": it.right, "interval": it.right.interval(cases)})
         });
-        let [(_, invalid), (_, unassessed), (_, other_failures)] = self.mishaps();
-        let score = json!({
+        let [invalid, unassessed, other_failures, not_stated, lost_samples] =
+            self.all_mishaps().map(|(_, share)| share);
+        let mut score = json!({
             "cases": self.trials.len(), "fields": self.fields, "accuracy": self.all_fields(),
             "invalid": invalid, "unassessed": unassessed, "other_failures": other_failures,
             "usage": self.usage(), "turns": self.turns(), "intervals": Value::from_iter(intervals),
             "accuracy_interval": self.all_fields().interval(cases), "lists": self.lists(),
             "confusion": self.confusion(), "curve": Value::from_iter(curve),
             "misses": Value::from_iter(misses), "failures": Value::from_iter(failures),
+            "not_stated": not_stated, "lost_samples": lost_samples, "models": self.models(),
+            "signals": self.signals(),
         });
+        if let Some(accuracy) = self.target {
+            score["threshold"] = json!(self.threshold(accuracy));
+        }
         score.serialize(serializer)
     }
 }

@@ -1,45 +1,55 @@
-//! What one case gave. A score is a list of these, and so is a result file: its keys never change.
+//! What one case gave. A score is a list of these, and so is a results file: its keys never change.
 
-use replyform_core::text::{printable, same_json};
-use replyform_core::{Answer, AskError, AskErrorKind, Doubt, Path, Usage};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use replyform_core::text::printable;
+use replyform_core::{Answer, AskError, AskErrorKind, Doubt, ErrorKind, Path, Usage};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::cases::{Case, Expected, plain};
-use super::kinds::canonical;
-use super::values::comparable;
-
-pub(super) const NO_ANSWER: &str = "(no answer)";
-const LONGEST_INPUT: usize = 500;
-const MOST_REASONS: usize = 8;
+use super::cases::{Case, plain};
+use super::verdict::Verdict;
+use crate::runs::Entry;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Trial {
-    /// Names the input with what is expected of it. Two runs are paired by this.
+    /// Names the input with what is expected of it.
     pub case: String,
-    /// Names the request, so that one run is not taken for the rest of another.
+    /// Names the input alone. Two runs are paired by this, but version 1 has none.
+    #[serde(default)]
+    pub subject: String,
+    /// The fingerprint of the asking, so that one run is not taken for the rest of another.
     pub request: String,
     pub line: usize,
     pub id: Value,
-    /// Its start, for the report.
+    /// Version 1 has only its start, made printable.
     pub input: String,
     pub fields: Vec<Verdict>,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+/// What the model gave, whatever was expected. A case with new labels is scored again from this.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Outcome {
     pub failure: Option<Failure>,
     pub unassessed: bool,
     pub turns: usize,
     pub usage: Usage,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Verdict {
-    pub field: String,
-    pub status: Value,
-    pub expected: Value,
-    pub found: Value,
-    pub right: bool,
-    /// That of its most doubted leaf.
-    pub doubt: Option<f64>,
-    pub reasons: Vec<String>,
+    #[serde(default)]
+    pub answer: Value,
+    /// The fields that the model said are not stated.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_stated: Vec<Path>,
+    #[serde(default)]
+    pub cut_off: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<Doubt>,
+    #[serde(default)]
+    pub model: String,
+    /// In seconds since 1970.
+    #[serde(default)]
+    pub ended: Option<u64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,95 +59,82 @@ pub(super) struct Failure {
     pub message: String,
 }
 
-impl Trial {
-    pub(super) fn of(case: &Case, key: &str) -> Self {
-        let input = printable(&plain(&case.payload), LONGEST_INPUT);
-        Self {
-            case: key.to_owned(),
-            line: case.line,
-            id: case.id.clone(),
-            input,
-            ..Self::default()
-        }
+impl Entry for Trial {
+    const NAME: &str = "result of a case";
+    const VERSION: u64 = 2;
+}
+
+impl Outcome {
+    pub(super) fn new(turns: usize, usage: Usage) -> Self {
+        let ended = SystemTime::now().duration_since(UNIX_EPOCH).ok().map(|it| it.as_secs());
+        Self { turns, usage, ended, ..Self::default() }
     }
 
-    pub(super) fn of_answer<T>(case: &Case, key: &str, answer: &Answer<T>, schema: &Value) -> Self {
-        let doubt = answer.doubt();
-        let verdict = |expected: &Expected| {
-            // A field that the model may leave out has the value null.
-            let found = expected.within(answer.json()).unwrap_or(&Value::Null);
-            let plain = |value| comparable(schema, &expected.keys, value);
-            let found = &plain(found);
-            let expected = &Expected { value: plain(&expected.value), ..expected.clone() };
-            let right = same_json(&canonical(found), &canonical(&expected.value));
-            let verdict = Verdict { right, ..Verdict::new(expected, "completed", Some(found)) };
-            doubt.iter().fold(verdict, |verdict, doubt| verdict.doubted(doubt, &expected.keys))
-        };
-        Self {
-            fields: case.expected.iter().map(verdict).collect(),
-            turns: answer.attempts().len(),
-            usage: answer.usage(),
-            ..Self::of(case, key)
-        }
+    pub(super) fn of_answer<T>(answer: &Answer<T>) -> Self {
+        let (json, doubt) = (answer.json().clone(), answer.doubt());
+        Self { answer: json, doubt, ..Self::new(answer.attempts().len(), answer.usage()) }
     }
 
-    pub(super) fn of_error(case: &Case, key: &str, error: &AskError) -> Self {
-        // A technical failure says nothing of the model, so its fields are not counted.
-        let counted = case.expected.iter().filter(|_| error.kind() == AskErrorKind::InvalidOutput);
+    pub(super) fn of_error(error: &AskError) -> Self {
         let (code, message) = (error.kind().to_string(), error.message().to_owned());
+        let cause = error.parse_error().filter(|_| error.kind() == AskErrorKind::InvalidOutput);
+        let issues = cause.into_iter().flat_map(|cause| cause.issues());
+        let not_stated = issues.filter(|issue| json!(issue.code()) == "not_stated");
         Self {
-            fields: counted.map(|it| Verdict::new(it, "failed", None)).collect(),
             failure: Some(Failure { step: None, code, message }),
-            turns: error.attempts().len(),
-            usage: error.usage(),
-            ..Self::of(case, key)
+            not_stated: not_stated.map(|issue| issue.path().clone()).collect(),
+            cut_off: cause.is_some_and(|cause| cause.kind() == ErrorKind::Truncated),
+            ..Self::new(error.attempts().len(), error.usage())
         }
-    }
-
-    pub(super) fn is_invalid(&self) -> bool {
-        self.failure.as_ref().is_some_and(|failure| failure.code == "invalid_output")
     }
 
     /// Whether it failed for any other reason than what the model wrote.
     pub(super) fn is_lost(&self) -> bool {
-        self.failure.is_some() && !self.is_invalid()
+        self.failure.as_ref().is_some_and(|failure| failure.code != "invalid_output")
+    }
+
+    pub(super) fn has_lost_samples(&self) -> bool {
+        self.doubt.as_ref().is_some_and(|doubt| doubt.lost_samples() > 0)
+    }
+
+    /// Whether asking again once the server is mended would give nothing better.
+    pub(super) fn is_final(&self) -> bool {
+        !(self.is_lost() || self.cut_off || self.has_lost_samples())
     }
 }
 
-impl Verdict {
-    pub(super) fn new(expected: &Expected, status: &str, found: Option<&Value>) -> Self {
+impl Trial {
+    /// A case that has yet to be run. `number` stands for the line of one that is from no file.
+    pub(super) fn of(case: &Case, number: usize, name: String, subject: String) -> Self {
         Self {
-            field: expected.name(),
-            status: status.into(),
-            expected: expected.value.clone(),
-            found: json!(found),
-            right: found.is_some_and(|found| same_json(found, &expected.value)),
-            doubt: None,
-            reasons: Vec::new(),
+            case: name,
+            subject,
+            line: if case.line == 0 { number } else { case.line },
+            id: case.id.clone(),
+            input: case.input.text().to_owned(),
+            ..Self::default()
         }
     }
 
-    /// What was found, unless the question or the step gave nothing.
-    pub(super) fn answer(&self) -> Option<&Value> {
-        Some(&self.found)
-            .filter(|found| self.status == "completed" || self.right || !found.is_null())
+    pub(super) fn name(&self) -> String {
+        match self.id.is_null() {
+            true => format!("line {}", self.line),
+            false => printable(&plain(&self.id), 100),
+        }
     }
 
-    fn doubted(mut self, doubt: &Doubt, keys: &[String]) -> Self {
-        let place = keys.iter().fold(Path::root(), |path, key| path.key(key));
-        // A leaf above the field, such as a null for its object, also stands for it.
-        let mut leaves = Vec::from_iter(doubt.fields().iter().filter(|leaf| {
-            leaf.path().segments().zip(place.segments()).all(|(own, wanted)| own == wanted)
-        }));
-        leaves.sort_by(|a, b| b.doubt().total_cmp(&a.doubt()));
-        // A field that was left out has no leaf to flag, so in use it would pass unseen.
-        self.doubt = Some(leaves.first().map_or(0.0, |leaf| leaf.doubt()));
-        let reasons = leaves.iter().flat_map(|leaf| {
-            let is_field = *leaf.path() == place;
-            let at = if is_field { String::new() } else { format!("{}: ", leaf.path()) };
-            leaf.reasons().iter().map(move |reason| format!("{at}{reason}"))
-        });
-        self.reasons = reasons.take(MOST_REASONS).collect();
-        self
+    /// Why it gave no answer, unless none was expected.
+    pub(super) fn failure(&self) -> Option<&Failure> {
+        let is_expected =
+            !self.outcome.not_stated.is_empty() && self.fields.iter().all(|field| field.right);
+        self.outcome.failure.as_ref().filter(|_| !is_expected)
+    }
+
+    pub(super) fn is_invalid(&self) -> bool {
+        self.failure().is_some() && !self.is_lost()
+    }
+
+    pub(super) fn is_lost(&self) -> bool {
+        self.outcome.is_lost()
     }
 }

@@ -1,45 +1,108 @@
-//! What an evaluation needs the schema for: to vet expected values, and to compare them.
+//! Vets expected values against the schema, and compares them with what was found.
 
 use replyform_core::Error;
-use serde_json::Value;
+use replyform_core::text::same_json;
+use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Outline;
+use super::cases::plain;
 
-/// Checks that an answer can hold `value` at `keys`, down to the items of its lists.
-pub(super) fn check(schema: &Value, keys: &[String], value: &Value) -> Result<(), Error> {
-    // A field that the model may leave out is expected as null.
-    Outline::new(schema).check(keys, Some(value).filter(|value| !value.is_null()))?;
-    let inner = |key: String, value| check(schema, &[keys, &[key]].concat(), value);
+/// Checks that an answer can hold `value` there, down to the items of its lists. Null always
+/// passes: it expects a field to be left out, or not to be stated.
+pub(super) fn check(outline: &Outline<'_>, value: &Value) -> Result<(), Error> {
+    let inner = |key: &str, value| check(&outline.member(key)?, value);
     match value {
-        Value::Array(items) => (0..).zip(items).try_for_each(|(at, it)| inner(format!("{at}"), it)),
-        Value::Object(members) => members.iter().try_for_each(|(key, it)| inner(key.clone(), it)),
+        Value::Null => return Ok(()),
+        Value::String(text) if outline.is_date() && !is_iso_date(text) => {
+            return Err(Error::input(format_args!("`{text}` is not a date like 2026-03-31")));
+        }
+        _ => outline.admit(value)?,
+    }
+    match value {
+        Value::Array(items) => {
+            (0..).zip(items).try_for_each(|(at, it)| inner(&format!("{at}"), it))
+        }
+        Value::Object(members) => members.iter().try_for_each(|(key, it)| inner(key, it)),
         _ => Ok(()),
     }
 }
 
-/// `value`, which stands at `keys`, with each decimal as text without trailing zeros. An answer
-/// has a decimal's digits as the model wrote them, and `12.50` is no miss for `12.5`. Text is
-/// composed, since an `é` that was saved as two characters would be a miss that nobody can see.
-pub(super) fn comparable(schema: &Value, keys: &[String], value: &Value) -> Value {
-    let inner = |key: String, value| comparable(schema, &[keys, &[key]].concat(), value);
+fn is_iso_date(text: &str) -> bool {
+    let shape = text.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
+    shape.eq(*b"0000-00-00")
+}
+
+/// `value` as clean JSON, without the differences that are no miss. A `Quote` is its words, a
+/// `Fallible` its item, a decimal has no trailing zeros, a set is sorted, and an accent that was
+/// saved as a character of its own is joined to its letter.
+pub(super) fn comparable(outline: &Outline<'_>, value: &Value) -> Value {
+    let inner = |key: &str, value: &Value| match outline.member(key) {
+        Ok(outline) => comparable(&outline, value),
+        Err(_) => value.clone(),
+    };
+    let is_wrapped = |members: &Map<String, Value>| {
+        let item = members.get("value").filter(|_| members.len() == 1 && outline.is_fallible());
+        item.is_some_and(|item| !outline.declares("value") || item.get("value").is_some())
+    };
     match value {
+        Value::Object(quote) if outline.is_quote() && value["text"].is_string() => {
+            comparable(outline, &quote["text"])
+        }
+        Value::Object(members) if is_wrapped(members) => comparable(outline, &members["value"]),
+        Value::Object(members) => members.iter().map(|(key, it)| (key, inner(key, it))).collect(),
         Value::Array(items) => {
-            (0..).zip(items).map(|(at, it)| inner(format!("{at}"), it)).collect()
+            let mut items =
+                Vec::from_iter((0..).zip(items).map(|(at, it)| inner(&format!("{at}"), it)));
+            if outline.is_set() {
+                items.sort_by_cached_key(|item| canonical(item).to_string());
+            }
+            items.into()
         }
-        Value::Object(members) => {
-            members.iter().map(|(key, it)| (key, inner(key.clone(), it))).collect()
-        }
-        Value::Number(_) | Value::String(_)
-            if Outline::new(schema).at(keys).is_ok_and(|it| it.is_decimal()) =>
-        {
-            let digits = super::cases::plain(value);
+        Value::Number(_) | Value::String(_) if outline.is_decimal() => {
+            let digits = plain(value);
             match digits.contains('.') && !digits.contains(['e', 'E']) {
                 true => digits.trim_end_matches('0').trim_end_matches('.').into(),
                 false => digits.into(),
             }
         }
+        Value::String(text) if outline.is_quote() => {
+            String::from_iter(Vec::from_iter(text.split_whitespace()).join(" ").nfc()).into()
+        }
         Value::String(text) => String::from_iter(text.nfc()).into(),
         _ => value.clone(),
+    }
+}
+
+/// Whether `found` has all that is expected. A member that `expected` does not name is not looked
+/// at, and one that `found` lacks is null.
+pub(super) fn agrees(expected: &Value, found: &Value) -> bool {
+    match (expected, found) {
+        (Value::Object(members), Value::Object(theirs)) if members.is_empty() => {
+            theirs.values().all(Value::is_null)
+        }
+        (Value::Object(members), Value::Object(_)) => {
+            members.iter().all(|(key, member)| agrees(member, &found[key]))
+        }
+        (Value::Array(items), Value::Array(theirs)) => {
+            items.len() == theirs.len() && items.iter().zip(theirs).all(|(a, b)| agrees(a, b))
+        }
+        _ => same_json(expected, found),
+    }
+}
+
+/// `value` such that equal ones are written alike: `1.0` as `1`, keys in order, and no null member.
+pub(super) fn canonical(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(canonical).collect(),
+        Value::Object(members) => {
+            let mut stated = Vec::from_iter(members.iter().filter(|(_, it)| !it.is_null()));
+            stated.sort_by_key(|(key, _)| *key);
+            stated.into_iter().map(|(key, it)| (key, canonical(it))).collect()
+        }
+        _ => match value.as_f64().filter(|it| value.is_f64() && (*it as i64) as f64 == *it) {
+            Some(whole) => (whole as i64).into(),
+            None => value.clone(),
+        },
     }
 }

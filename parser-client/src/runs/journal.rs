@@ -78,6 +78,16 @@ impl<E: Entry> Journal<E> {
         // If the half line cannot be taken back either, the next `open` does that.
         self.file.write_all(line.as_bytes()).inspect_err(|_| drop(self.file.set_len(end)))
     }
+
+    /// The entry whose line starts at an offset that [`open`](Self::open) gave.
+    #[cfg(feature = "rows")]
+    pub(crate) fn entry_at(&mut self, offset: u64) -> Result<E, Error> {
+        let mut line = Vec::new();
+        let found = self.file.seek(SeekFrom::Start(offset));
+        let read = found.and_then(|_| BufReader::new(&self.file).read_until(b'\n', &mut line));
+        let entry = read.map_err(Error::input).and_then(|_| entry(&line).map_err(Error::input));
+        entry.map_err(|error| error.at(self.path.display()))
+    }
 }
 
 /// The file, ending in a whole line.

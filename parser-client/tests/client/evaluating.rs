@@ -81,7 +81,7 @@ fn a_run_cut_within_a_line_resumes_to_the_same_score_and_pays_once() {
         json!(run(evaluation(model).doubt(1).results(&path), &mixed()).unwrap())
     };
     let (unbroken, bytes) = (resumed(&echo()), fs::read(&path).unwrap());
-    assert!(bytes.starts_with(br#"{"version":1,"#));
+    assert!(bytes.starts_with(br#"{"version":2,"#));
     // At each side of a line's end, and inside a character.
     let marks = (0..bytes.len()).filter(|at| matches!(bytes[*at], b'\n' | 0xc3));
     for cut in marks.flat_map(|at| at - 1..at + 3).chain([0, 5]).filter(|at| *at <= bytes.len()) {
@@ -99,6 +99,7 @@ fn a_result_file_of_version_1_opens() {
     let score = Score::read(Path::new("tests/client/results-1.jsonl")).unwrap();
     assert_eq!(Vec::from_iter(score.fields()), [("team", 0.5)]);
     assert_eq!(score.compare(&run(evaluation(&echo()), &mixed()).unwrap()).paired(), 1);
+    assert_eq!(run(evaluation(&echo()), &mixed()).unwrap().compare(&score).paired(), 1);
 }
 
 #[test]
@@ -113,13 +114,13 @@ fn a_lost_case_is_asked_again_and_a_foreign_file_is_left_alone() {
     let model = echo();
     let changed = evaluation(&model).question(|it| Ok(Question::new(it).instructions("New.")));
     assert_fails(run(changed.results(&path), &cases), &["run.jsonl", "another server, model"]);
-    for (text, cause) in [("{\"version\":2}\n{\"vers", "newer"), ("my notes", "line 1")] {
+    for (text, cause) in [("{\"version\":3}\n{\"vers", "newer"), ("my notes", "line 1")] {
         fs::write(&path, text).unwrap();
         assert_fails(run(evaluation(&model).results(&path), &cases), &[cause]);
         assert_eq!(fs::read_to_string(&path).unwrap(), text);
     }
     let misspelt = [case("x", json!({"teem": "a"}))];
-    assert_fails(run(evaluation(&model), &misspelt), &["line 1", "did you mean `team`?"]);
+    assert_fails(run(evaluation(&model), &misspelt), &["case 1", "did you mean `team`?"]);
     assert!(model.requests().is_empty());
 }
 
@@ -205,7 +206,7 @@ fn the_reasons_of_a_missed_list_name_their_items() {
 fn a_mistake_inside_an_expected_list_is_found_before_any_request() {
     let model = echo();
     let misspelt = [case("x", json!({"lines": [{"n": 1}, {"tex": 2}]}))];
-    assert_fails(run(evaluation(&model), &misspelt), &["line 1", "lines", "did you mean `tax`?"]);
+    assert_fails(run(evaluation(&model), &misspelt), &["case 1", "lines", "did you mean `tax`?"]);
     assert_fails(run(evaluation(&model), &[case("x", json!({"tags": ["1"]}))]), &["tags", "type"]);
     assert!(model.requests().is_empty());
 }

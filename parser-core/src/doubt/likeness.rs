@@ -1,6 +1,7 @@
 //! How alike two values are, and which items of two lists stand for the same thing.
 
 use std::collections::{HashMap, VecDeque};
+use std::hash::Hash;
 
 use serde_json::Value;
 
@@ -8,12 +9,17 @@ use super::sorted;
 use super::words::{self, Word, digest};
 use crate::base::json::same_json;
 
+/// The most that two values are alike if they differ only in spelling, in their words or the order
+/// of those, or in a sign such as `+`, `<` or `€`.
+const RESPELT: f64 = 0.9;
+const REWORDED: f64 = 0.8;
+const OTHER_SIGNS: f64 = 0.4;
 /// Items that share less are not the same thing.
 const LEAST_LIKENESS: f64 = 0.2;
 /// Each item is compared with at most this many, which keeps pairing linear.
 const MOST_CANDIDATES: usize = 24;
 
-/// From 0 to 1. `own` are the words of `leaf`.
+/// From 0 to 1, and 1 only for the same value. `own` are the words of `leaf`.
 pub(super) fn of_leaves(leaf: &Value, own: &[Word], other: &Value) -> f64 {
     if same_json(leaf, other) {
         return 1.0;
@@ -23,13 +29,40 @@ pub(super) fn of_leaves(leaf: &Value, own: &[Word], other: &Value) -> f64 {
     if has_members || leaf.is_number() && other.is_number() {
         return 0.0;
     }
-    let theirs = words::of_leaf(other);
-    if own == theirs {
-        // Words leave out signs and symbols, which may be all that a value is.
-        let is_negative = |it: &Value| it.to_string().trim_start_matches('"').starts_with('-');
-        let are_symbols = own.is_empty() && leaf.is_string() && other.is_string();
-        return f64::from(!are_symbols && is_negative(leaf) == is_negative(other));
+    let (ours, theirs) = (spelling(leaf), spelling(other));
+    if ours == theirs {
+        return RESPELT;
     }
+    let signs = |text: &str| {
+        String::from_iter(text.chars().filter(|c| !c.is_alphanumeric() && !".,:".contains(*c)))
+    };
+    let most = if signs(&ours) == signs(&theirs) { REWORDED } else { OTHER_SIGNS };
+    of_words(own, words::of_leaf(other)).min(most)
+}
+
+/// A leaf without what seldom changes its meaning: case, accents, spaces and the punctuation of
+/// prose. A dash at the start or the end of a word is a sign, and stays.
+fn spelling(leaf: &Value) -> String {
+    let text = match leaf {
+        Value::String(text) => text.clone(),
+        Value::Number(_) | Value::Bool(_) => leaf.to_string(),
+        _ => String::new(),
+    };
+    let text = Vec::from_iter(words::folded(&text).chars());
+    let is_between = |at: usize, kind: fn(&char) -> bool| {
+        text[..at].last().is_some_and(kind) && text.get(at + 1).is_some_and(kind)
+    };
+    let is_kept = |at: &usize| match text[*at] {
+        '.' | ',' | ':' => is_between(*at, char::is_ascii_digit),
+        '-' | '–' | '—' => {
+            !is_between(*at, |c| c.is_alphanumeric()) && !is_between(*at, |c| *c == ' ')
+        }
+        c => !c.is_whitespace() && !";!?'\"‘’“”()[]_".contains(c),
+    };
+    (0..text.len()).filter(is_kept).map(|at| text[at]).collect()
+}
+
+fn of_words(own: &[Word], theirs: Vec<Word>) -> f64 {
     let (own, theirs) = (sorted(own.to_vec()), sorted(theirs));
     let has_own_number =
         |a: &[Word], b: &[Word]| a.iter().any(|it| it.is_number && b.binary_search(it).is_err());
@@ -62,22 +95,19 @@ fn add_features(value: &Value, key: u64, features: &mut Vec<u64>) {
     }
 }
 
-/// For each of `own`, the place of its partner in `theirs`. The most alike are paired first, and
-/// among equals the nearest.
-pub(super) fn partners(own: &[Value], theirs: &[Value]) -> Vec<Option<usize>> {
+/// For each of `own`, the place of its partner in `theirs`, if one shares enough of its words. The
+/// most alike are paired first, and among equals the nearest. It takes linear time.
+pub fn pair_items(own: &[Value], theirs: &[Value]) -> Vec<Option<usize>> {
     let features = |item| {
         let mut features = Vec::new();
         add_features(item, 0, &mut features);
         sorted(features)
     };
+    let (mut paired, mut is_taken) = (vec![None; own.len()], vec![false; theirs.len()]);
+    // `A+` and `A-` have the same words, so the very same items go first.
+    pair_equal(own, theirs, &mut paired, &mut is_taken);
     let [own, theirs] = [own, theirs].map(|items| Vec::from_iter(items.iter().map(features)));
-    let mut equal: HashMap<&[u64], VecDeque<usize>> = HashMap::new();
-    for (at, item) in theirs.iter().enumerate() {
-        equal.entry(item).or_default().push_back(at);
-    }
-    let mut paired: Vec<_> = own.iter().map(|it| equal.get_mut(&it[..])?.pop_front()).collect();
-    let mut is_taken = vec![false; theirs.len()];
-    paired.iter().flatten().for_each(|at| is_taken[*at] = true);
+    pair_equal(&own, &theirs, &mut paired, &mut is_taken);
 
     let mut holders: HashMap<u64, Vec<usize>> = HashMap::new();
     for (at, item) in theirs.iter().enumerate().filter(|(at, _)| !is_taken[*at]) {
@@ -96,6 +126,22 @@ pub(super) fn partners(own: &[Value], theirs: &[Value]) -> Vec<Option<usize>> {
         }
     }
     paired
+}
+
+fn pair_equal<T: Hash + Eq>(
+    own: &[T],
+    theirs: &[T],
+    paired: &mut [Option<usize>],
+    is_taken: &mut [bool],
+) {
+    let mut equal: HashMap<&T, VecDeque<usize>> = HashMap::new();
+    for (at, item) in theirs.iter().enumerate().filter(|(at, _)| !is_taken[*at]) {
+        equal.entry(item).or_default().push_back(at);
+    }
+    for (item, partner) in own.iter().zip(paired).filter(|(_, partner)| partner.is_none()) {
+        *partner = equal.get_mut(item).and_then(VecDeque::pop_front);
+        partner.iter().for_each(|at| is_taken[*at] = true);
+    }
 }
 
 /// Those that share the item's rarest features; of many that share one, the nearest.

@@ -1,25 +1,37 @@
 //! Which fields of an answer to doubt. It annotates, and never chooses a value.
 
-mod labels;
 mod likeness;
 mod numbers;
 mod remarks;
 pub(super) mod signals;
+mod slots;
+mod stored;
 mod tokens;
+mod weights;
 mod words;
 
 use serde::de::DeserializeOwned;
-use serde::ser::SerializeStruct;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
+
+pub use likeness::pair_items;
 
 use crate::parser::evidence::Evidence;
 use crate::{Answer, Error, Parser, Path, Reply, Report};
 
-/// What speaks against each field of an answer. It serializes as `{"fields", "notes"}`.
-#[derive(Clone, Debug, Serialize)]
+/// What speaks against each field of an answer. It serializes as
+/// `{"fields", "notes", "signals"}`, with `"lost_samples"` if there are any, and reads back.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Doubt {
     fields: Vec<FieldDoubt>,
     notes: Vec<String>,
+    #[serde(default)]
+    signals: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    lost_samples: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 /// The doubt about one leaf: a string, number, boolean, null, empty list or empty object.
@@ -43,6 +55,22 @@ impl Doubt {
     /// value.
     pub fn notes(&self) -> &[String] {
         &self.notes
+    }
+
+    /// Whether any field [is doubtful](FieldDoubt::is_doubtful).
+    pub fn is_doubtful(&self) -> bool {
+        self.fields.iter().any(FieldDoubt::is_doubtful)
+    }
+
+    /// Which of `source`, `replies` and `logprobs` were there to judge by. The source alone cannot
+    /// show a value that was taken from the wrong place in it.
+    pub fn signals(&self) -> impl Iterator<Item = &str> {
+        self.signals.iter().map(String::as_str)
+    }
+
+    /// How many further replies were lost to a technical failure, and so say nothing.
+    pub fn lost_samples(&self) -> usize {
+        self.lost_samples
     }
 }
 
@@ -71,22 +99,6 @@ impl FieldDoubt {
     /// with the probability that the model would have begun it, the likeliest first.
     pub fn alternatives(&self) -> impl Iterator<Item = (&str, f64)> {
         self.alternatives.iter().map(|(label, probability)| (label.as_str(), *probability))
-    }
-}
-
-impl Serialize for FieldDoubt {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let has_alternatives = !self.alternatives.is_empty();
-        let mut field = serializer.serialize_struct("Field", 4 + usize::from(has_alternatives))?;
-        field.serialize_field("pointer", &self.path.to_pointer())?;
-        field.serialize_field("doubt", &self.doubt)?;
-        field.serialize_field("doubtful", &self.is_doubtful())?;
-        field.serialize_field("reasons", &self.reasons)?;
-        if has_alternatives {
-            let labels = self.alternatives();
-            field.serialize_field("alternatives", &serde_json::Value::from_iter(labels))?;
-        }
-        field.end()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::signals::SLIGHT;
+use super::weights::SLIGHT;
 use crate::{Attempt, Issue, Path, RepairKind, Report};
 
 /// A reason to doubt, with its weight.

@@ -1,66 +1,47 @@
 //! Walks an answer beside the other replies, and weighs what speaks against each leaf.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value};
 
-use super::labels::Labels;
 use super::remarks::{Remark, Remarks};
+use super::slots::{Slot, Slots};
 use super::tokens::Written;
-use super::words::{self, Absence, Source};
+use super::weights::{
+    EMPTY, IMPROBABLE, Leaf, NOT_IN_SOURCE, SLIGHT, Votes, WORDS_NOT_IN_SOURCE, scored,
+};
+use super::words::{self, Source, Word};
 use super::{Doubt, FieldDoubt, likeness};
 use crate::base::text::printable;
 use crate::outcome::report::Spans;
 use crate::parser::evidence::Evidence;
-use crate::schema::shape::NodeId;
-use crate::{Attempt, Path};
-
-// Round weights, in units of what raises the flag on its own.
-const NOT_IN_SOURCE: f64 = 1.1;
-const WORDS_NOT_IN_SOURCE: f64 = 0.5;
-const SIBLINGS_NOT_IN_SOURCE: f64 = 1.5;
-const EMPTY: f64 = 0.5;
-/// For a choice, long text or a late item: no sign of a fault, but more room for one.
-pub(super) const SLIGHT: f64 = 0.3;
-/// The share of all the above that is forgiven when the other replies agree.
-const CONFIRMED: f64 = 0.4;
-const DISAGREEMENT: f64 = 1.7;
-const IMPROBABLE: f64 = 2.0;
+use crate::{Attempt, ErrorKind, Path};
 
 const LONGEST_SHOWN: usize = 80;
 
 /// What another reply has in the place of a value, if it has the item around it at all.
 type Counterpart<'a> = Option<&'a Value>;
 
-struct Leaf {
-    field: FieldDoubt,
-    /// Which list or object it is in.
-    parent: usize,
-    absence: Absence,
-    /// A verdict is not made up because the model gave its reasons in its own words.
-    is_verdict: bool,
-    /// The weight of what other replies can outweigh, and of what they cannot.
-    indirect: f64,
-    direct: f64,
-    disagreement: Option<f64>,
-}
-
 struct Walk<'a> {
     evidence: &'a Evidence,
     source: Option<Source>,
+    /// The quotes, which reading has already found in the source.
+    verified: HashSet<&'a Path>,
     /// The number of each other reply that gave a value; the first reply is 1.
     numbers: Vec<usize>,
     remarks: Remarks<'a>,
     /// The warnings about the value in hand, and about those that it is within.
     warnings: Vec<Remark>,
-    labels: Labels<'a>,
+    slots: Slots<'a>,
     leaves: Vec<Leaf>,
     parents: usize,
     notes: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct Position<'a, 's> {
     path: &'a Path,
-    nodes: &'a [NodeId],
+    slot: &'a Slot<'s>,
     spans: Option<&'a Spans>,
     parent: usize,
     /// From 0 to 1, how far down a list it is, if it is in one.
@@ -71,10 +52,11 @@ pub(crate) fn weigh(evidence: &Evidence, attempts: &[Attempt]) -> Doubt {
     let mut walk = Walk {
         evidence,
         source: evidence.source.as_deref().map(Source::new),
+        verified: evidence.report.quotes().map(|(path, _)| path).collect(),
         numbers: Vec::new(),
         remarks: Remarks::new(&evidence.report, attempts),
         warnings: Vec::new(),
-        labels: Labels::new(evidence.shape()),
+        slots: Slots::new(evidence.shape()),
         leaves: Vec::new(),
         parents: 0,
         notes: Vec::new(),
@@ -89,18 +71,33 @@ pub(crate) fn weigh(evidence: &Evidence, attempts: &[Attempt]) -> Doubt {
             Err(error) => walk.notes.push(format!("reply {number} gives no value: {error}")),
         }
     }
-    let (spans, nodes) = (Some(evidence.report.spans()), &walk.labels.root());
-    let root = Place { path: &Path::root(), nodes, spans, parent: 0, lateness: None };
+    let (spans, slot) = (Some(evidence.report.spans()), &walk.slots.root());
+    let root = Position { path: &Path::root(), slot, spans, parent: 0, lateness: None };
     walk.visit(evidence.report.json(), &others, root);
     // What is left is about a field that the reply does not have.
     let unplaced = evidence.report.warnings().iter();
     let unplaced = unplaced.filter(|it| walk.remarks.warnings.contains_key(it.path()));
     walk.notes.extend(unplaced.map(ToString::to_string));
-    Doubt { fields: scored(walk.leaves, walk.parents), notes: walk.notes }
+    let signals = [
+        ("source", walk.source.is_some()),
+        ("replies", !others.is_empty()),
+        ("logprobs", !evidence.reply.logprobs().is_empty()),
+    ];
+    let faults = evidence.others.iter().filter_map(|other| other.as_ref().err());
+    Doubt {
+        fields: scored(walk.leaves, walk.parents),
+        notes: walk.notes,
+        signals: signals
+            .iter()
+            .filter(|(_, is_had)| *is_had)
+            .map(|(it, _)| (*it).to_owned())
+            .collect(),
+        lost_samples: faults.filter(|error| error.kind() == ErrorKind::Provider).count(),
+    }
 }
 
-impl Walk<'_> {
-    fn visit(&mut self, value: &Value, others: &[Counterpart<'_>], place: Place<'_>) {
+impl<'s> Walk<'s> {
+    fn visit(&mut self, value: &Value, others: &[Counterpart<'_>], place: Position<'_, 's>) {
         let parent = self.parents + 1;
         let spans = |at| place.spans.and_then(|spans| spans.member(at));
         let inherited = self.warnings.len();
@@ -111,9 +108,8 @@ impl Walk<'_> {
                 for (at, (key, member)) in members.iter().enumerate() {
                     let objects = others.iter().map(|other| other.and_then(Value::as_object));
                     let others = objects.map(|it| Some(it?.get(key).unwrap_or(&Value::Null)));
-                    let (path, nodes) =
-                        (&place.path.key(key), &self.labels.member(place.nodes, key));
-                    let place = Place { path, nodes, spans: spans(at), parent, ..place };
+                    let (path, slot) = (&place.path.key(key), &*self.slots.member(place.slot, key));
+                    let place = Position { path, slot, spans: spans(at), parent, ..place };
                     self.visit(member, &Vec::from_iter(others), place);
                 }
                 self.note_other_members(members, others, place.path);
@@ -126,12 +122,12 @@ impl Walk<'_> {
                 for (at, item) in items.iter().enumerate() {
                     let lateness =
                         Some(place.lateness.unwrap_or(0.0).max(at as f64 / (at + 4) as f64));
-                    let (path, nodes) = (&place.path.index(at), &self.labels.item(place.nodes, at));
+                    let (path, slot) = (&place.path.index(at), &*self.slots.item(place.slot, at));
                     let others = Vec::from_iter(lists.iter().map(|list| list[at]));
                     self.visit(
                         item,
                         &others,
-                        Place { path, nodes, spans: spans(at), parent, lateness },
+                        Position { path, slot, spans: spans(at), parent, lateness },
                     );
                 }
             }
@@ -166,7 +162,7 @@ impl Walk<'_> {
         path: &Path,
     ) -> Vec<Counterpart<'v>> {
         let theirs = other.and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
-        let partners = likeness::partners(items, theirs);
+        let partners = likeness::pair_items(items, theirs);
         let mut surplus = Vec::from_iter(theirs.iter().map(Some));
         partners.iter().flatten().for_each(|at| surplus[*at] = None);
         let (number, pointer) = (self.numbers[nth], printable(&path.to_pointer(), LONGEST_SHOWN));
@@ -176,20 +172,24 @@ impl Walk<'_> {
         partners.into_iter().map(|at| Some(&theirs[at?])).collect()
     }
 
-    fn add_leaf(&mut self, value: &Value, others: &[Counterpart<'_>], place: Place<'_>) {
+    fn add_leaf(&mut self, value: &Value, others: &[Counterpart<'_>], place: Position<'_, 's>) {
         let words = words::of_leaf(value);
-        let labels = value.as_str().and_then(|text| self.labels.around(place.nodes, text));
+        let labels = value.as_str().and_then(|text| place.slot.labels_around(text));
         // A choice is the model's judgement, so the source need not hold its name.
         let is_choice = labels.is_some() || value.is_boolean();
-        let source = self.source.as_ref().filter(|_| !is_choice);
-        let absence = source.map(|source| source.absence(value, &words)).unwrap_or_default();
+        let is_exempt = is_choice || place.slot.is_composed || self.verified.contains(place.path);
+        let source = self.source.as_ref().filter(|_| !is_exempt);
+        // A description may offer values, as in "EUR unless another currency is named".
+        let is_offered = || !place.slot.description().absence(value, &words).is_any();
+        let absence = source.map(|source| source.absence(value, &words));
+        let absence = absence.filter(|it| it.is_any() && !is_offered()).unwrap_or_default();
         let mut reasons = Vec::new();
         let length = words.len() as f64 / (words.len() + 8) as f64;
         let mut indirect =
             SLIGHT * (place.lateness.unwrap_or(0.0) + if is_choice { 1.0 } else { length });
         if words.is_empty() && !is_choice {
             indirect += EMPTY;
-        } else if absence.words + absence.phrase > 0.0 {
+        } else if absence.is_any() {
             indirect += NOT_IN_SOURCE + WORDS_NOT_IN_SOURCE * absence.words;
             reasons.push(String::from(match absence.words {
                 1.0 => "not in the source",
@@ -198,22 +198,8 @@ impl Walk<'_> {
             }));
         }
 
-        let (mut direct, mut unlike) = (0.0, 0.0);
-        for (number, other) in self.numbers.iter().zip(others) {
-            // Labels that share words, such as `urgent` and `not_urgent`, are not nearly the same.
-            let likeness = other.map_or(0.0, |other| match is_choice {
-                true => f64::from(value == other),
-                false => likeness::of_leaves(value, &words, other),
-            });
-            if likeness < 1.0 {
-                unlike += (1.0 - likeness) / others.len() as f64;
-                direct += SLIGHT / others.len() as f64;
-                reasons.push(match other {
-                    Some(other) => format!("reply {number} says {}", shown(other)),
-                    None => format!("reply {number} has nothing like it"),
-                });
-            }
-        }
+        let votes = self.votes(value, &words, is_choice, place.slot, others, &mut reasons);
+        let mut direct = 0.0;
         let remarks = self.remarks.of_leaves.get(place.path).into_iter().flatten();
         for (weight, remark) in remarks.chain(&self.warnings) {
             direct += weight;
@@ -227,7 +213,7 @@ impl Walk<'_> {
             let probability = if is_choice { written.probability() } else { written.weakest() };
             direct += IMPROBABLE * (1.0 - probability);
             if let Some((labels, own)) = labels.zip(value.as_str()) {
-                alternatives = written.rivals(&labels, own);
+                alternatives = written.rivals(labels, own);
             }
             if probability < 0.9 {
                 let what = if is_choice { "it" } else { "one of its tokens" };
@@ -239,51 +225,47 @@ impl Walk<'_> {
             }
         }
         let field = FieldDoubt { path: place.path.clone(), doubt: 0.0, reasons, alternatives };
-        let disagreement = (!others.is_empty()).then_some(unlike);
-        let (parent, is_verdict) = (place.parent, is_choice && place.lateness.is_none());
-        self.leaves.push(Leaf {
-            field,
-            parent,
-            absence,
-            is_verdict,
-            indirect,
-            direct,
-            disagreement,
-        });
+        let stands_alone = place.slot.is_composed || is_choice && place.lateness.is_none();
+        let parent = place.parent;
+        self.leaves.push(Leaf { field, parent, absence, stands_alone, indirect, direct, votes });
     }
-}
 
-/// Adds what each leaf's siblings say of it: an item that was made up is wrong throughout.
-fn scored(leaves: Vec<Leaf>, parents: usize) -> Vec<FieldDoubt> {
-    let mut sums = vec![(0.0, 0.0, 0.0); parents + 1];
-    for leaf in &leaves {
-        let (count, absence, disagreement) = &mut sums[leaf.parent];
-        *count += 1.0;
-        *absence += leaf.absence.phrase;
-        *disagreement += leaf.disagreement.unwrap_or(0.0);
-    }
-    let score =
-        |Leaf { mut field, parent, absence, is_verdict, indirect, direct, disagreement }| {
-            let (count, absences, disagreements): (f64, f64, f64) = sums[parent];
-            // One sibling alone says too little to raise the flag.
-            let siblings = (count - 1.0).max(2.0);
-            let of_siblings = |sum, own| if count > 1.0 { (sum - own) / siblings } else { own };
-            let own = disagreement.unwrap_or(0.0);
-            let absent = if is_verdict { 0.0 } else { of_siblings(absences, absence.phrase) };
-            let disputed = of_siblings(disagreements, own);
-            let confirmed = disagreement.map_or(0.0, |share| CONFIRMED * (1.0 - share));
-            let weight = (indirect + SIBLINGS_NOT_IN_SOURCE * absent) * (1.0 - confirmed)
-                + (direct + DISAGREEMENT * own + SLIGHT * disputed);
-            field.doubt = (1e4 * weight / (1.0 + weight)).round().max(0.0) / 1e4;
-            let is_unexplained = field.is_doubtful() && field.reasons.is_empty();
-            if count > 1.0 && (absent > 0.5 || is_unexplained && absent > 0.0) {
-                field.reasons.push("values beside it are not in the source".to_owned());
-            } else if is_unexplained {
-                field.reasons.push("other replies differ on the values beside it".to_owned());
+    /// Adds a reason for each other reply that does not say the very same.
+    fn votes(
+        &self,
+        value: &Value,
+        words: &[Word],
+        is_choice: bool,
+        slot: &Slot<'_>,
+        others: &[Counterpart<'_>],
+        reasons: &mut Vec<String>,
+    ) -> Option<Votes> {
+        let is_wording =
+            |it: &Value| it.as_str().is_some_and(|text| text.contains(char::is_alphabetic));
+        let (mut votes, one) = (Votes::default(), 1.0 / others.len() as f64);
+        for (number, other) in self.numbers.iter().zip(others) {
+            let distance = other.map_or(1.0, |other| match is_choice {
+                // Labels that share words, such as `urgent` and `not_urgent`, are not nearly the same.
+                true => f64::from(value != other),
+                // No two replies word a summary alike.
+                false if slot.is_composed && is_wording(value) && is_wording(other) => {
+                    SLIGHT * (1.0 - likeness::of_leaves(value, words, other))
+                }
+                false => 1.0 - likeness::of_leaves(value, words, other),
+            });
+            if distance > 0.0 {
+                votes = Votes {
+                    against: votes.against + one,
+                    distance: votes.distance + distance * one,
+                };
+                reasons.push(match other {
+                    Some(other) => format!("reply {number} says {}", shown(other)),
+                    None => format!("reply {number} has nothing like it"),
+                });
             }
-            field
-        };
-    leaves.into_iter().map(score).collect()
+        }
+        (!others.is_empty()).then_some(votes)
+    }
 }
 
 fn shown(value: &Value) -> String {

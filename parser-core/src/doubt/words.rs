@@ -60,10 +60,14 @@ pub(super) fn of_leaf(leaf: &Value) -> Vec<Word> {
     }
 }
 
+/// In lower case, and without accents.
+pub(super) fn folded(text: &str) -> String {
+    text.nfkd().filter(|c| !is_combining_mark(*c)).flat_map(char::to_lowercase).collect()
+}
+
 /// `also` gets the other readings of a number such as `1.250`.
 fn of_text(text: &str, mut also: impl FnMut(Word)) -> Vec<Word> {
-    let plain = text.nfkd().filter(|c| !is_combining_mark(*c)).flat_map(char::to_lowercase);
-    let plain: String = plain.collect();
+    let plain = folded(text);
     let (mut words, mut small, mut rest) = (Vec::new(), Vec::new(), plain.as_str());
     while let Some((start, first)) = rest.char_indices().find(|(_, c)| c.is_alphanumeric()) {
         rest = &rest[start..];
@@ -126,6 +130,12 @@ pub(super) struct Absence {
     pub words: f64,
     /// Of its pairs of neighbouring words.
     pub phrase: f64,
+}
+
+impl Absence {
+    pub(super) fn is_any(&self) -> bool {
+        self.words + self.phrase > 0.0
+    }
 }
 
 impl Source {

@@ -262,3 +262,73 @@ fn a_sample_that_was_asked_for_and_never_given_is_noted() {
     let doubt = doubt_of(Question::new("Acme").doubt(2).unwrap(), r#"["Acme"]"#);
     assert_eq!(doubt.notes(), ["reply 2 gives no value: that sample was not taken"]);
 }
+
+#[test]
+fn replies_that_differ_never_agree() {
+    for (first, others, is_flagged) in [
+        ("A+", "A-", true),
+        ("€100", "$100", true),
+        ("> 5 mg", "< 5 mg", true),
+        ("C++", "C#", true),
+        ("-5", "5", true),
+        ("1.1", "1.10", false),
+        ("Williams", "William", false),
+        ("to London from Paris", "from London to Paris", false),
+        ("mW", "MW", false),
+    ] {
+        let agreed = doubt(first, &json!(first), &[json!(first), json!(first)]);
+        let outvoted = doubt(first, &json!(first), &[json!(others), json!(others)]);
+        let field = &outvoted.fields()[0];
+        assert_eq!(field.reasons()[0], format!("reply 2 says \"{others}\""));
+        assert!(
+            field.doubt() > agreed.fields()[0].doubt() && (field.is_doubtful() || !is_flagged),
+            "{first}"
+        );
+    }
+    assert!(!doubt("", &json!(["A+", "A-"]), &[json!(["A-", "A+"])]).is_doubtful());
+}
+
+#[test]
+fn a_value_that_another_reply_seconds_is_doubted_less() {
+    let among = |others: [u8; 2]| doubt("1 2 3", &json!([1]), &others.map(|it| json!([it])));
+    assert!(among([2, 3]).is_doubtful() && !among([1, 3]).is_doubtful());
+    assert!(among([1, 3]).fields()[0].doubt() > among([1, 1]).fields()[0].doubt());
+}
+
+#[test]
+fn what_is_composed_or_offered_by_its_description_need_not_be_in_the_source() {
+    let composed =
+        json!({"type": "array", "items": {"type": "string"}, "x-replyform": {"composed": true}});
+    let currency = json!({"type": "string", "description": "EUR unless another is named"});
+    let schema = json!({"type": "object", "properties": {"gist": composed, "currency": currency, "payee": {"type": "string"}}});
+    let parser = Parser::from_schema(&schema).unwrap().assessed();
+    let reply = |reason: &str, currency: &str| {
+        let value = json!({"gist": [reason], "currency": currency, "payee": "Acme"});
+        Reply::new(json!({"reason": reason, "assessed": true, "value": value}).to_string())
+            .source("Pay Acme 5")
+    };
+    let flags = |first, others: &[Reply<'_>]| flagged(&parser.doubt(first, others).unwrap().1);
+    assert_eq!(flags(reply("Somebody wants money", "EUR"), &[]), [""; 0]);
+    assert_eq!(
+        flags(reply("Somebody wants money", "USD"), &[reply("Money is wanted here", "USD")]),
+        [""; 0]
+    );
+    assert_eq!(flags(reply("Somebody wants money", "USD"), &[]), ["/value/currency"]);
+}
+
+#[test]
+fn doubt_names_its_signals_and_reads_back_from_json() {
+    let doubt = doubt("a", &json!({"7": [{"x/y": "b"}], "list": [1]}), &[json!({})]);
+    assert_eq!(Vec::from_iter(doubt.signals()), ["source", "replies"]);
+    assert_eq!(any().doubt("1", &[]).unwrap().1.signals().count(), 0);
+    let read: Doubt = serde_json::from_value(json!(doubt)).unwrap();
+    assert_eq!(json!(read), json!(doubt));
+    assert!(read.fields().iter().zip(doubt.fields()).all(|(a, b)| a.path() == b.path()));
+}
+
+#[test]
+fn a_verified_quote_is_in_the_source_however_its_words_were_split() {
+    let reply = Reply::new(r#"["may terminate"]"#).source("They may termi-\nnate it.");
+    let (_, doubt) = Parser::<Vec<replyform_core::Quote>>::new().doubt(reply, &[]).unwrap();
+    assert_eq!(doubt.fields()[0].reasons(), [""; 0]);
+}

@@ -1,0 +1,153 @@
+//! `ask --rows`.
+
+use std::{fs, thread};
+
+use serde_json::json;
+
+use crate::server::{Response, Server};
+use crate::support::{Folder, REPLY, assert_has, invoice};
+
+const ROWS: &str = "id,text,total\n1,Acme 12,=1+1\n2,,-3.5\n3,Acme twelve,\n";
+
+fn folder() -> Folder {
+    Folder::new().with("rows.csv", ROWS)
+}
+
+fn line(server: &Server, flags: &str) -> String {
+    let ask = "ask --schema invoice.yaml --model openai-chat/m --jobs 1 --input text";
+    format!("{ask} --base-url {} {flags}", server.url)
+}
+
+fn says(count: usize) -> impl Iterator<Item = Response> {
+    (0..count).map(|_| Response::Says(REPLY))
+}
+
+fn file(folder: &Folder, name: &str) -> Option<String> {
+    fs::read_to_string(folder.command("").get_current_dir().unwrap().join(name)).ok()
+}
+
+#[test]
+fn each_row_gets_one_line_in_order_from_a_file_or_a_pipe() {
+    let server = Server::start(says(4));
+    let ran = folder().run(&line(&server, "--rows rows.csv"), "");
+    let lines = ran.lines();
+    assert_eq!((ran.code, &lines[0]), (1, &json!({"row": 1, "id": "1", "value": invoice()})));
+    assert_eq!((&lines[1]["error"]["kind"], &lines[2]["row"]), (&json!("input"), &json!(3)));
+    assert_has(&ran.stderr, "3 of 3 rows done, 1 failed; tokens: 20 in, 6 out");
+    assert_has(&ran.stderr, "on line 3: the input is empty");
+    assert_eq!(folder().run(&line(&server, "--rows -"), ROWS.replace(',', ";")), ran);
+}
+
+#[test]
+fn the_sheet_has_the_original_columns_and_no_formula() {
+    let formula = Response::Says(r#"{"vendor": "@SUM(A1)", "total": -12}"#);
+    let (folder, server) = (folder(), Server::start(says(1).chain([formula])));
+    let ran = folder.run(&line(&server, "--rows rows.csv --output out.csv --doubt"), "");
+    assert_eq!((ran.code, &*ran.stdout), (1, ""));
+    let sheet = file(&folder, "out.csv").unwrap();
+    let rows = Vec::from_iter(sheet.lines());
+    assert_eq!(rows[0], "id,text,total,vendor,answer.total,doubt,doubtful,error");
+    assert!(
+        rows[1].starts_with("1,Acme 12,'=1+1,Acme,12,0.") && rows[1].ends_with(",,"),
+        "{sheet}"
+    );
+    assert_eq!(rows[2], "2,,-3.5,,,,,the input is empty");
+    assert!(rows[3].starts_with("3,Acme twelve,,'@SUM(A1),-12,0."), "{sheet}");
+    assert_has(rows[3], ",vendor: not in the source,");
+}
+
+#[test]
+fn a_run_that_is_killed_twice_equals_an_unbroken_one_and_pays_once() {
+    let rows =
+        String::from_iter((0..9).map(|at| format!("{}\n", json!({"text": format!("Acme {at}")}))));
+    let folder = Folder::new().with("rows.jsonl", rows);
+    let unbroken = folder.run(&line(&Server::start(says(9)), "--rows rows.jsonl"), "").stdout;
+    let hang = || says(3).chain([Response::Silence]);
+    let server = Server::start(hang().chain(hang()).chain(says(3)));
+    let command = line(&server, "--rows rows.jsonl --results r.jsonl");
+    for _ in 0..2 {
+        let (mut child, mut asked) = (folder.command(&command).spawn().unwrap(), 0);
+        while asked < 4 && child.try_wait().unwrap().is_none() {
+            asked += server.requests().len();
+            thread::yield_now();
+        }
+        child.kill().and_then(|()| child.wait()).unwrap();
+    }
+    let ran = folder.run(&command, "");
+    assert_eq!((ran.code, ran.stdout, server.requests().len()), (0, unbroken, 3));
+    assert_has(&ran.stderr, "6 from the results file");
+
+    let other = Server::start(says(9));
+    folder.run(&line(&other, "--rows rows.jsonl --results r.jsonl"), "");
+    assert_eq!(other.requests().len(), 9);
+}
+
+#[test]
+fn a_bad_key_stops_the_run_and_leaves_the_earlier_output() {
+    let refused = Response::Body(401, json!({"error": {"message": "bad key"}}));
+    let folder = folder().with("rows.csv", "text\na\nb\nc\n").with("out.csv", "old,error\n");
+    let server = Server::start(says(1).chain([refused]));
+    let ran = folder.run(&line(&server, "--rows rows.csv --output out.csv"), "");
+    assert_has(ran.failure(2, "http"), "the rows so far are in out.csv.partial");
+    assert_eq!((server.requests().len(), &*file(&folder, "out.csv").unwrap()), (2, "old,error\n"));
+    assert_eq!(file(&folder, "out.csv.partial").unwrap(), "text,vendor,total,error\na,Acme,12,\n");
+}
+
+#[test]
+fn a_slip_is_found_before_any_request_and_overwrites_nothing() {
+    let folder = folder().with("mine.csv", "a,b\n").with("late.csv", "id,text\n1,a\n2,b,c\n");
+    let server = Server::start([]);
+    for (flags, cause) in [
+        ("--rows rows.csv --output ./rows.csv", "this run reads it"),
+        ("--rows rows.csv --output new.csv --results new.csv", "this run reads it"),
+        ("--rows rows.csv --output mine.csv", "not the output of an earlier run"),
+        ("--rows rows.csv --output out.xlsx", ".csv or .tsv"),
+        ("--rows rows.csv --results rows.csv", "line 1 is not JSON"),
+        ("--rows rows.csv --input txet", "did you mean `text`"),
+        ("--rows late.csv", "late.csv: line 3"),
+    ] {
+        let ran = folder.run(&line(&server, flags), "");
+        assert_eq!((ran.code, server.requests().len()), (2, 0), "{flags}");
+        assert_has(&ran.stderr, cause);
+    }
+    assert_eq!(
+        [file(&folder, "rows.csv").unwrap(), file(&folder, "mine.csv").unwrap()],
+        [ROWS, "a,b\n"]
+    );
+}
+
+#[test]
+fn a_column_names_each_attachment_and_a_missing_one_fails_only_its_row() {
+    let folder =
+        Folder::new().with("rows.csv", "text,scan\n,a.png\nb,gone.png\n").with("a.png", b"\x89PNG");
+    let server = Server::start(says(1));
+    let lines = folder.run(&line(&server, "--rows rows.csv --attach-column scan"), "").lines();
+    assert_eq!(lines[0]["value"], invoice());
+    assert_has(lines[1]["error"]["message"].as_str().unwrap(), "gone.png");
+    assert_has(&server.requests()[0].body.to_string(), "data:image/png");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_results_file_that_cannot_grow_stops_the_run_and_resumes() {
+    let rows = String::from_iter((0..40).map(|at| format!("{at}\n")));
+    let (folder, server) =
+        (Folder::new().with("rows.csv", format!("text\n{rows}")), Server::start(says(41)));
+    let command = line(&server, "--rows rows.csv --results r.jsonl");
+    let mut limited = std::process::Command::new("sh");
+    limited.args([
+        "-c",
+        r#"trap "" XFSZ; ulimit -f 1; exec "$@""#,
+        "-",
+        env!("CARGO_BIN_EXE_replyform"),
+    ]);
+    limited
+        .args(command.split(' '))
+        .env_clear()
+        .current_dir(folder.command("").get_current_dir().unwrap());
+    let stopped = crate::support::Ran::from(limited.output().unwrap());
+    assert_has(&stopped.stderr, "r.jsonl: cannot be written");
+    let paid = server.requests().len();
+    assert_eq!((stopped.code, stopped.lines().len() + 1), (2, paid));
+    assert_eq!((folder.run(&command, "").code, paid + server.requests().len()), (0, 41));
+}

@@ -1,0 +1,38 @@
+//! A case that is a long document, asked part by part as the `Extractor` asks it.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use replyform_core::{AskError, AskErrorKind, Error};
+use serde::de::DeserializeOwned;
+
+use super::trial::Outcome;
+use crate::Extractor;
+use crate::runs::{Plan, Progress};
+
+pub(super) async fn ask<T: DeserializeOwned>(
+    plan: &Plan<T>,
+    (size, overlap): (usize, usize),
+    document: &str,
+) -> Result<Outcome, Error> {
+    let question = Arc::clone(&plan.question);
+    // The cases already run side by side.
+    let extractor = Extractor::new(&plan.client, &plan.parser).jobs(NonZeroUsize::MIN);
+    let extractor = extractor.chunks(size, overlap).question(move |part| question(part));
+    let mut parts = Progress::default();
+    let extraction = extractor.run(document, |so_far, _| parts = so_far).await?;
+    let spent = Outcome::new(parts.done(), parts.usage());
+    let Err(error) = extraction.value() else {
+        let doubt = plan.samples.and_then(|_| extraction.doubt());
+        return Ok(Outcome { answer: extraction.partial().clone(), doubt, ..spent });
+    };
+    let unread = Vec::from_iter(extraction.unread().iter().map(|part| part.error()));
+    let technical = unread.iter().find(|error| error.kind() != AskErrorKind::InvalidOutput);
+    let whole = AskError::from(error.clone());
+    Ok(Outcome {
+        turns: spent.turns,
+        usage: spent.usage,
+        cut_off: unread.iter().any(|error| Outcome::of_error(error).cut_off),
+        ..Outcome::of_error(technical.unwrap_or(&&whole))
+    })
+}

@@ -1,0 +1,204 @@
+//! The run over rows.
+
+use std::fmt::{self, Display};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use replyform_core::{AskError, AskErrorKind, Error, ErrorKind, Parser, Question, Reply, Usage};
+use serde::de::DeserializeOwned;
+
+use super::kept::{Finished, Kept, Outcome};
+use super::row::Answered;
+use super::stop::Watch;
+use super::{Input, Row};
+use crate::Client;
+use crate::request::Format;
+use crate::runs::{Ended, Plan, Progress, locked, run_in_order};
+
+/// Asks a model for a type on each of any number of inputs, a few at once, and hands back each
+/// [`Row`] in order. It takes an input only when its turn has come.
+///
+/// ```
+/// # use replyform_client::{Client, ScriptedModel, rows::Rows};
+/// # use replyform_core::{Parser, Question};
+/// # let client = Client::scripted(&ScriptedModel::new(["2", "5"]));
+/// let rows = Rows::new(&client, &Parser::<u8>::new())
+///     .question(|input| Ok(Question::new(input).instructions("How many guests?")));
+/// let mut guests = Vec::new();
+/// pollster::block_on(rows.run(["for two", "five of us"], |_| {}, |row| {
+///     guests.push(row.into_value().ok());
+///     Ok(())
+/// }))?;
+/// assert_eq!(guests, [Some(2), Some(5)]);
+/// # Ok::<(), replyform_core::AskError>(())
+/// ```
+pub struct Rows<T> {
+    plan: Plan<T>,
+    has_fallible: bool,
+}
+
+/// What the rows of one run share.
+struct Shared {
+    kept: Option<Kept>,
+    watch: Watch,
+}
+
+/// A row's answer, and its tokens unless it was in the results file.
+type Asked<T> = (Result<Answered<T>, AskError>, Option<Usage>);
+
+impl<T: DeserializeOwned> Rows<T> {
+    /// A run for what `parser` reads, as `client` answers it.
+    pub fn new(client: &Client, parser: &Parser<T>) -> Self {
+        let has_fallible =
+            parser.without_dialect().schema().to_string().contains(r#""fallible":true"#);
+        Self { plan: Plan::new(client, parser), has_fallible }
+    }
+
+    /// Makes the question for a row's text, with its task and examples.
+    #[must_use]
+    pub fn question(
+        self,
+        ask: impl Fn(&str) -> Result<Question, Error> + Send + Sync + 'static,
+    ) -> Self {
+        Self { plan: Plan { question: Arc::new(ask), ..self.plan }, ..self }
+    }
+
+    /// Asks each question with [doubt](Question::doubt), for [`Row::doubt`].
+    #[must_use]
+    pub fn doubt(self, samples: usize) -> Self {
+        Self { plan: Plan { samples: Some(samples), ..self.plan }, ..self }
+    }
+
+    /// The most rows that are asked about at once: 4 unless set. The client's own limits hold too.
+    #[must_use]
+    pub fn jobs(self, jobs: NonZeroUsize) -> Self {
+        Self { plan: Plan { jobs, ..self.plan }, ..self }
+    }
+
+    /// Adds each result to this file as it arrives. A later run asks only what the file lacks for
+    /// the same server, question and settings. A technical failure, a reply that was cut off and an
+    /// answer that lost a sample are not kept.
+    #[must_use]
+    pub fn results(self, path: impl Into<PathBuf>) -> Self {
+        Self { plan: Plan { results: Some(path.into()), ..self.plan }, ..self }
+    }
+
+    /// Asks about `inputs`, which are strings, [`Input`]s or `Result`s of those. `progress` hears of
+    /// each row as it ends, and `each` gets the rows in order. Gives the last progress.
+    ///
+    /// # Errors
+    /// On what would fail every later row too: a bad key, a spent quota, a question that cannot be
+    /// sent, 20 rows in a row lost to technical failures, or a results file that cannot be used.
+    /// Also on an error from `inputs` or `each`. The rows before it have been handed over.
+    pub async fn run(
+        &self,
+        inputs: impl IntoIterator<Item: TryInto<Input, Error: Display>>,
+        progress: impl FnMut(Progress),
+        mut each: impl FnMut(Row<T>) -> Result<(), Error>,
+    ) -> Result<Progress, AskError> {
+        let kept = self.plan.results.as_deref().map(Kept::open).transpose()?;
+        let shared = &Mutex::new(Shared { kept, watch: Watch::default() });
+        let start = |input| self.row(TryInto::try_into(input).map_err(Error::input), shared);
+        let deliver = |row| Ok(each(row)?);
+        let (inputs, jobs) = (inputs.into_iter(), self.plan.jobs);
+        run_in_order(inputs, jobs, Progress::default(), start, progress, deliver).await
+    }
+
+    async fn row(
+        &self,
+        input: Result<Input, Error>,
+        shared: &Mutex<Shared>,
+    ) -> Result<Ended<Row<T>>, AskError> {
+        let input = input?;
+        let (answer, paid) = self.answer(&input, shared).await?;
+        Ok(Ended { has_failed: answer.is_err(), output: Row { input, answer }, paid })
+    }
+
+    async fn answer(&self, input: &Input, shared: &Mutex<Shared>) -> Result<Asked<T>, AskError> {
+        let Plan { client, parser, .. } = &self.plan;
+        let unasked = |error: AskError| Ok((Err(error), Some(Usage::default())));
+        if input.text.trim().is_empty() && !input.has_attachments() {
+            return unasked(Error::input("the input is empty").into());
+        }
+        let question = match input.attached_to(self.plan.question_for(&input.text)?) {
+            Ok(question) => question,
+            Err(error) => return unasked(error.into()),
+        };
+        let request = match self.plan.fingerprint(parser, &question) {
+            Ok(request) => request,
+            Err(error) if input.has_attachments() => {
+                // It is this row's fault only if the question can be sent without its attachments.
+                self.plan.fingerprint(parser, &self.plan.question_for(&input.text)?)?;
+                return unasked(error);
+            }
+            Err(error) => return Err(error),
+        };
+        let kept = locked(shared).kept.as_mut().map(|kept| kept.get(&request)).transpose()?;
+        if let Some(answer) = kept.flatten().and_then(|kept| self.revived(kept, &question)) {
+            locked(shared).watch.replied();
+            return Ok((answer, None));
+        }
+
+        let asked = client.ask_with(parser, question).await;
+        let usage = asked.as_ref().map_or_else(AskError::usage, |answer| answer.usage());
+        let whole = asked.as_ref().ok().filter(|it| self.has_fallible && it.patched().is_empty());
+        let reply = whole.and_then(|it| it.attempts().last()).map(|turn| turn.reply().clone());
+        let answer = asked.map(|answer| Answered {
+            json: answer.json().clone(),
+            doubt: answer.doubt(),
+            value: answer.into_value(),
+        });
+        let Shared { kept, watch } = &mut *locked(shared);
+        match &answer {
+            Err(error) if error.kind() != AskErrorKind::InvalidOutput => watch.failed(error)?,
+            _ => watch.replied(),
+        }
+        if let Some(kept) = kept
+            && let Some(outcome) = lasting(&answer)
+        {
+            let doubt = answer.as_ref().ok().and_then(|answer| answer.doubt.clone());
+            kept.journal.add(&Finished { request, outcome, doubt, reply, usage })?;
+        }
+        Ok((answer, Some(usage)))
+    }
+
+    /// A kept value is read again, so one that a new check refuses is asked anew.
+    fn revived(
+        &self,
+        kept: Finished,
+        question: &Question,
+    ) -> Option<Result<Answered<T>, AskError>> {
+        match kept.outcome {
+            Outcome::Error(error) => Some(Err(error.into())),
+            Outcome::Value(json) => {
+                let Plan { client, parser, .. } = &self.plan;
+                let (parser, reply) = match kept.reply {
+                    Some(reply) => (Format::for_parser(client.settings(), parser).ok()?.0, reply),
+                    None => (parser.without_dialect(), Reply::new(json.to_string())),
+                };
+                let value = parser.parse(reply.source(question.quoted_text())).ok()?;
+                Some(Ok(Answered { value, json, doubt: kept.doubt }))
+            }
+        }
+    }
+}
+
+/// What is worth keeping: all but what may go better once the server is mended.
+fn lasting<T>(answer: &Result<Answered<T>, AskError>) -> Option<Outcome> {
+    match answer {
+        Ok(Answered { doubt: Some(doubt), .. }) if doubt.lost_samples() > 0 => None,
+        Ok(answer) => Some(Outcome::Value(answer.json.clone())),
+        Err(error) if error.kind() == AskErrorKind::InvalidOutput => {
+            let cause = error.parse_error().filter(|it| it.kind() != ErrorKind::Truncated);
+            cause.cloned().map(Outcome::Error)
+        }
+        Err(_) => None,
+    }
+}
+
+impl<T> fmt::Debug for Rows<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Rows").field(&self.plan).finish()
+    }
+}

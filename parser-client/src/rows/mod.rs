@@ -1,0 +1,17 @@
+//! One type asked of many rows: a table in, and a value or an error out for each.
+
+mod batch;
+mod cells;
+mod header;
+mod input;
+mod kept;
+mod row;
+mod stop;
+mod table;
+
+pub use batch::Rows;
+#[cfg(feature = "eval")]
+pub(crate) use header::same_name;
+pub use input::Input;
+pub use row::Row;
+pub use table::Table;
