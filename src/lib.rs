@@ -55,7 +55,8 @@
 //! |---|---|
 //! | `jsonschema` (default) | Patterns, formats, sets and other rare keywords. Without it, a schema that needs one is refused |
 //! | `client` | `replyform::client`, which asks OpenAI, Anthropic, Gemini and compatible servers over HTTP |
-//! | `eval` | `replyform::eval`, which measures a type's accuracy on labelled cases. It turns on `client` |
+//! | `rows` | `replyform::rows`, which asks about each row of a table or item of an iterator, and resumes. It turns on `client` |
+//! | `eval` | `replyform::eval`, which measures a type's accuracy on labelled cases. It turns on `rows` |
 //! | `documents` | `replyform::documents`, which splits a long text and combines the answers; review pages |
 //! | `extractor` | `documents::Extractor`, which does so with the client, and resumes |
 //! | `futures` | `Stream::events`, over a `futures::Stream` of chunks |
@@ -81,6 +82,9 @@ pub mod documents {
 #[cfg(feature = "eval")]
 #[doc(inline)]
 pub use replyform_client::eval;
+#[cfg(feature = "rows")]
+#[doc(inline)]
+pub use replyform_client::rows;
 
 /// Derives the JSON Schema of a type, and with it the trait of the same name.
 ///

@@ -38,6 +38,7 @@ pages! {
     questions: "docs/questions.md",
     reading_rules: "docs/reading-rules.md",
     review: "docs/review.md",
+    rows: "docs/rows.md",
     streaming: "docs/streaming.md",
     tools: "docs/tools.md",
     types: "docs/types.md",

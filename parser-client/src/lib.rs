@@ -29,6 +29,8 @@ mod http;
 mod provider;
 mod recording;
 mod request;
+#[cfg(feature = "rows")]
+pub mod rows;
 mod runs;
 mod scripted;
 mod sender;

@@ -50,6 +50,7 @@ pub use {schemars, serde_json};
 pub mod text {
     pub use crate::base::json::same_json;
     pub use crate::base::text::{escape_html, is_unprintable, nearest, printable};
+    pub use crate::doubt::pair_items;
     pub use crate::parser::extract::dot_path;
 }
 

@@ -1,7 +1,7 @@
 //! `ask --chunk-size`: long documents, with one line of result for each.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use futures_util::{StreamExt, stream};
 use indicatif::ProgressBar;
@@ -23,17 +23,11 @@ use crate::{output, progress};
 #[command(next_help_heading = "Long documents")]
 pub(super) struct Long {
     /// Ask about parts of at most this size, combine the answers, and print one line for each file
-    #[arg(long, value_name = "CHARACTERS", conflicts_with_all = ["tools", "attach", "source", "samples", "logprobs"])]
+    #[arg(long, value_name = "CHARACTERS", group = "many", conflicts_with_all = ["tools", "attach", "source", "samples", "logprobs"])]
     pub(super) chunk_size: Option<usize>,
     /// How far a part sees beyond the text that it owns [default: a quarter of a part, up to 1200]
     #[arg(long, value_name = "CHARACTERS", requires = "chunk_size")]
     overlap: Option<usize>,
-    /// The most requests at once
-    #[arg(long, value_name = "N", default_value = "4", requires = "chunk_size")]
-    jobs: NonZeroUsize,
-    /// Add each part's answer to this file as it arrives, and do not ask again what it holds
-    #[arg(long, value_name = "FILE", requires = "chunk_size")]
-    results: Option<PathBuf>,
     /// More documents
     #[arg(value_name = "FILES", requires = "chunk_size", conflicts_with = "html")]
     more: Vec<PathBuf>,
@@ -57,23 +51,24 @@ impl Long {
         parser: &Parser<Value>,
         first: &Input,
         page: Option<PageFile<'_>>,
+        (jobs, results): (NonZeroUsize, Option<&Path>),
     ) -> Result<(Exit, Usage), Failure> {
         let overlap = self.overlap.unwrap_or((size / 4).min(1200));
-        let client = setup.builder()?.max_concurrent_requests(self.jobs.get()).build()?;
+        let client = setup.builder()?.max_concurrent_requests(jobs.get()).build()?;
         let (asker, trial) = (setup.asker()?, "text");
         // What would fail for every file is a fault of the command.
         let mut parts = Parts::new(parser, trial, size, overlap)?;
         if let Some(part) = parts.next_part() {
             client.first_request(parts.parser(), part.question(asker(trial)?))?;
         }
-        let extractor = Extractor::new(&client, parser).chunks(size, overlap).jobs(self.jobs);
-        let extractor = self.results.iter().fold(extractor.question(asker), Extractor::results);
+        let extractor = Extractor::new(&client, parser).chunks(size, overlap).jobs(jobs);
+        let extractor = results.iter().fold(extractor.question(asker), Extractor::results);
 
         let more = self.more.iter().map(|path| Input::file(path));
         let inputs = Vec::from_iter([first.clone()].into_iter().chain(more));
         let bar = progress::counter("parts", Some(0));
         let runs = inputs.iter().map(async |input| (input, extract(&extractor, input, &bar).await));
-        let mut runs = stream::iter(runs).buffered(self.jobs.get());
+        let mut runs = stream::iter(runs).buffered(jobs.get());
         let is_whole = block_on(async {
             let mut is_whole = true;
             while let Some((input, result)) = runs.next().await {

@@ -11,10 +11,12 @@ mod lint;
 mod model;
 mod parse;
 mod prompt;
+mod rows;
 mod run;
 mod schema;
 mod score;
 mod setup;
+mod sheet;
 
 use crate::exit::Outcome;
 

@@ -15,6 +15,7 @@ mod parse;
 mod pipes;
 mod released;
 mod reviews;
+mod rows;
 mod server;
 mod shapes;
 mod stream;

@@ -6,12 +6,18 @@ mod evaluating;
 #[cfg(feature = "extractor")]
 mod extracting;
 mod failures;
+#[cfg(feature = "eval")]
+mod judging;
 mod keys;
 mod live;
 mod providers;
+#[cfg(feature = "eval")]
+mod rows;
 mod scripted;
 mod server;
 mod streaming;
+#[cfg(feature = "eval")]
+mod tables;
 mod tls;
 mod tools;
 

@@ -134,7 +134,7 @@ impl Question {
     }
 
     /// The document that quotes are checked against.
-    pub(super) fn quoted_text(&self) -> &str {
+    pub fn quoted_text(&self) -> &str {
         self.source.as_deref().or(self.earlier_input.as_deref()).unwrap_or(self.input.content())
     }
 

@@ -31,7 +31,9 @@ impl<T> Parser<T> {
         }
     }
 
-    pub(crate) fn without_dialect(&self) -> Self {
+    /// The same parser in no dialect, whose schema is that of the [clean JSON](crate::Report::json).
+    #[must_use]
+    pub fn without_dialect(&self) -> Self {
         Self { compiled: Arc::clone(&self.plain), dialect: None, ..self.clone() }
     }
 }
