@@ -153,6 +153,11 @@ impl<T, I> BlockingStream<T, Event<I>> {
 }
 
 impl<T, E> BlockingStream<T, E> {
+    /// See [`AnswerStream::usage`].
+    pub fn usage(&self) -> replyform_core::Usage {
+        self.stream.usage()
+    }
+
     /// Waits for [`AnswerStream::finish`].
     ///
     /// # Errors

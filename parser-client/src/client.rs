@@ -1,19 +1,15 @@
 //! The async client: it drives a conversation with a model.
 
-use std::future::ready;
-use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::Duration;
 
 use replyform_core::{
-    Answer, AskError, Conversation, Findings, Finish, Parser, Question, Reply, Structured,
+    Answer, AskError, Conversation, Findings, ModelSettings, Parser, Question, Structured,
 };
 use serde::de::DeserializeOwned;
-use tracing::{Instrument, debug, info_span};
 
-use crate::request::{Format, Request, Settings};
+use crate::fallback::is_final;
 use crate::sender::Sender;
-use crate::sink::Sink;
+use crate::{Request, Sink};
 
 /// Asks one model for typed answers, and asks again with feedback when a reply does not fit.
 /// It is cheap to clone, and clones share their connections and limits. Requests run on Tokio,
@@ -38,15 +34,48 @@ pub struct Client(Arc<Inner>);
 struct Inner {
     settings: Settings,
     sender: Sender,
+    /// In the order of asking, each followed by its own.
+    fallbacks: Vec<Client>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Settings {
+    pub(crate) model: ModelSettings,
+    /// `PROVIDER/NAME`, as the user gave them.
+    pub(crate) name: String,
+    /// The host and the port that requests go to.
+    pub(crate) peer: Option<(String, u16)>,
+    /// Tells the kept results of one server and its fallbacks from those of others.
+    pub(crate) server: String,
+    pub(crate) allow_missing_finish: bool,
+    pub(crate) trace_text: bool,
+    pub(crate) falls_back_on_doubt: bool,
+}
+
+impl Settings {
+    pub(crate) fn new(model: ModelSettings) -> Self {
+        let name = format!("{}/{}", model.provider, model.model);
+        let (peer, server, allow_missing_finish, trace_text, falls_back_on_doubt) =
+            Default::default();
+        Self { model, name, peer, server, allow_missing_finish, trace_text, falls_back_on_doubt }
+    }
 }
 
 impl Client {
-    pub(crate) fn assemble(settings: Settings, sender: Sender) -> Self {
-        Self(Arc::new(Inner { settings, sender }))
+    pub(crate) fn assemble(settings: Settings, sender: Sender, fallbacks: Vec<Self>) -> Self {
+        Self(Arc::new(Inner { settings, sender, fallbacks }))
     }
 
     pub(crate) fn settings(&self) -> &Settings {
         &self.0.settings
+    }
+
+    pub(crate) fn sender(&self) -> &Sender {
+        &self.0.sender
+    }
+
+    pub(crate) fn fallbacks(&self) -> &[Self] {
+        &self.0.fallbacks
     }
 
     /// Asks for a `T`. The question is the input text, or a [`Question`] with a task and options.
@@ -71,8 +100,8 @@ impl Client {
         parser: &Parser<T>,
         question: impl Into<Question>,
     ) -> Result<Answer<T>, AskError> {
-        let (parser, format) = Format::for_parser(self.settings(), parser)?;
-        self.converse(Conversation::new(&parser, question)?, &format, &Sink::CLOSED).await
+        let question = self.prepared(question)?;
+        self.ask_models(|model| model.open(parser, question.clone()), Sink::closed()).await
     }
 
     /// As [`ask_with`](Self::ask_with), with a [check](Parser::check) that may wait, as for a lookup
@@ -103,22 +132,29 @@ impl Client {
         question: impl Into<Question>,
         check: impl AsyncFn(&T, &mut Findings),
     ) -> Result<Answer<T>, AskError> {
-        let (parser, format) = Format::for_parser(self.settings(), parser)?;
+        let question = self.prepared(question)?;
         let hear = |conversation: Conversation<T>, reply| conversation.reply_checked(reply, &check);
-        self.converse_by(Conversation::new(&parser, question)?, &format, &Sink::CLOSED, hear).await
+        self.ask_models_by(|model| model.open(parser, question.clone()), Sink::closed(), hear).await
     }
 
     /// What [`ask_with`](Self::ask_with) would send first. Nothing is sent.
     ///
     /// # Errors
-    /// If the schema or the question cannot be sent to this provider.
+    /// If the schema or the question cannot be sent to this provider, or to any fallback.
     pub fn first_request<T: DeserializeOwned>(
         &self,
         parser: &Parser<T>,
         question: impl Into<Question>,
     ) -> Result<Request, AskError> {
-        let (parser, format) = Format::for_parser(self.settings(), parser)?;
-        Request::new(self.settings(), &Conversation::new(&parser, question)?, &format, false)
+        let question = question.into();
+        let first = |client: &Self| {
+            let (conversation, writer) = client.settings().model.open(parser, question.clone())?;
+            writer.request(&conversation, false)
+        };
+        first(self).or_else(|error| {
+            let others = self.fallbacks().iter().filter(|_| !is_final(&error));
+            others.map(first).find_map(Result::ok).ok_or(error)
+        })
     }
 
     /// Asks for plain text, with no schema.
@@ -129,103 +165,7 @@ impl Client {
         &self,
         question: impl Into<Question>,
     ) -> Result<Answer<String>, AskError> {
-        self.converse(Conversation::text(question), &Format::none(), &Sink::CLOSED).await
+        let question = question.into();
+        self.ask_models(|model| model.open_text(question.clone()), Sink::closed()).await
     }
-
-    pub(crate) async fn converse<T>(
-        &self,
-        conversation: Conversation<T>,
-        format: &Format,
-        sink: &Sink,
-    ) -> Result<Answer<T>, AskError> {
-        let hear = |conversation: Conversation<T>, reply| ready(conversation.reply(reply));
-        self.converse_by(conversation, format, sink, hear).await
-    }
-
-    /// The one loop that asks. `hear` gives each reply to the conversation.
-    async fn converse_by<T, F>(
-        &self,
-        mut conversation: Conversation<T>,
-        format: &Format,
-        sink: &Sink,
-        hear: impl Fn(Conversation<T>, Reply<'static>) -> F,
-    ) -> Result<Answer<T>, AskError>
-    where
-        F: Future<Output = ControlFlow<Result<Answer<T>, AskError>, Conversation<T>>>,
-    {
-        let Settings { provider, model, mode, .. } = &self.0.settings;
-        let span = info_span!("ask", %provider, ?model, ?mode);
-        let turns = async move {
-            let mut progress = Progress::default();
-            loop {
-                let reply = match self.turn(&mut conversation, format, sink, &mut progress).await {
-                    Ok(reply) => reply,
-                    Err(error) => return Err(conversation.fail(error)),
-                };
-                match hear(conversation, reply).await {
-                    ControlFlow::Continue(next) => conversation = next,
-                    ControlFlow::Break(result) => return result,
-                }
-            }
-        };
-        let result = turns.instrument(span.clone()).await;
-        // Kinds only: an error's message can quote the reply.
-        span.in_scope(|| match &result {
-            Ok(answer) => debug!(turns = answer.attempts().len(), "answered"),
-            Err(error) => debug!(turns = error.attempts().len(), kind = %error.kind(), "failed"),
-        });
-        result
-    }
-
-    /// The next reply. Further samples are taken with the first.
-    async fn turn<T>(
-        &self,
-        conversation: &mut Conversation<T>,
-        format: &Format,
-        sink: &Sink,
-        Progress { turns, spent }: &mut Progress,
-    ) -> Result<Reply<'static>, AskError> {
-        *turns += 1;
-        let (settings, span) = (self.settings(), info_span!("turn", number = *turns));
-        let request = Request::new(settings, conversation, format, sink.is_open());
-        let reply = self.send(request, spent, sink).instrument(span.clone()).await?;
-        if reply.ensure_complete().is_ok() {
-            sink.end();
-            while *turns == 1 && conversation.wants_sample() {
-                let request = Request::new(settings, conversation, format, false);
-                let sample =
-                    self.send(request, spent, &Sink::CLOSED).instrument(span.clone()).await;
-                // A sample that cannot be had is noted in the doubt, and does not cost the answer.
-                let failed =
-                    |it: AskError| Reply::new("").finish(Finish::Error).detail(it.message());
-                conversation.sample(sample.unwrap_or_else(failed));
-            }
-        }
-        Ok(reply)
-    }
-
-    async fn send(
-        &self,
-        request: Result<Request, AskError>,
-        spent: &mut Duration,
-        sink: &Sink,
-    ) -> Result<Reply<'static>, AskError> {
-        let (Inner { settings, sender }, request) = (&*self.0, request?);
-        if settings.trace_text {
-            debug!(messages = ?request.messages(), "request");
-        }
-        let reply = sender.turn(&request, spent, sink).await?;
-        let reply =
-            if settings.allow_missing_finish { reply.allow_missing_finish() } else { reply };
-        let (finish, usage) = (reply.finish_reason(), reply.tokens_used());
-        let text = settings.trace_text.then(|| tracing::field::debug(reply.text()));
-        debug!(?finish, ?usage, text, "reply");
-        Ok(reply)
-    }
-}
-
-#[derive(Default)]
-struct Progress {
-    turns: usize,
-    spent: Duration,
 }

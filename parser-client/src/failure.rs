@@ -8,14 +8,32 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 /// Error codes that come with a retryable status, although only paying or a new day helps.
-const QUOTA_CODES: &[&str] =
-    &["insufficient_quota", "credit_balance_exhausted", "billing_not_active"];
-const QUOTA_SUFFIXES: &[&str] = &["_spend_limit_exceeded", "_spend_limit_reached"];
+const QUOTA_CODES: &[&str] = &[
+    "insufficient_quota",
+    "credit_balance_exhausted",
+    "billing_not_active",
+    "billing_error",
+    "billing_hard_limit_reached",
+    "exceeded_current_quota_error",
+];
+const QUOTA_SUFFIXES: &[&str] = &[
+    "_spend_limit_exceeded",
+    "_spend_limit_reached",
+    "usage_limit_exceeded",
+    "usage_limit_reached",
+];
+/// Anthropic's 400 for these has the code of any bad request.
+const QUOTA_PHRASES: &[&str] = &["credit balance is too low", "you have reached your specified"];
+/// Where servers put the id that their support asks for.
+const REQUEST_IDS: [&str; 3] = ["x-request-id", "request-id", "apim-request-id"];
 
 /// The names of the statuses that are retried, and the finish reasons that mean the same. Providers
 /// spell them in every case, so these are without case or `_`.
 const PASSING_CODES: &[&str] = &[
+    "overloaded",
     "overloadederror",
+    "toomanyrequests",
+    "serviceunavailableerror",
     "apierror",
     "ratelimiterror",
     "ratelimitexceeded",
@@ -53,10 +71,13 @@ impl Account {
         let is_daily = details()
             .flat_map(|detail| detail["violations"].as_array().into_iter().flatten())
             .any(|violation| violation["quotaId"].as_str().is_some_and(|id| id.contains("PerDay")));
+        let message = error["message"].as_str().unwrap_or_default().to_lowercase();
+        let is_spent = error["type"] == "invalid_request_error"
+            && QUOTA_PHRASES.iter().any(|phrase| message.contains(phrase));
         Self {
             number: codes().find_map(number).and_then(|number| number.try_into().ok()),
             has_passing_code: names().any(is_passing) || error.get("choices") == Some(&Value::Null),
-            is_quota: is_daily || names().any(is_quota_code),
+            is_quota: is_daily || is_spent || names().any(is_quota_code),
             wait: details().find_map(|it| seconds(it["retryDelay"].as_str()?.strip_suffix('s')?)),
         }
     }
@@ -96,6 +117,8 @@ pub(crate) fn of_status(
         "" => format!("HTTP {code}"),
         words => format!("HTTP {code}: {words}"),
     };
+    let id = REQUEST_IDS.into_iter().find_map(header).filter(|id| !id.is_empty());
+    let message = message + &id.map(|id| format!(" (request {id})")).unwrap_or_default();
     let stated = Account::of(error);
     // The real status outweighs what the body says of it.
     let account = Account {
@@ -117,7 +140,10 @@ pub(crate) fn in_reply(reply: &Reply<'_>) -> Option<AskError> {
 }
 
 fn is_quota_code(code: &str) -> bool {
-    QUOTA_CODES.contains(&code) || QUOTA_SUFFIXES.iter().any(|suffix| code.ends_with(suffix))
+    // Z.ai's numbers for an empty balance and for the limits of a plan.
+    matches!(code.parse::<u16>(), Ok(1113 | 1308..=1311 | 1313..=1321))
+        || QUOTA_CODES.contains(&code)
+        || QUOTA_SUFFIXES.iter().any(|suffix| code.ends_with(suffix))
 }
 
 fn seconds(text: &str) -> Option<Duration> {

@@ -24,11 +24,11 @@ pub mod eval;
 #[cfg(feature = "extractor")]
 mod extractor;
 mod failure;
+mod fallback;
 mod follow;
 mod http;
-mod provider;
+mod meter;
 mod recording;
-mod request;
 #[cfg(feature = "rows")]
 pub mod rows;
 mod runs;
@@ -36,8 +36,10 @@ mod scripted;
 mod sender;
 mod sink;
 mod stream;
+mod telemetry;
 mod throttle;
 mod tools;
+mod turns;
 
 pub use backend::{Backend, BackendFuture};
 pub use blocking::{BlockingClient, BlockingStream};
@@ -45,8 +47,8 @@ pub use builder::ClientBuilder;
 pub use client::Client;
 #[cfg(feature = "extractor")]
 pub use extractor::Extractor;
-pub use provider::Provider;
-pub use request::{Mode, Request};
+#[doc(inline)]
+pub use replyform_core::{Effort, Mode, Provider, Request};
 #[cfg(feature = "runs")]
 pub use runs::Progress;
 pub use scripted::ScriptedModel;

@@ -7,11 +7,10 @@ use std::time::{Duration, Instant};
 use backon::{BackoffBuilder, ExponentialBuilder};
 use replyform_core::{AskError, AskErrorKind, Reply, ReplyEvent};
 use tokio::runtime::Handle;
-use tracing::warn;
 
 use crate::recording::Recording;
 use crate::throttle::Throttle;
-use crate::{Backend, Request, Sink, failure};
+use crate::{Backend, Request, Sink, failure, telemetry};
 
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
@@ -46,19 +45,20 @@ impl Sender {
     ) -> Result<Reply<'static>, AskError> {
         sink.send(ReplyEvent::Reset);
         let reply = match self.recording.as_ref().map_or(Ok(None), |it| it.take(request))? {
-            Some(recorded) => recorded,
+            Some(recorded) => request.accept(recorded),
             None => {
                 let reply = match &self.patience {
                     Some(patience) => self.send_and_retry(patience, request, spent, sink).await?,
                     None => {
                         let _permit = self.throttle.admit().await?;
-                        self.backend.turn(request, sink).await?
+                        request.accept(self.backend.turn(request, sink).await?)
                     }
                 };
                 self.recording.iter().try_for_each(|recording| recording.add(request, &reply))?;
                 reply
             }
         };
+        sink.count(reply.tokens_used());
         sink.catch_up(&reply);
         Ok(reply)
     }
@@ -96,7 +96,8 @@ impl Sender {
                     format!("no time is left to wait {wait:.1?} and retry"),
                 ),
                 Some(wait) => {
-                    warn!(kind = %error.kind(), status = error.status(), ?wait, "retrying");
+                    telemetry::retry(&error);
+                    sink.meter().fail_try();
                     pause(wait).await?;
                     *spent += wait;
                     sink.send(ReplyEvent::Reset);
@@ -129,6 +130,8 @@ impl Sender {
             let message = format!("no answer from {peer} within {deadline:?}");
             AskError::new(AskErrorKind::Deadline, message)
         })??;
+        let reply = request.accept(reply);
+        sink.count(reply.tokens_used());
         if reply.is_interrupted() {
             let message = format!("the response from {peer} stops before its end");
             return Err(AskError::new(AskErrorKind::Connection, message));

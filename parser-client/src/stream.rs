@@ -1,26 +1,29 @@
 //! An answer that is shown while it is written.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::mpsc::Receiver;
 use std::task::{Context, Poll, ready};
 
-use replyform_core::{Answer, AskError, Conversation, Error, Event, Parser, Path, Question};
+use replyform_core::{
+    Answer, AskError, Conversation, Error, Event, ModelSettings, Parser, Path, Question,
+    ReplyEvent, RequestWriter, Usage,
+};
 use serde::de::DeserializeOwned;
 
+use crate::fallback::is_final;
 use crate::follow::{Follow, Typed};
-use crate::request::Format;
-use crate::sink::Chunk;
+use crate::sink::{Chunk, Piece};
 use crate::{Client, Sink};
 
 /// The events of an answer as the model writes it, and then the answer.
 ///
 /// `E` is an [`Event`] for a type, and a [`ReplyEvent`](replyform_core::ReplyEvent) for tools.
 ///
-/// Events are provisional. A reset withdraws all before it, as when a request is retried
-/// or the model is asked again, and only [`finish`](Self::finish) says whether there is a value.
+/// Events are provisional. A reset withdraws all before it, as when a request is retried,
+/// the model is asked again or a fallback takes over, and only [`finish`](Self::finish) says whether there is a value.
 /// It implements the `Stream` trait of `futures`. Dropping it ends the request.
 ///
 /// ```
@@ -41,8 +44,11 @@ use crate::{Client, Sink};
 pub struct AnswerStream<T, E = Event> {
     asking: Asking<T>,
     sink: Sink,
-    chunks: Receiver<Chunk>,
-    follower: Box<dyn Follow<T, E>>,
+    chunks: Receiver<Piece>,
+    /// One for each model that can be asked, by its place, since each may have its own dialect.
+    followers: BTreeMap<usize, Box<dyn Follow<T, E>>>,
+    /// The place of the model whose reply is arriving.
+    model: usize,
     events: VecDeque<E>,
 }
 
@@ -62,11 +68,13 @@ impl Client {
         parser: &Parser<T>,
         question: impl Into<Question>,
     ) -> Result<AnswerStream<T>, AskError> {
-        let (parser, format) = Format::for_parser(self.settings(), parser)?;
-        let conversation = Conversation::new(&parser, question)?;
-        let parser = conversation.parser().cloned().unwrap_or(parser);
-        let follower = Typed { parser, source: conversation.source().to_owned() }.fields()?;
-        Ok(AnswerStream::new(self, conversation, format, follower))
+        let question = self.prepared(question)?;
+        AnswerStream::new(self, |model| {
+            let (conversation, writer) = model.open(parser, question.clone())?;
+            let parser = conversation.parser().unwrap_or(parser).clone();
+            let follower = Typed { parser, source: conversation.source().to_owned() }.fields()?;
+            Ok(((conversation, writer), follower))
+        })
     }
 }
 
@@ -80,10 +88,13 @@ impl<T: DeserializeOwned + 'static> AnswerStream<T> {
         self,
         path: impl Into<Path>,
     ) -> Result<AnswerStream<T, Event<I>>, AskError> {
-        let Self { asking, sink, chunks, follower, .. } = self;
-        let typed = follower.typed().ok_or_else(|| Error::input("the answer has no type"))?;
-        let follower = Box::new(typed.items(path.into())?);
-        Ok(AnswerStream { asking, sink, chunks, follower, events: VecDeque::new() })
+        let (Self { asking, sink, chunks, model, .. }, path) = (self, path.into());
+        let mut followers = BTreeMap::<_, Box<dyn Follow<T, Event<I>>>>::new();
+        for (at, follower) in self.followers {
+            let typed = follower.typed().ok_or_else(|| Error::input("the answer has no type"))?;
+            followers.insert(at, Box::new(typed.items(path.clone())?));
+        }
+        Ok(AnswerStream { asking, sink, chunks, followers, model, events: VecDeque::new() })
     }
 }
 
@@ -94,27 +105,50 @@ impl<T, I> AnswerStream<T, Event<I>> {
     /// # Errors
     /// If `P` cannot hold it, such as when it requires a field that has not arrived.
     pub fn snapshot<P: DeserializeOwned>(&self) -> Result<P, Error> {
-        P::deserialize(self.follower.snapshot()?).map_err(|error| {
+        let json = self.followers.get(&self.model).map(|it| it.snapshot()).transpose()?;
+        P::deserialize(json.unwrap_or_default()).map_err(|error| {
             Error::input(error).at("the snapshot type cannot hold the answer so far")
         })
     }
 }
 
 impl<T, E> AnswerStream<T, E> {
-    pub(crate) fn new(
+    /// `open` gives the question as one model is asked it, and what follows that model's replies.
+    pub(crate) fn new<F: Follow<T, E> + 'static>(
         client: &Client,
-        conversation: Conversation<T>,
-        format: Format,
-        follower: impl Follow<T, E> + 'static,
-    ) -> Self
+        open: impl Fn(&ModelSettings) -> Result<((Conversation<T>, RequestWriter), F), AskError>,
+    ) -> Result<Self, AskError>
     where
         T: Send + 'static,
     {
+        let mut followers = BTreeMap::<_, Box<dyn Follow<T, E>>>::new();
+        let mut opened = VecDeque::new();
+        for (at, model) in client.models().enumerate() {
+            opened.push_back(open(&model.settings().model).map(|(question, follower)| {
+                followers.insert(at, Box::new(follower));
+                question
+            }));
+        }
+        if let Some(Err(error)) = opened.front()
+            && (followers.is_empty() || is_final(error))
+        {
+            return Err(error.clone());
+        }
         let (sink, chunks) = Sink::channel();
         let (client, theirs) = (client.clone(), sink.clone());
-        let asking = Box::pin(async move { client.converse(conversation, &format, &theirs).await });
-        let (asking, follower) = (Asking::Running(asking), Box::new(follower));
-        Self { asking, sink, chunks, follower, events: VecDeque::new() }
+        let next = move |_: &ModelSettings| {
+            opened.pop_front().unwrap_or_else(|| Err(Error::input("no model is left").into()))
+        };
+        let asking =
+            Asking::Running(Box::pin(async move { client.ask_models(next, theirs).await }));
+        let model = followers.keys().next().copied().unwrap_or_default();
+        Ok(Self { asking, sink, chunks, followers, model, events: VecDeque::new() })
+    }
+
+    /// The tokens so far, of all turns and models, as far as the providers have told them. Read it
+    /// before dropping a stream that you cancel. Most APIs tell a turn's output only at its end.
+    pub fn usage(&self) -> Usage {
+        self.sink.meter().total()
     }
 
     /// The next event, or `None` once the asking has ended, well or badly.
@@ -139,14 +173,21 @@ impl<T, E> AnswerStream<T, E> {
         while self.events.is_empty()
             && let Some(chunk) = ready!(self.poll_chunk(context))
         {
-            self.follower.take(chunk, &mut self.events);
+            let (chunk, next) = match chunk {
+                Piece::Chunk(chunk) => (chunk, self.model),
+                Piece::Model(next) => (Chunk::Event(ReplyEvent::Reset), next),
+            };
+            if let Some(follower) = self.followers.get_mut(&self.model) {
+                follower.take(chunk, &mut self.events);
+            }
+            self.model = next;
         }
         Poll::Ready(self.events.pop_front())
     }
 
     /// The next piece, or `None` once the asking has ended. The asking goes on only when no piece
     /// is waiting.
-    fn poll_chunk(&mut self, context: &mut Context<'_>) -> Poll<Option<Chunk>> {
+    fn poll_chunk(&mut self, context: &mut Context<'_>) -> Poll<Option<Piece>> {
         if let Ok(chunk) = self.chunks.try_recv() {
             return Poll::Ready(Some(chunk));
         }

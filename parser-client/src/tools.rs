@@ -1,10 +1,9 @@
 //! Asking a model that has tools.
 
-use replyform_core::{Answer, AskError, Conversation, Question, ReplyEvent, Tools, Turn};
+use replyform_core::{Answer, AskError, Question, ReplyEvent, Tools, Turn};
 use serde::de::DeserializeOwned;
 
 use crate::follow::Unchanged;
-use crate::request::Format;
 use crate::{AnswerStream, Client, Sink};
 
 impl Client {
@@ -42,8 +41,8 @@ impl Client {
         tools: &Tools<T>,
         question: impl Into<Question>,
     ) -> Result<Answer<Turn<T>>, AskError> {
-        let (tools, format) = Format::for_tools(self.settings(), tools);
-        self.converse(Conversation::with_tools(&tools, question)?, &format, &Sink::CLOSED).await
+        let question = question.into();
+        self.ask_models(|model| model.open_tools(tools, question.clone()), Sink::closed()).await
     }
 
     /// The streamed form of [`ask_tools`](Self::ask_tools). Nothing is sent until it is polled.
@@ -56,8 +55,9 @@ impl Client {
         tools: &Tools<T>,
         question: impl Into<Question>,
     ) -> Result<AnswerStream<Turn<T>, ReplyEvent>, AskError> {
-        let (tools, format) = Format::for_tools(self.settings(), tools);
-        let conversation = Conversation::with_tools(&tools, question)?;
-        Ok(AnswerStream::new(self, conversation, format, Unchanged::default()))
+        let question = question.into();
+        AnswerStream::new(self, |model| {
+            Ok((model.open_tools(tools, question.clone())?, Unchanged::default()))
+        })
     }
 }

@@ -1,18 +1,19 @@
-//! Keys: which one is sent where, and keeping it out of everything else.
+//! Keys: which one is sent where.
 
+use std::borrow::Cow;
 use std::fmt;
+use std::pin::Pin;
+use std::sync::Arc;
 
 use replyform_core::{AskError, AskErrorKind};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
-use serde_json::Value;
 
 use super::address::Address;
-use crate::provider::Provider;
+use crate::Provider;
 
 const ANTHROPIC_VERSION: &str = "2026-10-21";
 
-/// A shorter value is a placeholder or a flag, and hiding it would garble ordinary words.
-const SHORTEST_SECRET: usize = 6;
+type Fetch = dyn Fn() -> Pin<Box<dyn Future<Output = Result<String, String>> + Send>> + Send + Sync;
 
 /// What `Debug` does not show.
 #[derive(Clone)]
@@ -31,6 +32,7 @@ pub(crate) enum Key {
     Usual,
     Given(Secret),
     Variable(Secret),
+    Fetched(Secret<Arc<Fetch>>),
 }
 
 /// What the user said about reaching the server.
@@ -44,15 +46,22 @@ pub(crate) struct Access {
 }
 
 /// The headers of every request, and the secrets in them.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Credentials {
     pub(super) headers: HeaderMap,
-    secrets: Vec<Secret>,
+    pub(super) secrets: Vec<Secret>,
+    fetch: Option<Secret<Arc<Fetch>>>,
 }
 
 impl Access {
-    pub(crate) fn address(&self, provider: Provider) -> Result<Address, AskError> {
-        Address::new(provider, self.base_url.as_ref().map(|url| url.0.as_str()))
+    pub(crate) fn address(&self, provider: Provider, is_sent: bool) -> Result<Address, AskError> {
+        Address::new(provider, self.base_url.as_ref().map(|url| url.0.as_str()), is_sent)
+    }
+
+    /// Whether requests name the version of Anthropic's API that refuses any temperature.
+    pub(crate) fn bars_temperature(&self, address: &Address) -> bool {
+        let is_version = |(name, _): &(String, _)| name.eq_ignore_ascii_case("anthropic-version");
+        address.provider == Provider::Anthropic && !self.headers.iter().any(is_version)
     }
 
     pub(super) fn credentials(&self, address: &Address) -> Result<Credentials, AskError> {
@@ -67,6 +76,9 @@ impl Access {
             (Some(key), _) => credentials.add("authorization", &format!("Bearer {key}"))?,
             (None, _) => {}
         }
+        if let Key::Fetched(fetch) = &self.key {
+            credentials.fetch = Some(fetch.clone());
+        }
         for (name, value) in &self.headers {
             credentials.add(name, &value.0)?;
         }
@@ -77,6 +89,8 @@ impl Access {
         let usable = |key: &str| Some(key.trim().to_owned()).filter(|key| !key.is_empty());
         let read = |variable: &str| usable(&std::env::var(variable).ok()?);
         let (key, remedy) = match &self.key {
+            Key::Fetched(_) => return Ok(None),
+            Key::Usual if address.provider.key_variables().is_empty() => return Ok(None),
             Key::Usual if !address.is_providers_own() => return Ok(None),
             Key::Usual => {
                 let variables = address.provider.key_variables();
@@ -113,48 +127,18 @@ impl Credentials {
         value.set_sensitive(true);
         self.headers.insert(name, value);
         // The last word, since a server repeats a token without its scheme.
-        let secret = text.split_whitespace().last().filter(|it| it.len() >= SHORTEST_SECRET);
-        self.secrets.extend(secret.map(|secret| Secret(secret.to_owned())));
+        self.secrets.extend(text.split_whitespace().last().map(|word| Secret(word.to_owned())));
         Ok(())
     }
 
-    /// Servers repeat a key that they reject, so all their words pass through here.
-    pub(super) fn hide_in(&self, text: &str) -> String {
-        let (mut shown, mut rest) = (String::new(), text);
-        while let Some(next) = rest.chars().next() {
-            let after = |Secret(secret): &Secret| secret.chars().try_fold(rest, after_spelling);
-            match self.secrets.iter().find_map(after) {
-                Some(after) => (shown, rest) = (shown + "[hidden]", after),
-                None => {
-                    shown.push(next);
-                    rest = &rest[next.len_utf8()..];
-                }
-            }
-        }
-        shown
+    /// Those of one request, with a new token if the key is one that expires.
+    pub(super) async fn fresh(&self) -> Result<Cow<'_, Self>, AskError> {
+        let Some(Secret(fetch)) = &self.fetch else { return Ok(Cow::Borrowed(self)) };
+        let token = fetch().await.map_err(|error| {
+            AskError::new(AskErrorKind::Connection, format!("cannot get the key: {error}"))
+        })?;
+        let mut credentials = self.clone();
+        credentials.add("authorization", &format!("Bearer {}", token.trim()))?;
+        Ok(Cow::Owned(credentials))
     }
-
-    pub(super) fn hide_in_json(&self, json: &Value) -> Value {
-        match json {
-            Value::String(text) => self.hide_in(text).into(),
-            Value::Array(items) => items.iter().map(|item| self.hide_in_json(item)).collect(),
-            Value::Object(members) => {
-                members.iter().map(|(key, it)| (self.hide_in(key), self.hide_in_json(it))).collect()
-            }
-            other => other.clone(),
-        }
-    }
-}
-
-/// What follows `c` at the start of `text`, where JSON or a URL may have escaped it.
-fn after_spelling(text: &str, c: char) -> Option<&str> {
-    let after_code = |mark: &str, digits: usize| {
-        let (code, rest) = text.strip_prefix(mark)?.split_at_checked(digits)?;
-        (u32::from_str_radix(code, 16) == Ok(c.into())).then_some(rest)
-    };
-    let after_backslash = || text.strip_prefix('\\')?.strip_prefix(c);
-    after_code("%", 2)
-        .or_else(|| after_code("\\u", 4))
-        .or_else(after_backslash)
-        .or_else(|| text.strip_prefix(c))
 }

@@ -5,7 +5,9 @@ use std::fmt;
 use replyform_core::{AskError, AskErrorKind};
 use url::{Host, Url};
 
-use crate::provider::Provider;
+use crate::Provider;
+
+const AZURE_ENDPOINT: &str = "AZURE_OPENAI_ENDPOINT";
 
 /// A provider's API at a base URL. It shows as its origin only, since a path or a query can hold
 /// a secret.
@@ -15,11 +17,19 @@ pub(crate) struct Address {
 }
 
 impl Address {
-    pub(super) fn new(provider: Provider, base_url: Option<&str>) -> Result<Self, AskError> {
+    /// Where nothing `is_sent`, as to a script, a provider needs no address.
+    pub(super) fn new(
+        provider: Provider,
+        base_url: Option<&str>,
+        is_sent: bool,
+    ) -> Result<Self, AskError> {
         let refuse = |why: &str| AskError::new(AskErrorKind::Config, format!("the base URL {why}"));
         let example = "must be like http://127.0.0.1:8080/v1";
-        let base = Url::parse(base_url.unwrap_or(provider.base_url()))
-            .map_err(|error| refuse(&format!("{example} ({error})")))?;
+        let own = own_base_url(provider);
+        let base = base_url.or(own.as_deref()).or((!is_sent).then_some("https://example.invalid"));
+        let base = base
+            .ok_or_else(|| refuse(&format!("is not known: set {AZURE_ENDPOINT}, or give one")))?;
+        let base = Url::parse(base).map_err(|error| refuse(&format!("{example} ({error})")))?;
         if !matches!(base.scheme(), "http" | "https") {
             return Err(refuse(example));
         }
@@ -43,33 +53,43 @@ impl Address {
     }
 
     pub(super) fn is_providers_own(&self) -> bool {
-        Url::parse(self.provider.base_url()).is_ok_and(|own| own.origin() == self.base.origin())
+        self.is_at(own_base_url(self.provider).as_deref())
+    }
+
+    /// Whether `url` has the same origin.
+    pub(crate) fn is_at(&self, url: Option<&str>) -> bool {
+        url.is_some_and(|url| Url::parse(url).is_ok_and(|it| it.origin() == self.base.origin()))
+    }
+
+    pub(crate) fn host_and_port(&self) -> Option<(String, u16)> {
+        self.base.host_str().map(str::to_owned).zip(self.base.port_or_known_default())
     }
 
     pub(super) fn uses_tls(&self) -> bool {
         self.base.scheme() == "https"
     }
 
-    pub(super) fn endpoint(&self, model: &str, streamed: bool) -> Url {
-        let mut url = self.base.clone();
-        if let Ok(mut path) = url.path_segments_mut() {
-            path.pop_if_empty();
-            match self.provider {
-                Provider::OpenAiChat => path.extend(["chat", "completions"]),
-                Provider::OpenAiResponses => path.push("responses"),
-                Provider::Anthropic => path.push("messages"),
-                Provider::Gemini => {
-                    let model = model.strip_prefix("models/").unwrap_or(model);
-                    let verb = if streamed { "streamGenerateContent" } else { "generateContent" };
-                    path.push("models").push(&format!("{model}:{verb}"))
-                }
-            };
-        }
-        if streamed && self.provider == Provider::Gemini {
-            url.query_pairs_mut().append_pair("alt", "sse");
+    /// `path` is escaped, and may have a query, which follows that of the base URL.
+    pub(super) fn endpoint(&self, path: &str) -> Url {
+        let (mut url, (path, query)) =
+            (self.base.clone(), path.split_once('?').unwrap_or((path, "")));
+        url.set_path(&format!("{}/{path}", self.base.path().trim_end_matches('/')));
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(url::form_urlencoded::parse(query.as_bytes()));
         }
         url
     }
+}
+
+/// Azure's address is that of the user's resource, which its portal gives without the API's path.
+fn own_base_url(provider: Provider) -> Option<String> {
+    if provider != Provider::Azure {
+        return provider.base_url().map(str::to_owned);
+    }
+    let endpoint = std::env::var(AZURE_ENDPOINT).ok()?;
+    let resource =
+        endpoint.trim().trim_end_matches('/').trim_end_matches("/v1").trim_end_matches("/openai");
+    (!resource.is_empty()).then(|| format!("{resource}/openai/v1"))
 }
 
 impl fmt::Display for Address {

@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::sync::Arc;
+use std::time::Duration;
 
 use reqwest::redirect::Policy;
 use rustls::{ClientConfig, RootCertStore};
@@ -9,10 +10,14 @@ use rustls_platform_verifier::BuilderVerifierExt;
 
 use super::address::Address;
 
+/// A host that is down may drop packets, and the wait for a reply is far too long to find that out.
+const LONGEST_CONNECT: Duration = Duration::from_secs(10);
+
 pub(super) fn client(address: &Address) -> Result<reqwest::Client, Box<dyn Error>> {
     let builder = reqwest::Client::builder()
         .user_agent(concat!("replyform/", env!("CARGO_PKG_VERSION")))
         .tls_backend_preconfigured(tls(address)?)
+        .connect_timeout(LONGEST_CONNECT)
         // A redirect would carry the prompt, and any key outside `Authorization`, to another host.
         .redirect(Policy::none());
     Ok(if address.is_loopback() { builder.no_proxy() } else { builder }.build()?)

@@ -3,12 +3,13 @@
 mod access;
 mod address;
 mod connect;
+mod secrets;
 
 use std::error::Error;
 use std::time::Duration;
 
-use replyform_core::{AskError, AskErrorKind, Reply};
-use reqwest::Response;
+use replyform_core::{AskError, AskErrorKind, Finish, Reply};
+use reqwest::{Response, StatusCode};
 use serde_json::Value;
 use tokio::time::timeout;
 
@@ -16,11 +17,16 @@ use crate::sender::ensure_runtime;
 use crate::{Backend, BackendFuture, Mode, Provider, Request, Sink, failure};
 use access::Credentials;
 pub(crate) use access::{Access, Key, Secret};
-use address::Address;
+pub(crate) use address::Address;
+pub(crate) use secrets::Discreet;
+use secrets::Secrets;
 
 const LONGEST_ERROR_BODY: usize = 64 << 10;
 /// Gemini refuses a schema that is past its unpublished limits with a 400 that names no cause.
 const TRY_PROMPT_MODE: &str = " (if the schema is too complex for Gemini, use the prompt mode)";
+const NO_KEY: &str =
+    " (no key was sent: this address gets one only if you name it or its variable)";
+const STILL_WRITING: &str = "; the model may still be writing, so raise the timeout";
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
@@ -30,7 +36,7 @@ pub(crate) struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { timeout: Duration::from_secs(5 * 60), max_response_bytes: 64 << 20 }
+        Self { timeout: Duration::from_secs(10 * 60), max_response_bytes: 64 << 20 }
     }
 }
 
@@ -43,7 +49,11 @@ pub(crate) struct Http {
 
 impl Backend for Http {
     fn turn<'a>(&'a self, request: &'a Request, sink: &'a Sink) -> BackendFuture<'a> {
-        Box::pin(self.send(request, sink))
+        Box::pin(async move {
+            ensure_runtime()?;
+            let credentials = self.credentials.fresh().await?;
+            Exchange { http: self, credentials: &credentials, request }.send(sink).await
+        })
     }
 }
 
@@ -56,22 +66,37 @@ impl Http {
         })?;
         Ok(Self { client, address, credentials, limits })
     }
+}
 
-    async fn send(&self, request: &Request, sink: &Sink) -> Result<Reply<'static>, AskError> {
-        ensure_runtime()?;
-        let post = self.client.post(self.address.endpoint(request.model(), request.is_streamed()));
+/// One request and its response.
+struct Exchange<'a> {
+    http: &'a Http,
+    credentials: &'a Credentials,
+    request: &'a Request,
+}
+
+impl Exchange<'_> {
+    async fn send(&self, sink: &Sink) -> Result<Reply<'static>, AskError> {
+        let (Http { client, address, .. }, request) = (self.http, self.request);
+        let post = client.post(address.endpoint(&request.path()));
         let post = post.headers(self.credentials.headers.clone()).body(request.body().to_string());
-        let response = self.in_time(post.send()).await?;
-        let mut reply = match response.status().is_success() {
+        let response = self.in_time(post.send()).await.map_err(|error| match error.kind() {
+            // The model may still be writing, and would take as long, and be paid, each time.
+            AskErrorKind::Timeout if !request.is_streamed() => {
+                let message = error.message().to_owned() + STILL_WRITING;
+                error.with_message(message).with_transient(false)
+            }
+            _ => error,
+        })?;
+        let reply = match response.status().is_success() {
             true => self.read_reply(response, sink).await?,
-            false => self.read_error(response, request.mode()).await?,
+            false => self.read_error(response).await?,
         };
-        if let Some(account) = reply.provider_failure().map(|it| self.credentials.hide_in_json(it))
-        {
-            reply = reply.failure(account);
-        }
-        let words = reply.finish_detail().map(|words| self.credentials.hide_in(words));
-        Ok(words.into_iter().fold(reply, Reply::detail))
+        Ok(self.secrets().hide_in_reply(reply))
+    }
+
+    fn secrets(&self) -> Secrets<'_> {
+        Secrets::new(&self.credentials.secrets, self.request)
     }
 
     async fn read_reply(
@@ -79,69 +104,75 @@ impl Http {
         mut response: Response,
         sink: &Sink,
     ) -> Result<Reply<'static>, AskError> {
-        let mut reader = self.address.provider.envelope().reader();
-        let (most, mut size) = (self.limits.max_response_bytes, 0_usize);
+        let Http { address, limits, .. } = self.http;
+        let mut reader = address.provider.envelope().reader();
+        let (most, mut size) = (limits.max_response_bytes, 0_usize);
         while let Some(piece) = self.in_time(response.chunk()).await? {
             size = size.saturating_add(piece.len());
             if size > most {
                 let message = format!("the response is over max_response_bytes, which is {most}");
                 return Err(AskError::new(AskErrorKind::TooLarge, message));
             }
-            reader.push(piece).events().iter().for_each(|event| sink.send(event.clone()));
+            let delta = reader.push(piece);
+            sink.count(delta.usage());
+            delta.events().iter().for_each(|event| sink.send(event.clone()));
         }
         reader.finish().map_err(|error| {
-            let message = format!("{}: {}", self.address, AskError::from(error).message());
+            let message = format!("{address}: {}", AskError::from(error).message());
             AskError::new(AskErrorKind::Provider, message).with_transient(size == 0)
         })
     }
 
     /// The status is the failure, so a body that stalls, breaks or goes on is read as far as it can
-    /// be. It is a reply only where it holds what the model wrote, as Groq's 400 does.
-    async fn read_error(
-        &self,
-        mut response: Response,
-        mode: Mode,
-    ) -> Result<Reply<'static>, AskError> {
+    /// be. It is a reply only where it holds what the model wrote, as Groq's 400 does, or says that
+    /// the prompt was filtered, as Azure's does.
+    async fn read_error(&self, mut response: Response) -> Result<Reply<'static>, AskError> {
+        let Http { address, limits, .. } = self.http;
         let mut body = Vec::new();
-        while body.len() < LONGEST_ERROR_BODY.min(self.limits.max_response_bytes)
+        while body.len() < LONGEST_ERROR_BODY.min(limits.max_response_bytes)
             && let Ok(Some(piece)) = self.in_time(response.chunk()).await
         {
             body.extend_from_slice(&piece);
         }
-        let reply = self.address.provider.envelope().read(&body).unwrap_or_else(|_| Reply::new(""));
+        let reply = address.provider.envelope().read(&body).unwrap_or_else(|_| Reply::new(""));
         let error = reply.provider_failure().filter(|it| it.get("finish_reason").is_none());
-        if response.status() == 400 && error.is_some_and(|it| it["failed_generation"].is_string()) {
+        let is_reply = error.is_some_and(|it| it["failed_generation"].is_string())
+            || reply.finish_reason() == Some(Finish::Filtered);
+        if response.status() == 400 && is_reply {
             return Ok(reply);
         }
         let raw = String::from_utf8_lossy(&body);
-        let mut words =
-            self.credentials.hide_in(error.and(reply.finish_detail()).unwrap_or(raw.trim()));
-        if response.status() == 400
-            && self.address.provider == Provider::Gemini
-            && matches!(mode, Mode::Native | Mode::Tool)
-            && error.is_some_and(|it| it.get("details").is_none())
-        {
-            words += TRY_PROMPT_MODE;
+        let (error, words) = match error.zip(reply.finish_detail()) {
+            Some(described) => described,
+            None => (&Value::Null, raw.trim()),
+        };
+        let words = self.secrets().hide_in(words) + self.advice(response.status(), error);
+        Err(failure::of_status(response.status(), response.headers(), error, &words))
+    }
+
+    fn advice(&self, status: StatusCode, error: &Value) -> &'static str {
+        let message = error["message"].as_str().unwrap_or_default().to_lowercase();
+        let may_be_schema = self.http.address.provider == Provider::Gemini
+            && matches!(self.request.mode(), Mode::Native | Mode::Tool)
+            && error.get("details").is_none()
+            && ["contains an invalid argument", "schema"].iter().any(|it| message.contains(it));
+        match status.as_u16() {
+            400 if may_be_schema => TRY_PROMPT_MODE,
+            401 if self.credentials.secrets.is_empty() => NO_KEY,
+            _ => "",
         }
-        Err(failure::of_status(
-            response.status(),
-            response.headers(),
-            error.unwrap_or(&Value::Null),
-            &words,
-        ))
     }
 
     async fn in_time<T>(
         &self,
         step: impl Future<Output = reqwest::Result<T>>,
     ) -> Result<T, AskError> {
-        let (address, longest) = (&self.address, self.limits.timeout);
+        let (address, longest) = (&self.http.address, self.http.limits.timeout);
         match timeout(longest, step).await {
             Ok(Ok(value)) => Ok(value),
             Ok(Err(error)) => {
                 let error = error.without_url();
-                let message = self.credentials.hide_in(&format!("{address}: {}", causes(&error)));
-
+                let message = self.secrets().hide_in(&format!("{address}: {}", causes(&error)));
                 Err(AskError::new(AskErrorKind::Connection, message)
                     .with_transient(!is_bad_certificate(&error)))
             }

@@ -15,17 +15,22 @@ use crate::{Error, ErrorKind};
 const LARGEST: usize = 50_000_000;
 
 const PDF: &str = "application/pdf";
-const KINDS: &str = "a PNG, JPEG, GIF or WebP image, or a PDF";
-const EXTENSIONS: [(&str, &str); 6] = [
+const KINDS: &str = "a PNG, JPEG, GIF, WebP, HEIC, HEIF, AVIF or BMP image, or a PDF";
+const EXTENSIONS: [(&str, &str); 10] = [
     (".png", "image/png"),
     (".jpg", "image/jpeg"),
     (".jpeg", "image/jpeg"),
     (".gif", "image/gif"),
     (".webp", "image/webp"),
+    (".heic", "image/heic"),
+    (".heif", "image/heif"),
+    (".avif", "image/avif"),
+    (".bmp", "image/bmp"),
     (".pdf", PDF),
 ];
 
-/// A PNG, JPEG, GIF or WebP image, or a PDF, for [`Question::attach`](crate::Question::attach).
+/// An image or a PDF, for [`Question::attach`](crate::Question::attach). Most providers take PNG,
+/// JPEG, GIF and WebP, and Gemini also HEIC, HEIF, AVIF and BMP.
 ///
 /// It is cheap to clone. `Debug` and `Serialize` give its type and size, and never its bytes or URL.
 #[derive(Clone, PartialEq, Eq)]
@@ -89,6 +94,13 @@ impl Attachment {
             [0xff, 0xd8, 0xff, ..] => "image/jpeg",
             [b'G', b'I', b'F', b'8', ..] => "image/gif",
             [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
+            [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => "image/bmp",
+            [_, _, _, _, b'f', b't', b'y', b'p', a, b, c, d, ..] => match &[a, b, c, d] {
+                b"heic" | b"heix" => "image/heic",
+                b"mif1" | b"heif" => "image/heif",
+                b"avif" => "image/avif",
+                _ => return Err(format!("is not {KINDS}")),
+            },
             [b'%', b'P', b'D', b'F', b'-', ..] => PDF,
             _ => return Err(format!("is not {KINDS}")),
         };

@@ -3,9 +3,14 @@
 use crate::{Error, ErrorKind, Reply};
 
 /// Anthropic's and Gemini's.
-const FINISH_REASONS: [&str; 2] = ["schema_enforcement_failed", "malformed_function_call"];
+const FINISH_REASONS: &[&str] = &[
+    "schema_enforcement_failed",
+    "malformed_function_call",
+    "malformed_response",
+    "unexpected_tool_call",
+];
 /// Groq's, for a call and for native output.
-const ERROR_CODES: [&str; 2] = ["tool_use_failed", "json_validate_failed"];
+const ERROR_CODES: &[&str] = &["tool_use_failed", "json_validate_failed"];
 
 /// A reply that the provider threw away. No value is ever taken from it.
 pub(super) struct Discarded {
@@ -17,7 +22,7 @@ pub(super) struct Discarded {
 impl Discarded {
     pub(super) fn of(reply: &Reply<'_>) -> Option<Self> {
         let failure = reply.provider_failure()?;
-        let is_among = |key: &str, names: [&str; 2]| {
+        let is_among = |key: &str, names: &[&str]| {
             failure[key].as_str().is_some_and(|it| names.contains(&&*it.to_ascii_lowercase()))
         };
         (is_among("finish_reason", FINISH_REASONS) || is_among("code", ERROR_CODES)).then(|| {

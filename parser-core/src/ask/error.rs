@@ -7,6 +7,7 @@ use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::answer::{Attempt, usage_of};
+use super::handover::Asked;
 use crate::base::text::printable;
 use crate::{Error, ErrorKind, Usage};
 
@@ -30,6 +31,7 @@ struct Inner {
     attempts: Vec<Attempt>,
     /// The tokens of each further sample.
     sampled: Vec<Usage>,
+    asked: Asked,
 }
 
 /// The class of an [`AskError`]. It displays and serializes as a stable code in snake case, such
@@ -60,6 +62,9 @@ pub enum AskErrorKind {
     Schema,
     /// A setting is missing or wrong, such as the key or the base URL.
     Config,
+    /// The model gave a value with a doubtful field, so a fallback was asked. This kind is found
+    /// only among the [models passed over](crate::Answer::passed_over).
+    Doubtful,
 }
 
 impl fmt::Display for AskErrorKind {
@@ -84,7 +89,15 @@ impl AskError {
             parse_error,
             attempts,
             sampled,
+            asked: Asked::default(),
         }))
+    }
+
+    /// Replaces the message, which is cut as in [`new`](Self::new).
+    #[must_use]
+    pub fn with_message(mut self, message: impl AsRef<str>) -> Self {
+        self.0.message = printable(message.as_ref(), LONGEST);
+        self
     }
 
     /// Records the HTTP status of the response.
@@ -111,6 +124,14 @@ impl AskError {
     pub(super) fn after(mut self, attempts: Vec<Attempt>, sampled: Vec<Usage>) -> Self {
         (self.0.attempts, self.0.sampled) = (attempts, sampled);
         self
+    }
+
+    pub(super) fn asked(&self) -> &Asked {
+        &self.0.asked
+    }
+
+    pub(super) fn asked_mut(&mut self) -> &mut Asked {
+        &mut self.0.asked
     }
 
     /// The class of the error.
@@ -153,9 +174,9 @@ impl AskError {
         &self.0.attempts
     }
 
-    /// The tokens of those turns and any further samples, as far as the provider reported them.
+    /// All the tokens that the question took, as far as the providers reported them.
     pub fn usage(&self) -> Usage {
-        usage_of(self.attempts(), &self.0.sampled)
+        usage_of(self.attempts(), &self.0.sampled) + self.0.asked.usage()
     }
 }
 

@@ -175,7 +175,10 @@ fn note_usage(tokens: Option<Tokens>, reply: &mut ReplyBuilder) {
         tokens.output_tokens.unwrap_or(earlier.output_tokens()),
     );
     let thinking = tokens.output_tokens_details["thinking_tokens"].as_u64();
-    let usage =
-        usage.with_cached_tokens(tokens.cache_read_input_tokens.or(earlier.cached_tokens()));
+    let usage = usage
+        .with_cached_tokens(tokens.cache_read_input_tokens.or(earlier.cached_tokens()))
+        .with_cache_write_tokens(
+            tokens.cache_creation_input_tokens.or(earlier.cache_write_tokens()),
+        );
     reply.usage = Some(usage.with_reasoning_tokens(thinking.or(earlier.reasoning_tokens())));
 }

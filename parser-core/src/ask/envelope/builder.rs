@@ -8,8 +8,7 @@ use serde_json::{Value, json};
 
 use super::calls::Calls;
 use super::logprobs::{self, Token};
-use crate::outcome::reply::Original;
-use crate::outcome::reply::cut_short;
+use crate::outcome::reply::{Served, cut_short};
 use crate::{Envelope, Finish, Reply, ReplyEvent, ToolCall, Usage};
 
 #[derive(Debug, Default)]
@@ -19,7 +18,7 @@ pub(super) struct ReplyBuilder {
     pub(super) calls: Calls,
     /// What has changed since the reader last cleared this.
     pub(super) events: Vec<ReplyEvent>,
-    restarted: bool,
+    pub(super) served: Served,
     error: Option<Value>,
     pub(super) refusal: String,
     pub(super) stop: Option<Stop>,
@@ -114,9 +113,16 @@ fn describe(error: &Value) -> String {
     let codes = ["/details/error_code", "/code", "/status", "/type"];
     let code = codes.iter().find_map(|code| error.pointer(code)?.as_str());
     let code = code.map(str::to_owned).or_else(|| Some(error["code"].as_u64()?.to_string()));
-    match (code, error["message"].as_str()) {
+    // OpenRouter's own message is generic, and the cause is what the server behind it said.
+    let behind = |key: &str| match &error["metadata"][key] {
+        Value::Null => String::new(),
+        Value::String(text) => format!(": {text}"),
+        other => format!(": {other}"),
+    };
+    let message = error["message"].as_str();
+    match (code, message.map(|it| it.to_owned() + &behind("provider_name") + &behind("raw"))) {
         (Some(code), Some(message)) => format!("{code}: {message}"),
-        (None, Some(message)) => message.to_owned(),
+        (None, Some(message)) => message,
         (_, None) => error.as_str().map_or_else(|| error.to_string(), str::to_owned),
     }
 }
@@ -134,7 +140,6 @@ impl ReplyBuilder {
         let ToolCall { name, id, arguments } = call;
         let id = id.filter(|id| !id.is_empty());
         let at = self.calls.open(index, name.clone(), id.clone());
-        self.restarted |= at == 0;
         self.events.push(ReplyEvent::Call { index: at, name, id });
         self.add_arguments(at, &arguments);
         at
@@ -170,7 +175,6 @@ impl ReplyBuilder {
             || shown.len() > all.len()
             || !shown.iter().zip(all).all(is_start)
         {
-            self.restarted |= !whole.answer_so_far().starts_with(self.answer_so_far());
             (self.text, self.calls) = Default::default();
             self.events.push(ReplyEvent::Reset);
         }
@@ -187,15 +191,6 @@ impl ReplyBuilder {
         }
     }
 
-    /// Later calls are held back, since their fragments may alternate with those of the first.
-    pub(super) fn answer_so_far(&self) -> &str {
-        self.calls.all().first().map_or(&self.text, |call| &call.arguments)
-    }
-
-    pub(super) fn take_restart(&mut self) -> bool {
-        std::mem::take(&mut self.restarted)
-    }
-
     /// Records a provider's error. The first one is the cause.
     pub(super) fn fail(&mut self, error: &Value) {
         self.error.get_or_insert_with(|| error.clone());
@@ -207,6 +202,10 @@ impl ReplyBuilder {
 
     pub(super) fn into_reply(self, envelope: Envelope) -> Reply<'static> {
         let stop = match (self.error, self.stop) {
+            // Azure filters a prompt with an error.
+            (Some(error), _) if error["code"] == "content_filter" => {
+                Some(Stop::of(Finish::Filtered, &describe(&error)))
+            }
             (Some(error), _) => Some(Stop::failed(describe(&error), error)),
             _ if !self.refusal.is_empty() => Some(Stop::of(Finish::Refused, &self.refusal)),
             (_, Some(stop)) if self.ended || stop.finish != Finish::Complete => Some(stop),
@@ -218,10 +217,11 @@ impl ReplyBuilder {
         };
         let complete = stop.as_ref().is_some_and(|stop| stop.finish == Finish::Complete);
         let json = self.originals.into_values().collect();
-        let logprobs = logprobs::placed(self.tokens, &self.text);
+        let (logprobs, caveats) = logprobs::placed(self.tokens, &self.text);
         let reply = Reply::new(self.text)
-            .with_logprobs(logprobs)
-            .with_original(Original { api: envelope.to_string(), json });
+            .with_logprobs(logprobs, caveats)
+            .with_served(self.served)
+            .with_original(envelope, json);
         let mut reply = self.calls.finish(complete).fold(reply, Reply::tool_call);
         if let Some(usage) = self.usage {
             reply = reply.usage(usage);

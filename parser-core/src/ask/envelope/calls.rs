@@ -15,7 +15,7 @@ pub(super) struct Calls {
 }
 
 /// Where a fragment goes.
-pub(super) enum Place {
+pub(super) enum Destination {
     New,
     Within(usize),
     Unknown,
@@ -76,17 +76,19 @@ impl Calls {
 
     /// Servers that copy Chat Completions give all calls one index, each fragment a new id, or each
     /// the name again. So only a name opens a call, and only if it is not the one under way.
-    pub(super) fn place(&self, index: Option<u64>, fragment: &ToolCall) -> Place {
+    pub(super) fn destination(&self, index: Option<u64>, fragment: &ToolCall) -> Destination {
         let current = index.map_or(self.all.len().checked_sub(1), |index| self.at_index(index));
         let is_named = !fragment.name.is_empty();
         match current {
-            Some(at) if !is_named || self.is_repeated(at, index, fragment) => Place::Within(at),
-            _ if is_named => Place::New,
+            Some(at) if !is_named || self.is_repeated(at, index, fragment) => {
+                Destination::Within(at)
+            }
+            _ if is_named => Destination::New,
             // Where no call has a name, the index is all that tells them apart.
-            _ if self.all.first().is_none_or(|first| first.name.is_empty()) => Place::New,
+            _ if self.all.first().is_none_or(|first| first.name.is_empty()) => Destination::New,
             _ => match (self.unfinished.first(), self.unfinished.len()) {
-                (Some(only), 1) => Place::Within(*only),
-                _ => Place::Unknown,
+                (Some(only), 1) => Destination::Within(*only),
+                _ => Destination::Unknown,
             },
         }
     }

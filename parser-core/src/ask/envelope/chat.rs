@@ -5,12 +5,15 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::builder::{ReplyBuilder, Stop, append, call, total};
-use super::calls::Place;
+use super::calls::Destination;
 use super::logprobs;
 use crate::outcome::reply::cut_short;
 use crate::{Finish, ToolCall, Usage};
 
-const COMPLETE: &[&str] = &["stop", "tool_calls", "function_call"];
+const COMPLETE: &[&str] =
+    &["stop", "tool_calls", "function_call", "eos", "eos_token", "stop_sequence"];
+/// Where reasoning that came as a part of `content` is kept.
+pub(super) const THINKING_PART: &str = "thinking_part";
 
 #[derive(Deserialize)]
 struct Body<'a> {
@@ -18,6 +21,13 @@ struct Body<'a> {
     #[serde(borrow)]
     choices: Option<Vec<Choice<'a>>>,
     usage: Option<Tokens>,
+    x_groq: Option<Groq>,
+}
+
+/// Where Groq's streams have their counts.
+#[derive(Deserialize)]
+struct Groq {
+    usage: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -38,10 +48,11 @@ struct Choice<'a> {
 struct Message<'a> {
     content: Option<Content>,
     refusal: Option<String>,
+    reasoning: Option<Value>,
     reasoning_content: Option<Value>,
     reasoning_details: Option<Value>,
     #[serde(borrow)]
-    tool_calls: Option<Vec<Call<'a>>>,
+    tool_calls: Option<Vec<CallEntry<'a>>>,
     #[serde(borrow)]
     function_call: Option<Function<'a>>,
 }
@@ -51,18 +62,20 @@ struct Message<'a> {
 #[serde(untagged)]
 enum Content {
     Text(String),
-    Parts(Vec<Part>),
+    Parts(Vec<ContentPart>),
 }
 
 #[derive(Deserialize)]
-struct Part {
+struct ContentPart {
     r#type: String,
     text: Option<String>,
     refusal: Option<String>,
+    thinking: Option<Value>,
+    signature: Option<String>,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Call<'a> {
+pub(super) struct CallEntry<'a> {
     index: Option<u64>,
     id: Option<Value>,
     #[serde(borrow)]
@@ -82,13 +95,32 @@ struct Function<'a> {
 struct Tokens {
     prompt_tokens: Option<u64>,
     completion_tokens: Option<u64>,
+    total_tokens: Option<u64>,
+    /// Mistral's.
+    num_cached_tokens: Option<u64>,
     #[serde(default)]
     prompt_tokens_details: Value,
     #[serde(default)]
     completion_tokens_details: Value,
 }
 
-impl Call<'_> {
+impl Tokens {
+    fn usage(&self) -> Usage {
+        let (input, output) = (total(&[self.prompt_tokens]), total(&[self.completion_tokens]));
+        // Gemini's compatible endpoint counts thinking only in the total.
+        let unlisted = self.prompt_tokens.and(self.total_tokens);
+        let unlisted = unlisted.map(|all| all.saturating_sub(input.saturating_add(output)));
+        let unlisted = unlisted.filter(|count| *count > 0);
+        let reasoning = self.completion_tokens_details["reasoning_tokens"].as_u64();
+        let prompt = |key: &str| self.prompt_tokens_details[key].as_u64();
+        Usage::new(input, total(&[Some(output), unlisted]))
+            .with_cached_tokens(prompt("cached_tokens").or(self.num_cached_tokens))
+            .with_cache_write_tokens(prompt("cache_write_tokens"))
+            .with_reasoning_tokens(reasoning.or(unlisted))
+    }
+}
+
+impl CallEntry<'_> {
     /// An entry with neither name nor arguments is no call.
     pub(super) fn read(&self) -> serde_json::Result<Option<ToolCall>> {
         let Some(Function { name, arguments }) = &self.function else { return Ok(None) };
@@ -103,11 +135,9 @@ pub(super) fn add(document: &str, reply: &mut ReplyBuilder) -> serde_json::Resul
     let body: Body<'_> = serde_json::from_str(document)?;
     let is_whole = body.object.as_deref() == Some("chat.completion");
     reply.recognised |= is_whole || body.choices.is_some();
-    if let Some(tokens) = body.usage {
-        let usage = Usage::new(total(&[tokens.prompt_tokens]), total(&[tokens.completion_tokens]))
-            .with_cached_tokens(tokens.prompt_tokens_details["cached_tokens"].as_u64())
-            .with_reasoning_tokens(tokens.completion_tokens_details["reasoning_tokens"].as_u64());
-        reply.usage = Some(usage);
+    let of_groq = body.x_groq.and_then(|groq| Tokens::deserialize(groq.usage?).ok());
+    if let Some(tokens) = body.usage.or(of_groq.filter(|it| it.prompt_tokens.is_some())) {
+        reply.usage = Some(tokens.usage());
     }
     let mut choices = body.choices.into_iter().flatten();
     let Some(choice) = choices.find(|choice| choice.index.unwrap_or(0) == 0) else {
@@ -165,15 +195,21 @@ fn add_message(
         Some(Content::Parts(parts)) => {
             for part in parts {
                 reply.refusal.extend(part.refusal);
-                if part.r#type == "text" {
-                    reply.add_text(&part.text.unwrap_or_default());
+                match part.r#type.as_str() {
+                    "text" => reply.add_text(&part.text.unwrap_or_default()),
+                    "thinking" => keep_thinking(part.thinking, part.signature, reply),
+                    _ => {}
                 }
             }
         }
         None => {}
     }
-    if let Some(Value::String(reasoning)) = message.reasoning_content {
-        append(reply.kept_fields(), "reasoning_content", &reasoning);
+    let named =
+        [("reasoning_content", message.reasoning_content), ("reasoning", message.reasoning)];
+    for (key, reasoning) in named {
+        if let Some(Value::String(reasoning)) = reasoning {
+            append(reply.kept_fields(), key, &reasoning);
+        }
     }
     if let Some(Value::Array(details)) = message.reasoning_details {
         keep_details(details, is_delta, &mut reply.kept_fields()["reasoning_details"]);
@@ -181,18 +217,23 @@ fn add_message(
     // Some servers repeat their first call in the older field.
     let calls = message.tool_calls.unwrap_or_default();
     let legacy = message.function_call.filter(|_| calls.is_empty());
-    let legacy =
-        legacy.map(|it| Call { index: Some(0), id: None, function: Some(it), extra_content: None });
+    let legacy = legacy.map(|it| CallEntry {
+        index: Some(0),
+        id: None,
+        function: Some(it),
+        extra_content: None,
+    });
     for entry in calls.into_iter().chain(legacy) {
         let Some(call) = entry.read()? else { continue };
-        let place = if is_delta { reply.calls.place(entry.index, &call) } else { Place::New };
-        let at = match place {
-            Place::New => reply.open_call(entry.index, call),
-            Place::Within(at) => {
+        let goes =
+            if is_delta { reply.calls.destination(entry.index, &call) } else { Destination::New };
+        let at = match goes {
+            Destination::New => reply.open_call(entry.index, call),
+            Destination::Within(at) => {
                 reply.add_arguments(at, &call.arguments);
                 at
             }
-            Place::Unknown => {
+            Destination::Unknown => {
                 reply.fail(&"a streamed piece of a tool call belongs to no one call".into());
                 continue;
             }
@@ -202,6 +243,19 @@ fn add_message(
         }
     }
     Ok(())
+}
+
+/// Mistral's parts of reasoning, gathered in one.
+fn keep_thinking(pieces: Option<Value>, signature: Option<String>, reply: &mut ReplyBuilder) {
+    let Some(Value::Array(pieces)) = pieces else { return };
+    let kept = &mut reply.kept_fields()[THINKING_PART];
+    if kept.is_null() {
+        *kept = json!({"type": "thinking", "thinking": [{"type": "text", "text": ""}]});
+    }
+    for text in pieces.iter().filter_map(|piece| piece["text"].as_str()) {
+        append(&mut kept["thinking"][0], "text", text);
+    }
+    signature.iter().for_each(|signature| append(kept, "signature", signature));
 }
 
 /// OpenRouter streams one block of reasoning as many details, of which the last is signed.

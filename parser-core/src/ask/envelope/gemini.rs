@@ -36,15 +36,15 @@ struct Content<'a> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Part<'a> {
+struct ContentPart<'a> {
     text: Option<String>,
     thought: Option<bool>,
     #[serde(borrow)]
-    function_call: Option<Call<'a>>,
+    function_call: Option<FunctionCall<'a>>,
 }
 
 #[derive(Deserialize)]
-struct Call<'a> {
+struct FunctionCall<'a> {
     name: Option<String>,
     id: Option<String>,
     #[serde(borrow)]
@@ -98,7 +98,7 @@ pub(super) fn add(document: &str, reply: &mut ReplyBuilder) -> serde_json::Resul
 
 fn add_candidate(candidate: Candidate<'_>, reply: &mut ReplyBuilder) -> serde_json::Result<()> {
     for raw in candidate.content.and_then(|content| content.parts).into_iter().flatten() {
-        let part: Part<'_> = serde_json::from_str(raw.get())?;
+        let part: ContentPart<'_> = serde_json::from_str(raw.get())?;
         reply.keep(original(raw, 2));
         // A stream can say `STOP` and go on, and then it needs another reason to be complete.
         if part.text.as_deref() != Some("") {
@@ -108,7 +108,7 @@ fn add_candidate(candidate: Candidate<'_>, reply: &mut ReplyBuilder) -> serde_js
             continue;
         }
         reply.add_text(&part.text.unwrap_or_default());
-        if let Some(Call { name, id, args }) = part.function_call {
+        if let Some(FunctionCall { name, id, args }) = part.function_call {
             reply.open_call(None, call(name.as_deref(), id.as_deref(), args)?);
         }
     }

@@ -1,33 +1,45 @@
-//! Providers' response bodies, whole or streamed, read into a [`Reply`].
+//! Providers' bodies: requests written from a conversation, and responses read into a [`Reply`].
 //!
-//! `frames` cuts bytes into JSON documents, one module for each API adds a document to the
+//! To write, `writer` opens a conversation under some `settings`, and `body` joins its `messages`
+//! and `formats` as the provider's row in `hosts` spells them.
+//!
+//! To read, `frames` cuts bytes into JSON documents, one module for each API adds a document to the
 //! `builder`, which decides how the reply ended.
 
 mod anthropic;
+mod body;
 mod builder;
 mod calls;
 mod chat;
+mod entries;
 mod event;
+mod formats;
 mod frames;
 mod gemini;
+mod heading;
+mod hosts;
 mod logprobs;
 mod messages;
 mod ollama;
+mod provider;
 mod request;
 mod responses;
+mod settings;
+mod writer;
 
 use std::fmt;
 use std::str::FromStr;
 
-use serde::Deserialize;
-use serde_json::Value;
-
 use crate::base::text::{EXCERPT, printable};
-use crate::{Error, ErrorKind, Reply};
+use crate::{Error, ErrorKind, Reply, Usage};
 use builder::ReplyBuilder;
 pub use event::ReplyEvent;
+pub(crate) use formats::{is_strict, wire_name};
 use frames::{Fault, Frames};
-pub(crate) use request::wire_name;
+pub use provider::Provider;
+pub use request::Request;
+pub use settings::{Effort, Mode, ModelSettings};
+pub use writer::RequestWriter;
 
 /// The wire format of a provider's API. It displays and parses as `openai-chat`,
 /// `openai-responses`, `anthropic`, `gemini` or `ollama`.
@@ -77,7 +89,7 @@ impl Envelope {
     /// A reader for a body that arrives in pieces.
     pub fn reader(self) -> EnvelopeReader {
         let (frames, reply) = (Frames::default(), ReplyBuilder::default());
-        EnvelopeReader { envelope: self, frames, reply, fault: None, shown: 0 }
+        EnvelopeReader { envelope: self, frames, reply, fault: None }
     }
 
     fn name(self) -> &'static str {
@@ -91,18 +103,11 @@ impl Envelope {
     }
 
     fn add(self, document: &str, reply: &mut ReplyBuilder) -> serde_json::Result<()> {
-        #[derive(Deserialize)]
-        struct Failure {
-            error: Option<Value>,
-        }
-
         if document.trim() == "[DONE]" {
             reply.ended |= self == Self::OpenAiChat;
             return Ok(());
         }
-        if let Some(error) = serde_json::from_str::<Failure>(document)?.error {
-            reply.fail(&error);
-        }
+        heading::add(document, reply)?;
         match self {
             Self::OpenAiChat => chat::add(document, reply),
             Self::OpenAiResponses => responses::add(document, reply),
@@ -133,9 +138,10 @@ impl FromStr for Envelope {
 /// Reads a response body as it arrives. It keeps the answer, so the caller bounds the body's size.
 ///
 /// ```
-/// # use replyform_core::{Envelope, Finish};
+/// # use replyform_core::{Envelope, Finish, ReplyEvent};
 /// let mut reader = Envelope::Ollama.reader();
-/// assert_eq!(reader.push("{\"message\": {\"content\": \"[1,\"}, \"done\": false}\n").text(), "[1,");
+/// let delta = reader.push("{\"message\": {\"content\": \"[1,\"}, \"done\": false}\n");
+/// assert_eq!(delta.events(), [ReplyEvent::Text { text: "[1,".into() }]);
 /// reader.push(r#"{"message": {"content": "2]"}, "done": true, "done_reason": "stop"}"#);
 /// let reply = reader.finish()?;
 /// assert_eq!((reply.text(), reply.finish_reason()), ("[1,2]", Some(Finish::Complete)));
@@ -147,27 +153,19 @@ pub struct EnvelopeReader {
     frames: Frames,
     reply: ReplyBuilder,
     fault: Option<Fault>,
-    /// Bytes of the reply's answer that a [`Delta`] has already carried.
-    shown: usize,
 }
 
 /// What one piece of a body added to the answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Delta<'a> {
-    text: &'a str,
-    restarts: bool,
     events: &'a [ReplyEvent],
+    usage: Option<Usage>,
 }
 
 impl<'a> Delta<'a> {
-    /// The new text, which may be empty.
-    pub fn text(&self) -> &'a str {
-        self.text
-    }
-
-    /// Whether the text so far is withdrawn, as when a tool call follows some prose.
-    pub fn restarts(&self) -> bool {
-        self.restarts
+    /// The tokens that the body has told of so far. Some APIs tell them only at the end.
+    pub fn usage(&self) -> Option<Usage> {
+        self.usage
     }
 
     /// All that the piece added, with the prose and each tool call apart.
@@ -185,11 +183,7 @@ impl EnvelopeReader {
             let mut add = |document: &str| self.envelope.add(document, &mut self.reply);
             self.fault = self.frames.push(bytes.as_ref(), &mut add).err();
         }
-        let restarts = self.reply.take_restart() && self.shown > 0;
-        let answer = self.reply.answer_so_far();
-        let from = if restarts { 0 } else { self.shown };
-        self.shown = answer.len();
-        Delta { text: answer.get(from..).unwrap_or_default(), restarts, events: &self.reply.events }
+        Delta { events: &self.reply.events, usage: self.reply.usage }
     }
 
     /// Ends the body and gives what [`Envelope::read`] would.

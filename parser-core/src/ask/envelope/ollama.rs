@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::builder::{ReplyBuilder, Stop, append, total};
-use super::chat::Call;
+use super::chat::CallEntry;
 use super::logprobs;
 use crate::Usage;
 
@@ -27,7 +27,7 @@ struct Message<'a> {
     content: Option<String>,
     thinking: Option<String>,
     #[serde(borrow)]
-    tool_calls: Option<Vec<Call<'a>>>,
+    tool_calls: Option<Vec<CallEntry<'a>>>,
 }
 
 pub(super) fn add(document: &str, reply: &mut ReplyBuilder) -> serde_json::Result<()> {

@@ -1,128 +1,104 @@
-//! The request fields that hand a parser's schema, or a set of tools, to each API.
+//! One turn's request.
 
-use serde::de::DeserializeOwned;
-use serde_json::{Map, Value, json};
+use std::fmt;
+use std::sync::Arc;
 
-use crate::ask::tools::Offer;
-use crate::{Dialect, Envelope, Parser, Tools};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
 
-const LONGEST_NAME: usize = 64;
+use crate::{Envelope, Message, Mode, ModelSettings, Reply};
 
-impl Envelope {
-    /// The request fields that ask for the parser's schema as the API's native output format.
-    /// Merge them into the request body.
-    ///
-    /// Pass a parser from [`Parser::dialect`], and read the reply with that same parser.
-    ///
-    /// ```
-    /// # use replyform_core::{Dialect, Envelope, Parser};
-    /// let parser = Parser::<Vec<String>>::new().dialect(Dialect::OpenAi)?;
-    /// let fields = Envelope::OpenAiChat.output_format(&parser);
-    /// assert_eq!(&fields["response_format"]["json_schema"]["schema"], parser.schema());
-    /// # Ok::<(), replyform_core::Error>(())
-    /// ```
-    pub fn output_format<T: DeserializeOwned>(self, parser: &Parser<T>) -> Map<String, Value> {
-        let (name, schema) = (wire_name(parser.name()), parser.schema());
-        fields(match self {
-            Self::OpenAiChat => json!({"response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": name, "schema": schema, "strict": true},
-            }}),
-            Self::OpenAiResponses => json!({"text": {
-                "format": {"type": "json_schema", "name": name, "schema": schema, "strict": true},
-            }}),
-            Self::Anthropic => {
-                json!({"output_config": {"format": {"type": "json_schema", "schema": schema}}})
-            }
-            Self::Gemini => json!({"generationConfig": {
-                "responseMimeType": "application/json",
-                "responseJsonSchema": schema,
-            }}),
-            Self::Ollama => json!({"format": schema}),
-        })
+/// What is escaped in one segment of a URL's path.
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'@');
+
+/// One request to a model. `Debug` leaves out the body, which holds the bytes of attachments.
+#[derive(Clone, PartialEq)]
+pub struct Request {
+    pub(super) settings: Arc<ModelSettings>,
+    pub(super) mode: Mode,
+    pub(super) messages: Vec<Message>,
+    pub(super) schema: Option<Value>,
+    pub(super) tools: Vec<Value>,
+    pub(super) body: Value,
+    pub(super) streamed: bool,
+}
+
+impl Request {
+    /// The model's name.
+    pub fn model(&self) -> &str {
+        &self.settings.model
     }
 
-    /// The request fields that define one tool, whose input is the parser's schema, and make the
-    /// model call it (Ollama cannot force a call). The tool is named after the schema's title,
-    /// unless the parser has a [`tool_name`](Parser::tool_name).
-    ///
-    /// As with [`output_format`](Self::output_format), pass a parser in the provider's dialect.
-    pub fn tool_call<T: DeserializeOwned>(self, parser: &Parser<T>) -> Map<String, Value> {
-        let (name, schema) = (wire_name(parser.tool()), parser.schema());
-        let description = schema["description"].as_str().or(Some("Give the answer."));
-        let schema = schema.clone();
-        let mut all = self.offer([Offer { name: &name, description, schema, is_strict: true }]);
-        all.extend(fields(match self {
-            // llama.cpp reads any object as `auto`. With one tool, `required` means the same.
-            Self::OpenAiChat if parser.dialect == Some(Dialect::LlamaCpp) => {
-                json!({"tool_choice": "required"})
-            }
-            Self::OpenAiChat => {
-                json!({"tool_choice": {"type": "function", "function": {"name": name}}})
-            }
-            Self::OpenAiResponses => json!({"tool_choice": {"type": "function", "name": name}}),
-            Self::Anthropic => json!({"tool_choice": {"type": "tool", "name": name}}),
-            Self::Gemini => json!({"toolConfig": {
-                "functionCallingConfig": {"mode": "ANY", "allowedFunctionNames": [name]},
-            }}),
-            Self::Ollama => Value::Null,
-        }));
-        all
+    /// How this request carries the schema. Plain text and restatements are [`Mode::Prompt`].
+    pub fn mode(&self) -> Mode {
+        self.mode
     }
 
-    /// The request fields that offer `tools`, and leave the model free to call any or none.
-    ///
-    /// Pass a set from [`Tools::dialect`], and read the reply with that same set.
-    pub fn tools<T>(self, tools: &Tools<T>) -> Map<String, Value> {
-        self.offer(tools.offers())
+    /// The instructions, the input, and any earlier replies with their feedback.
+    pub fn messages(&self) -> &[Message] {
+        &self.messages
     }
 
-    fn offer<'a>(self, offers: impl IntoIterator<Item = Offer<'a>>) -> Map<String, Value> {
-        let entry = |offer: Offer<'_>| {
-            let mut tool = offer.definition(match self {
-                Self::Anthropic => "input_schema",
-                Self::Gemini => "parametersJsonSchema",
-                _ => "parameters",
-            });
-            match self {
-                Self::Gemini | Self::Ollama => {}
-                // Responses alone is strict unless told otherwise.
-                _ if !offer.is_strict && self != Self::OpenAiResponses => {}
-                _ => tool["strict"] = offer.is_strict.into(),
+    /// The JSON Schema of the answer, in the dialect in use, if one type is asked for.
+    pub fn schema(&self) -> Option<&Value> {
+        self.schema.as_ref()
+    }
+
+    /// The [definitions](crate::Tools::definitions) of the tools that the model is offered. In
+    /// [`Mode::Prompt`] there are none, since the instructions describe them.
+    pub fn tools(&self) -> &[Value] {
+        &self.tools
+    }
+
+    /// Whether the body asks for a stream.
+    pub fn is_streamed(&self) -> bool {
+        self.streamed
+    }
+
+    /// The JSON body, as it is sent to the provider.
+    pub fn body(&self) -> &Value {
+        &self.body
+    }
+
+    /// Where to post it, below the provider's base URL. It is escaped, and may have a query.
+    pub fn path(&self) -> String {
+        match self.settings.provider.envelope() {
+            Envelope::OpenAiChat | Envelope::Ollama => "chat/completions".to_owned(),
+            Envelope::OpenAiResponses => "responses".to_owned(),
+            Envelope::Anthropic => "messages".to_owned(),
+            Envelope::Gemini if self.streamed => {
+                self.gemini_model() + ":streamGenerateContent?alt=sse"
             }
-            match self {
-                Self::OpenAiChat | Self::Ollama => {
-                    tool = json!({"type": "function", "function": tool})
-                }
-                Self::OpenAiResponses => tool["type"] = "function".into(),
-                Self::Anthropic | Self::Gemini => {}
-            }
-            tool
-        };
-        let entries: Value = offers.into_iter().map(entry).collect();
-        fields(match self {
-            Self::Gemini => json!({"tools": [{"functionDeclarations": entries}]}),
-            _ => json!({"tools": entries}),
-        })
+            Envelope::Gemini => self.gemini_model() + ":generateContent",
+        }
+    }
+
+    /// A name can be a whole resource, as Vertex AI's `publishers/google/models/NAME` is.
+    fn gemini_model(&self) -> String {
+        let (model, escape) = (self.model(), |it| utf8_percent_encode(it, ESCAPED).to_string());
+        let collections = ["models/", "tunedModels/", "publishers/", "projects/", "endpoints/"];
+        let is_resource = collections.iter().any(|it| model.starts_with(it))
+            && !model.split('/').any(|segment| matches!(segment, "." | ".."));
+        match is_resource {
+            true => model.split('/').map(escape).collect::<Vec<_>>().join("/"),
+            false => format!("models/{}", escape(model)),
+        }
+    }
+
+    /// Takes `reply` as the one to this request, before it goes to the conversation. Its reasoning
+    /// and signatures are then never sent to another [signer](ModelSettings::signer).
+    pub fn accept(&self, reply: Reply<'static>) -> Reply<'static> {
+        reply.signed_by(&self.settings.signer)
     }
 }
 
-pub(super) fn fields(object: Value) -> Map<String, Value> {
-    match object {
-        Value::Object(fields) => fields,
-        _ => Map::new(),
+impl fmt::Debug for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Request")
+            .field("model", &self.model())
+            .field("mode", &self.mode)
+            .field("messages", &self.messages)
+            .finish_non_exhaustive()
     }
-}
-
-/// A name that every provider takes: `[A-Za-z_][A-Za-z0-9_-]{0,63}`.
-pub(crate) fn wire_name(title: Option<&str>) -> String {
-    let words = title.unwrap_or_default().split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
-    let mut name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
-    match name.chars().next() {
-        None => name.push_str("answer"),
-        Some(first) if !first.is_ascii_alphabetic() => name.insert(0, '_'),
-        Some(_) => {}
-    }
-    name.truncate(LONGEST_NAME);
-    name
 }

@@ -53,7 +53,7 @@ struct Item<'a> {
 }
 
 #[derive(Deserialize)]
-struct Part<'a> {
+struct OutputPart<'a> {
     #[serde(borrow)]
     logprobs: Option<&'a RawValue>,
     r#type: String,
@@ -145,6 +145,7 @@ fn add_response(response: Response<'_>, reply: &mut ReplyBuilder) -> serde_json:
     if let Some(tokens) = response.usage {
         let usage = Usage::new(total(&[tokens.input_tokens]), total(&[tokens.output_tokens]))
             .with_cached_tokens(tokens.input_tokens_details["cached_tokens"].as_u64())
+            .with_cache_write_tokens(tokens.input_tokens_details["cache_write_tokens"].as_u64())
             .with_reasoning_tokens(tokens.output_tokens_details["reasoning_tokens"].as_u64());
         reply.usage = Some(usage);
     }
@@ -159,8 +160,10 @@ fn add_response(response: Response<'_>, reply: &mut ReplyBuilder) -> serde_json:
         (Some("incomplete"), Some(reason)) => {
             Some(Stop::of(cut_short(&reason).unwrap_or(Finish::Truncated), &reason))
         }
-        (Some("completed"), _) if answer_is_cut => Some(Stop::of(Finish::Truncated, "incomplete")),
-        (status, _) => status.map(|status| Stop::new(status, &["completed"])),
+        (Some("completed" | "complete"), _) if answer_is_cut => {
+            Some(Stop::of(Finish::Truncated, "incomplete"))
+        }
+        (status, _) => status.map(|status| Stop::new(status, &["completed", "complete"])),
     };
     // A last event without output leaves what was streamed.
     if !output.is_empty() {
@@ -177,7 +180,7 @@ fn answer_of(output: &[Item<'_>]) -> serde_json::Result<ReplyBuilder> {
             whole.open_call(None, item.call()?);
         }
         let Some(content) = item.content.filter(|_| item.r#type == "message") else { continue };
-        for part in serde_json::from_str::<Vec<Part<'_>>>(content.get())? {
+        for part in serde_json::from_str::<Vec<OutputPart<'_>>>(content.get())? {
             let text = part.text.unwrap_or_default();
             match part.r#type.as_str() {
                 "output_text" if item.is_answer_text() => {

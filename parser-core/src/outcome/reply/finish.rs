@@ -34,6 +34,7 @@ impl FromStr for Finish {
             "complete" | "stop" | "end_turn" | "completed" | "tool_calls" | "tool_use" => {
                 Ok(Self::Complete)
             }
+            "eos" | "eos_token" | "stop_sequence" => Ok(Self::Complete),
             "truncated" => Ok(Self::Truncated),
             "refused" => Ok(Self::Refused),
             "filtered" => Ok(Self::Filtered),
@@ -56,7 +57,7 @@ pub(crate) fn cut_short(reason: &str) -> Option<Finish> {
         "content_filter" | "safety" | "recitation" | "language" | "blocklist" | "spii" => {
             Finish::Filtered
         }
-        "prohibited_content" | "escalation" | "model_armor" => Finish::Filtered,
+        "prohibited_content" | "escalation" | "model_armor" | "sensitive" => Finish::Filtered,
         "image_safety" | "image_prohibited_content" | "image_recitation" => Finish::Filtered,
         "error" | "malformed_function_call" | "schema_enforcement_failed" | "pause_turn" => {
             Finish::Error

@@ -3,21 +3,22 @@
 mod call;
 mod finish;
 mod logprob;
+mod served;
 mod stored;
 mod usage;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Issue};
 pub use call::ToolCall;
 pub(crate) use call::not_offered;
 pub use finish::Finish;
 pub(crate) use finish::cut_short;
 pub use logprob::Logprob;
+pub(crate) use served::{Original, Served};
 pub use usage::Usage;
 
 /// A model's text, with what the caller knows about it. A `&str`, `&String` or `String` converts.
@@ -43,15 +44,10 @@ struct Extras {
     prose: String,
     failure: Option<Value>,
     original: Option<Original>,
+    served: Served,
     logprobs: Vec<Logprob>,
-}
-
-/// What of the model's turn must go back to its provider unchanged, such as signed reasoning.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Original {
-    /// The name of the envelope, which says what `json` holds.
-    pub api: String,
-    pub json: Value,
+    /// What doubt should know of the probabilities, beyond those of the text.
+    caveats: Vec<Issue>,
 }
 
 impl Original {
@@ -148,9 +144,14 @@ impl<'a> Reply<'a> {
         without_calls.map_or(&[], |extras| &extras.logprobs)
     }
 
-    pub(crate) fn with_logprobs(mut self, logprobs: Vec<Logprob>) -> Self {
-        self.extras().logprobs = logprobs;
+    pub(crate) fn with_logprobs(mut self, logprobs: Vec<Logprob>, caveats: Vec<Issue>) -> Self {
+        (self.extras().logprobs, self.extras().caveats) = (logprobs, caveats);
         self
+    }
+
+    /// One of the code `Reply` is about the whole, and any other speaks against its place.
+    pub(crate) fn caveats(&self) -> &[Issue] {
+        self.extras.as_ref().map_or(&[], |extras| &extras.caveats)
     }
 
     /// What the model wrote that is no call's arguments.
@@ -163,16 +164,6 @@ impl<'a> Reply<'a> {
     pub(crate) fn with_text<'b>(&'b self, text: impl Into<Cow<'b, str>>) -> Reply<'b> {
         let source = self.source_text().map(Cow::from);
         Reply { finish: self.finish, source, ..Reply::new(text) }
-    }
-
-    /// Every reply that was read from a response body has one.
-    pub(crate) fn original(&self) -> Option<&Original> {
-        self.extras.as_ref()?.original.as_ref()
-    }
-
-    pub(crate) fn with_original(mut self, original: Original) -> Self {
-        self.extras().original = Some(original);
-        self
     }
 
     /// The answer text, or the arguments of a tool call. Spans in errors and repairs point into it.

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Finish, Logprob, Original, Reply, ToolCall, Usage};
+use super::{Finish, Logprob, Original, Reply, Served, ToolCall, Usage};
+use crate::Issue;
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -24,6 +25,12 @@ struct Stored {
     original: Option<Original>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     logprobs: Vec<Logprob>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    caveats: Vec<Issue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
 }
 
 impl Serialize for Reply<'_> {
@@ -38,6 +45,9 @@ impl Serialize for Reply<'_> {
             usage: self.usage,
             original: self.original().cloned(),
             logprobs: self.logprobs().to_vec(),
+            caveats: self.caveats().to_vec(),
+            model: self.model().map(str::to_owned),
+            id: self.response_id().map(str::to_owned),
         };
         stored.serialize(serializer)
     }
@@ -55,9 +65,13 @@ impl<'de> Deserialize<'de> for Reply<'_> {
             usage,
             original,
             logprobs,
+            caveats,
+            model,
+            id,
         } = Stored::deserialize(deserializer)?;
         let mut reply = tool_calls.into_iter().fold(Reply::new(text), Reply::tool_call);
         (reply.extras().failure, reply.extras().original) = (failure, original);
-        Ok(Reply { finish, detail, interrupted, usage, ..reply }.with_logprobs(logprobs))
+        let reply = reply.with_logprobs(logprobs, caveats).with_served(Served { model, id });
+        Ok(Reply { finish, detail, interrupted, usage, ..reply })
     }
 }

@@ -13,6 +13,8 @@ pub struct Usage {
     cached_tokens: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reasoning_tokens: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cache_write_tokens: Option<u64>,
 }
 
 impl Usage {
@@ -25,6 +27,12 @@ impl Usage {
     #[must_use]
     pub fn with_cached_tokens(self, tokens: impl Into<Option<u64>>) -> Self {
         Self { cached_tokens: tokens.into(), ..self }
+    }
+
+    /// Says how many of the input tokens were written to the provider's cache.
+    #[must_use]
+    pub fn with_cache_write_tokens(self, tokens: impl Into<Option<u64>>) -> Self {
+        Self { cache_write_tokens: tokens.into(), ..self }
     }
 
     /// Says how many of the output tokens were reasoning.
@@ -48,6 +56,11 @@ impl Usage {
         self.cached_tokens
     }
 
+    /// The input tokens that were written to the provider's cache, if it said.
+    pub fn cache_write_tokens(&self) -> Option<u64> {
+        self.cache_write_tokens
+    }
+
     /// The output tokens that were reasoning, if the provider said.
     pub fn reasoning_tokens(&self) -> Option<u64> {
         self.reasoning_tokens
@@ -69,6 +82,7 @@ impl std::ops::Add for Usage {
             input_tokens: self.input_tokens.saturating_add(other.input_tokens),
             output_tokens: self.output_tokens.saturating_add(other.output_tokens),
             cached_tokens: known(self.cached_tokens, other.cached_tokens),
+            cache_write_tokens: known(self.cache_write_tokens, other.cache_write_tokens),
             reasoning_tokens: known(self.reasoning_tokens, other.reasoning_tokens),
         }
     }

@@ -1,25 +1,33 @@
 //! Tool definitions as providers and MCP servers write them.
 
+mod openapi;
+
 use serde_json::{Value, json};
 
 use super::{Tool, tool_error};
 use crate::schema::shape::Kind;
 use crate::{Error, Parser};
 
-const SCHEMA_KEYS: [&str; 4] =
-    ["parameters", "input_schema", "inputSchema", "parametersJsonSchema"];
+const SCHEMA_KEYS: [&str; 5] =
+    ["parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema"];
 /// Objects that a definition may hold which are not its arguments.
-const OTHER_OBJECTS: [&str; 5] =
-    ["annotations", "_meta", "execution", "outputSchema", "cache_control"];
+const OTHER_OBJECTS: [&str; 8] = [
+    "annotations",
+    "_meta",
+    "execution",
+    "outputSchema",
+    "cache_control",
+    "response",
+    "responseJsonSchema",
+    "response_json_schema",
+];
 const FORMS: &str = "a list of tool definitions, or an object of name to JSON Schema";
 
 pub(super) fn read(definitions: &Value) -> Result<Vec<Tool>, Error> {
-    let lists = ["", "/tools", "/result/tools"];
+    let lists = ["", "/tools", "/result/tools", "/functionDeclarations", "/function_declarations"];
     if let Some(list) = lists.iter().find_map(|at| definitions.pointer(at)?.as_array()) {
-        let entries = list.iter().flat_map(|entry| match &entry["functionDeclarations"] {
-            Value::Array(declarations) => declarations.as_slice(),
-            _ => std::slice::from_ref(entry),
-        });
+        let entries =
+            list.iter().flat_map(|it| declarations(it).unwrap_or(std::slice::from_ref(it)));
         return entries.enumerate().map(|(at, entry)| definition(at + 1, entry)).collect();
     }
     match definitions.as_object() {
@@ -29,6 +37,12 @@ pub(super) fn read(definitions: &Value) -> Result<Vec<Tool>, Error> {
         Some(schemas) => schemas.iter().map(|(name, schema)| tool(name, None, schema)).collect(),
         None => Err(Error::schema(format!("expected {FORMS}"))),
     }
+}
+
+/// Gemini's entry holds a list, and its SDKs spell keys in either case.
+fn declarations(entry: &Value) -> Option<&[Value]> {
+    let keys = ["functionDeclarations", "function_declarations"];
+    keys.iter().find_map(|key| entry[key].as_array()).map(Vec::as_slice)
 }
 
 fn definition(number: usize, entry: &Value) -> Result<Tool, Error> {
@@ -44,7 +58,7 @@ fn definition(number: usize, entry: &Value) -> Result<Tool, Error> {
     }
     let description = inner["description"].as_str();
     if let Some(schema) = SCHEMA_KEYS.iter().map(|key| &inner[key]).find(|it| !it.is_null()) {
-        return tool(name, description, schema);
+        return tool(name, description, &openapi::as_json_schema(schema));
     }
     // Under a misspelt key the schema would be passed over, and any arguments accepted.
     let mut members = inner.as_object().into_iter().flatten();

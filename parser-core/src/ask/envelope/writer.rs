@@ -1,0 +1,125 @@
+//! Opening a conversation with one model, and writing its requests.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::body;
+use crate::{
+    AskError, Conversation, Dialect, Envelope, Mode, ModelSettings, Parser, Question, Request,
+    Tools, Turn,
+};
+
+/// Anthropic refuses a larger cap without a stream, since the reply could take over ten minutes.
+const LONGEST_UNSTREAMED: u32 = 21_333;
+
+/// Writes the requests of one conversation. [`ModelSettings::open`] gives the two together.
+#[derive(Clone, Debug)]
+pub struct RequestWriter {
+    settings: Arc<ModelSettings>,
+    format: Format,
+}
+
+/// How a question's schema or tools go into each of its requests.
+#[derive(Clone, Debug)]
+struct Format {
+    mode: Mode,
+    fields: Map<String, Value>,
+    schema: Option<Value>,
+    tools: Vec<Value>,
+}
+
+impl Format {
+    fn none() -> Self {
+        Self { mode: Mode::Prompt, fields: Map::new(), schema: None, tools: Vec::new() }
+    }
+}
+
+impl ModelSettings {
+    /// Starts to ask for what `parser` reads, which is put in the dialect that the mode calls for.
+    ///
+    /// # Errors
+    /// If a setting, the schema or an example cannot be used with this provider.
+    pub fn open<T: DeserializeOwned>(
+        &self,
+        parser: &Parser<T>,
+        question: impl Into<Question>,
+    ) -> Result<(Conversation<T>, RequestWriter), AskError> {
+        let (mode, envelope) = (self.mode, self.provider.envelope());
+        let parser = match mode {
+            Mode::Native | Mode::Tool => parser.dialect(self.dialect)?,
+            // JSON mode gives an object. A dialect wraps any other root, and this one refuses least.
+            Mode::Json if parser.schema()["type"] != "object" => {
+                parser.dialect(Dialect::LlamaCpp)?
+            }
+            Mode::Json | Mode::Prompt => parser.clone(),
+        };
+        let fields = match mode {
+            Mode::Native => envelope.output_format(&parser),
+            Mode::Tool => envelope.tool_call(&parser),
+            Mode::Json => envelope.json_mode(),
+            Mode::Prompt => Map::new(),
+        };
+        let format = Format { mode, fields, schema: Some(parser.schema().clone()), tools: vec![] };
+        Ok((Conversation::new(&parser, question)?, self.writer(format)?))
+    }
+
+    /// Starts to ask with `tools` on offer.
+    ///
+    /// # Errors
+    /// If a setting or an example cannot be used.
+    pub fn open_tools<T: DeserializeOwned + 'static>(
+        &self,
+        tools: &Tools<T>,
+        question: impl Into<Question>,
+    ) -> Result<(Conversation<Turn<T>>, RequestWriter), AskError> {
+        let (tools, format) = if self.mode == Mode::Prompt {
+            (tools.in_prompt(), Format::none())
+        } else {
+            let tools = tools.dialect(self.dialect);
+            let (fields, offered) = (self.provider.envelope().tools(&tools), tools.definitions());
+            (tools, Format { mode: Mode::Tool, fields, schema: None, tools: offered })
+        };
+        Ok((Conversation::with_tools(&tools, question)?, self.writer(format)?))
+    }
+
+    /// Starts to ask for plain text.
+    ///
+    /// # Errors
+    /// If a setting cannot be used.
+    pub fn open_text(
+        &self,
+        question: impl Into<Question>,
+    ) -> Result<(Conversation<String>, RequestWriter), AskError> {
+        Ok((Conversation::text(question), self.writer(Format::none())?))
+    }
+
+    fn writer(&self, format: Format) -> Result<RequestWriter, AskError> {
+        self.check()?;
+        Ok(RequestWriter { settings: Arc::new(self.clone()), format })
+    }
+}
+
+impl RequestWriter {
+    /// The request for the conversation's next turn. It asks for a stream if `streamed`, or if the
+    /// provider gives so long a reply in no other way. [`Envelope::read`] takes either.
+    ///
+    /// # Errors
+    /// [`Config`](crate::AskErrorKind::Config) if the provider cannot take an attachment.
+    pub fn request<T>(
+        &self,
+        conversation: &Conversation<T>,
+        streamed: bool,
+    ) -> Result<Request, AskError> {
+        let (settings, messages) = (Arc::clone(&self.settings), conversation.messages().to_vec());
+        let is_free = conversation.parser().is_some() && conversation.constraint().is_none();
+        let Format { mode, fields, schema, tools } =
+            if is_free { Format::none() } else { self.format.clone() };
+        let is_long = settings.provider.envelope() == Envelope::Anthropic
+            && settings.max_tokens > Some(LONGEST_UNSTREAMED);
+        let streamed = streamed || is_long;
+        let body = body::write(&settings, &messages, mode, fields, streamed)?;
+        Ok(Request { settings, mode, messages, schema, tools, body, streamed })
+    }
+}
