@@ -88,9 +88,10 @@ impl<T: DeserializeOwned + 'static> AnswerStream<T> {
         self,
         path: impl Into<Path>,
     ) -> Result<AnswerStream<T, Event<I>>, AskError> {
-        let (Self { asking, sink, chunks, model, .. }, path) = (self, path.into());
+        let Self { asking, sink, chunks, model, followers: untyped, .. } = self;
+        let path = path.into();
         let mut followers = BTreeMap::<_, Box<dyn Follow<T, Event<I>>>>::new();
-        for (at, follower) in self.followers {
+        for (at, follower) in untyped {
             let typed = follower.typed().ok_or_else(|| Error::input("the answer has no type"))?;
             followers.insert(at, Box::new(typed.items(path.clone())?));
         }

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use replyform_core::{AskError, AskErrorKind, Dialect, ModelSettings, Provider};
-use serde_json::json;
+use sha2::{Digest, Sha256};
 
 use super::{ClientBuilder, File, Source};
 use crate::client::Settings;
 use crate::http::{Address, Discreet, Http};
 use crate::recording::{Miss, Recording};
-use crate::runs::digest;
 use crate::sender::{Patience, Sender};
 use crate::throttle::Throttle;
 use crate::{Backend, Client};
@@ -54,7 +53,8 @@ impl ClientBuilder {
     fn settings(&self, address: &Address) -> Settings {
         let mut settings = Settings::new(self.model_at(address));
         // A digest, since stored messages hold it and an address can be private.
-        settings.model.signer = digest(&json!([address.to_string(), self.model.model]));
+        let digest = Sha256::digest(format!("{address} {}", self.model.model));
+        settings.model.signer = digest[..8].iter().map(|byte| format!("{byte:02x}")).collect();
         settings.name = format!("{}/{}", self.model.provider, self.model.model);
         settings.peer =
             matches!(self.source, Source::Http).then(|| address.host_and_port()).flatten();

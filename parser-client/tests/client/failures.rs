@@ -90,6 +90,18 @@ fn a_quota_error_is_not_retried() {
             error(json!({"details": {"error_code": "enforced_spend_limit_reached"}})),
         ),
         Response::new(429, &[], error(json!({"code": 429, "details": daily}))),
+        Response::new(429, &[], error(json!({"code": "billing_hard_limit_reached"}))),
+        Response::new(429, &[], error(json!({"code": "organization_usage_limit_exceeded"}))),
+        Response::new(429, &[], error(json!({"type": "exceeded_current_quota_error"}))),
+        Response::new(429, &[], error(json!({"code": "1113"}))),
+        Response::new(
+            400,
+            &[],
+            error(
+                json!({"type": "invalid_request_error", "message": "Your credit balance is too low"}),
+            ),
+        ),
+        Response::ok(events(&[error(json!({"type": "billing_error"}))])),
         Response::new(402, &[], ""),
         Response::ok(streamed),
     ] {
@@ -104,6 +116,17 @@ fn other_http_errors_name_their_cause_and_keep_earlier_attempts() {
     for (response, message) in [
         (Response::new(404, &[], error(json!("no model m-1"))), "HTTP 404: no model m-1"),
         (Response::new(400, &[], "<b>\u{1b}[2Jbad</b>\n"), "HTTP 400: <b>\\u{1b}[2Jbad</b>"),
+        (Response::new(404, &["x-request-id: req_7"], ""), "HTTP 404 (request req_7)"),
+        (
+            Response::new(
+                400,
+                &[],
+                error(
+                    json!({"code": 400, "message": "Provider returned error", "metadata": {"provider_name": "Acme", "raw": "no such model"}}),
+                ),
+            ),
+            "HTTP 400: 400: Provider returned error: Acme: no such model",
+        ),
         (Response::new(500, &["x-should-retry: false"], ""), "HTTP 500"),
     ] {
         let server = Server::start([Response::chat(BAD), response]);
@@ -117,7 +140,9 @@ fn other_http_errors_name_their_cause_and_keep_earlier_attempts() {
 fn a_bare_400_from_gemini_after_a_schema_suggests_the_prompt_mode() {
     let bare = json!({"code": 400, "message": "Request contains an invalid argument."});
     let explained = json!({"code": 400, "message": "Bad key", "details": [{"reason": "KEY"}]});
+    let unfetched = json!({"code": 400, "message": "Cannot fetch content from the provided URL."});
     for (fields, mode, suggests) in [
+        (&unfetched, Mode::Native, false),
         (&bare, Mode::Native, true),
         (&bare, Mode::Tool, true),
         (&bare, Mode::Prompt, false),
@@ -131,10 +156,15 @@ fn a_bare_400_from_gemini_after_a_schema_suggests_the_prompt_mode() {
 
 #[test]
 fn a_stall_is_a_timeout_or_meets_the_deadline() {
-    for response in [Response::stalled(), Response::stalled_after(&chat_start(GOOD))] {
+    // Before a whole reply begins, the model may be writing it, so that is not started again.
+    for (response, cause) in [
+        (Response::stalled(), "raise the timeout"),
+        (Response::stalled_after(&chat_start(GOOD)), "after 2 tries"),
+    ] {
         let server = Server::start([response]);
         let error = fails(server.chat().timeout(SHORT).max_retries(1), Timeout);
-        assert!(error.message().starts_with("after 2 tries"), "{error}");
+        assert!(error.message().contains(cause), "{error}");
+        assert_eq!(error.is_transient(), error.message().contains("tries"));
         fails(server.chat().deadline(SHORT), Deadline);
     }
 }
@@ -172,6 +202,9 @@ fn an_error_is_classed_alike_as_a_status_and_inside_a_success() {
         error(json!({"code": 503, "type": "unavailable_error"})),
         error(json!({"code": "500", "type": "InternalServerError"})),
         error(json!({"type": "timeout_error", "message": "Late: very"})),
+        error(json!({"code": "too_many_requests"})),
+        error(json!({"code": "overloaded"})),
+        error(json!({"type": "service_unavailable_error"})),
         stopped,
         json!({"object": "chat.completion", "choices": null}),
     ] {
@@ -235,6 +268,7 @@ fn bad_settings_are_refused_when_the_client_is_built() {
         (server.chat().base_url("localhost:8080"), "must be like http://"),
         (server.chat().base_url("/v1"), "must be like http://"),
         (server.chat().temperature(f64::NAN), "temperature"),
+        (server.builder(Anthropic).temperature(0.0), "takes no temperature"),
         (server.chat().header("a b", "c"), "header's name"),
         (server.chat().api_key(" "), "the key given is empty"),
         (server.chat().api_key_env("REPLYFORM_UNSET"), "set REPLYFORM_UNSET"),
@@ -255,4 +289,24 @@ fn the_async_client_outside_tokio_says_what_to_use() {
 async fn the_blocking_client_inside_tokio_works() {
     let server = Server::start([Response::chat(GOOD)]);
     assert_eq!(blocking(server.chat()).ask::<Order>("x").unwrap().value(), &three_pens());
+}
+
+#[test]
+fn a_filtered_prompt_is_a_refusal() {
+    let body = error(json!({"code": "content_filter", "message": "The prompt was filtered"}));
+    let server = Server::start([Response::new(400, &[], body)]);
+    let error = fails(server.chat(), InvalidOutput);
+    assert_eq!(error.parse_error().unwrap().kind(), replyform_core::ErrorKind::Refused);
+    assert_eq!(server.received().len(), 1);
+}
+
+#[test]
+fn a_reply_that_gemini_discards_is_asked_for_again() {
+    for reason in ["UNEXPECTED_TOOL_CALL", "MALFORMED_RESPONSE"] {
+        let good = json!({"content": {"parts": [{"text": GOOD}]}, "finishReason": "STOP"});
+        let bodies = [json!({"finishReason": reason}), good];
+        let server = Server::start(bodies.map(|it| Response::ok(json!({"candidates": [it]}))));
+        let answer = blocking(server.builder(Gemini)).ask::<Order>("x").unwrap();
+        assert_eq!((answer.value(), answer.attempts().len()), (&three_pens(), 2));
+    }
 }

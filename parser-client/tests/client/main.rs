@@ -6,6 +6,8 @@ mod evaluating;
 #[cfg(feature = "extractor")]
 mod extracting;
 mod failures;
+mod fallback;
+mod hosts;
 #[cfg(feature = "eval")]
 mod judging;
 mod keys;

@@ -237,12 +237,8 @@ fn llama_cpp_is_forced_by_a_string_and_anthropic_has_room_to_think() {
 fn an_attachment_that_the_server_cannot_take_is_never_sent() {
     let server = Server::start([Response::chat(GOOD)]);
     let pdf = Question::new("x").attach(Attachment::from_bytes("%PDF-1").unwrap());
-    let linked = Question::new("x")
-        .attach(Attachment::from_url(format!("{}/a.pdf", server.url), None).unwrap());
-    for (builder, question) in
-        [(server.chat().dialect(Dialect::LlamaCpp), &pdf), (server.chat(), &linked)]
-    {
-        let error = blocking(builder).ask::<Order>(question.clone()).unwrap_err();
+    for builder in [server.chat().dialect(Dialect::LlamaCpp), server.builder(Provider::Ollama)] {
+        let error = blocking(builder).ask::<Order>(pdf.clone()).unwrap_err();
         assert!(error.kind() == AskErrorKind::Config && error.message().contains("PDF"), "{error}");
     }
     assert!(server.received().is_empty());

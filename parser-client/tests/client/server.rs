@@ -83,15 +83,22 @@ impl Server {
     /// Gives the responses in order, and then the last one for ever.
     pub(crate) fn start(responses: impl Into<Vec<Response>>) -> Self {
         let responses = responses.into();
+        Self::answering(move |index, _| responses[index.min(responses.len() - 1)].clone())
+    }
+
+    /// Gives what `respond` makes of each request's number and body.
+    pub(crate) fn answering(
+        respond: impl Fn(usize, &Value) -> Response + Send + Sync + 'static,
+    ) -> Self {
+        let respond = Arc::new(respond);
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
         let received = Arc::new(Mutex::new(Vec::new()));
         let log = Arc::clone(&received);
         std::thread::spawn(move || {
             for (index, connection) in listener.incoming().enumerate() {
-                let response = responses[index.min(responses.len() - 1)].clone();
-                let log = Arc::clone(&log);
-                std::thread::spawn(move || serve(connection?, &response, &log));
+                let (log, respond) = (Arc::clone(&log), Arc::clone(&respond));
+                std::thread::spawn(move || serve(connection?, |body| respond(index, body), &log));
             }
         });
         Self { url, received }
@@ -116,7 +123,7 @@ pub(crate) fn blocking(builder: ClientBuilder) -> BlockingClient {
 
 fn serve(
     socket: TcpStream,
-    response: &Response,
+    respond: impl Fn(&Value) -> Response,
     log: &Mutex<Vec<Received>>,
 ) -> std::io::Result<()> {
     let mut reader = BufReader::new(&socket);
@@ -132,6 +139,7 @@ fn serve(
     reader.read_exact(&mut body)?;
     let target = first.trim_end_matches(" HTTP/1.1").to_owned();
     let body = serde_json::from_slice(&body).unwrap_or_default();
+    let response = respond(&body);
     log.lock().unwrap().push(Received { target, headers, body, at: Instant::now() });
     (&socket).write_all(response.bytes.as_bytes())?;
     if response.stalls {

@@ -77,3 +77,12 @@ pub(crate) fn assert_reads(envelope: Envelope, body: impl ToString, text: &str, 
     let reply = envelope.read(&body).unwrap();
     assert_eq!((reply.text(), reply.finish_reason()), (text, Some(finish)), "{envelope}: {body}");
 }
+
+/// The text that one piece of a body added.
+pub(crate) fn text_of(delta: replyform_core::Delta<'_>) -> String {
+    let text = |event: &replyform_core::ReplyEvent| match event {
+        replyform_core::ReplyEvent::Text { text } => text.clone(),
+        _ => String::new(),
+    };
+    delta.events().iter().map(text).collect()
+}

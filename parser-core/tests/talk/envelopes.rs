@@ -79,7 +79,7 @@ fn commentary_is_never_the_answer() {
             json!({"type": "response.output_item.added", "output_index": index, "item": item}),
             json!({"type": "response.output_text.delta", "output_index": index, "delta": text}),
         ]);
-        assert_eq!(reader.push(body).text(), shown);
+        assert_eq!(text_of(reader.push(body)), shown);
     }
 }
 

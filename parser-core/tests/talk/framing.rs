@@ -1,6 +1,6 @@
 //! Bodies that arrive in pieces, stop early, or are something else.
 
-use replyform_core::{Envelope, ErrorKind, Finish};
+use replyform_core::{Envelope, ErrorKind, Finish, ReplyEvent};
 use serde_json::json;
 
 use crate::bodies::*;
@@ -12,7 +12,7 @@ fn the_size_of_the_pieces_changes_nothing() {
         for size in [1, 2, 7, 64] {
             let mut reader = envelope.reader();
             let pieces = body.as_bytes().chunks(size);
-            let shown: String = pieces.map(|piece| reader.push(piece).text().to_owned()).collect();
+            let shown: String = pieces.map(|piece| text_of(reader.push(piece))).collect();
             assert_eq!(shown, "[\"é\"]", "{envelope}");
             assert_eq!(reader.finish(), envelope.read(&body));
         }
@@ -39,13 +39,13 @@ fn a_body_cut_anywhere_is_interrupted() {
 }
 
 #[test]
-fn a_tool_call_withdraws_the_prose_before_it() {
+fn a_tool_call_takes_the_place_of_the_prose_before_it() {
     let mut reader = Envelope::OpenAiChat.reader();
     let prose = reader.push(events(&[chat_chunk(json!({"content": "Let me see"}), None)]));
-    assert_eq!((prose.text(), prose.restarts()), ("Let me see", false));
+    assert_eq!(text_of(prose), "Let me see");
     let call = json!({"tool_calls": [{"function": {"name": "f", "arguments": "{}"}}]});
     let call = reader.push(chat_stream(&[chat_chunk(call, Some("tool_calls"))]));
-    assert_eq!((call.text(), call.restarts()), ("{}", true));
+    assert!(matches!(call.events(), [ReplyEvent::Call { .. }, ReplyEvent::Arguments { .. }]));
     assert_eq!(reader.finish().unwrap().text(), "{}");
 }
 

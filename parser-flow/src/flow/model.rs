@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use replyform_client::{Client, ClientBuilder, Mode, Provider, ScriptedModel};
-use replyform_core::{AskErrorKind, Dialect, Parser};
+use replyform_client::{Client, ClientBuilder, Effort, Mode, Provider, ScriptedModel};
+use replyform_core::{AskErrorKind, Dialect, ModelSettings, Parser};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
 
@@ -19,11 +19,15 @@ pub(super) struct Model {
     base_url: Option<Url>,
     #[serde(default)]
     json_schema: bool,
-    #[serde(default)]
-    mode: Mode,
+    mode: Option<Mode>,
     dialect: Option<Dialect>,
     max_tokens: Option<std::num::NonZeroU32>,
     temperature: Option<f64>,
+    effort: Option<Effort>,
+    #[serde(default)]
+    cache: bool,
+    #[serde(default)]
+    fields: Map<String, Value>,
     timeout: Option<Seconds>,
     deadline: Option<Seconds>,
     max_retries: Option<usize>,
@@ -44,7 +48,11 @@ impl Model {
     /// Nothing in a file reaches the builder's keys or headers: whoever wrote the file chose the
     /// base URL, and could otherwise have the user's key sent there.
     pub(super) fn builder(&self) -> ClientBuilder {
-        let mut client = Client::builder(self.provider, &self.name).mode(self.mode);
+        let mut client = Client::builder(self.provider, &self.name).cache(self.cache);
+        client =
+            self.fields.iter().fold(client, |client, (name, it)| client.field(name, it.clone()));
+        client = set(client, self.mode, ClientBuilder::mode);
+        client = set(client, self.effort, ClientBuilder::effort);
         client = set(client, self.base_url.as_ref(), |client, Url(url)| client.base_url(url));
         client = set(client, self.dialect, ClientBuilder::dialect);
         client = set(client, self.max_tokens.map(u32::from), ClientBuilder::max_tokens);
@@ -65,7 +73,8 @@ impl Model {
 
     /// Checks that this model can be asked for what `parser` reads.
     pub(super) fn check_schema(&self, name: &str, parser: &Parser<Value>) -> Result<()> {
-        if !self.json_schema && !matches!(self.mode, Mode::Prompt | Mode::Json) {
+        let mode = self.mode.unwrap_or(ModelSettings::new(self.provider, &self.name).mode);
+        if !self.json_schema && !matches!(mode, Mode::Prompt | Mode::Json) {
             return Err(Error::input(format_args!(
                 "the model `{name}` declares no JSON Schema support; give it `json_schema: true`, or `mode: prompt` to describe the schema in the prompt only"
             )));
