@@ -61,7 +61,7 @@ fn a_flows_model_takes_fields_from_its_file_and_headers_from_the_command() {
     let flow = json!({"steps": ["greet"], "defaults": {"model": "m"}, "models": {"m": model}});
     let folder = Folder::new()
         .with("flow.yaml", flow.to_string())
-        .with("greet.step.yaml", "{type: llm, instructions: Greet.}")
+        .with("greet.step.yaml", "{type: llm, instructions: Greet., input: {}}")
         .with("payload.json", "{}");
     let run = "run . --payload payload.json";
     folder.run(&format!("{run} --header m=x-team:billing --field m=seed=2"), "").json();

@@ -1,7 +1,5 @@
 //! A second model, for when the first gives no answer.
 
-use std::collections::BTreeMap;
-
 use replyform_client::{Client, ClientBuilder, Mode, Provider, ScriptedModel};
 use replyform_core::{
     AskErrorKind, Assessed, Attachment, Event, Finish, Parser, Question, Reply, Tools, Usage,
@@ -111,19 +109,18 @@ fn a_doubtful_answer_goes_on_only_if_wished_and_stands_if_the_fallback_fails() {
 fn a_stream_is_withdrawn_and_then_read_in_the_fallbacks_dialect() {
     let counted =
         events(&[json!({"choices": [], "usage": {"prompt_tokens": 9, "completion_tokens": 4}})]);
-    let first = Server::start([Response::dropped(
-        &(chat_start(r#"{"value": [{"key": "a", "value": "old"},"#) + &counted),
-    )]);
-    let second = Server::start([Response::ok(chat_stream(r#"{"a": "new"}"#))]);
+    let first =
+        Server::start([Response::dropped(&(chat_start(r#"{"value": ["old","#) + &counted))]);
+    let second = Server::start([Response::ok(chat_stream(r#"["new"]"#))]);
     let fallback = second.chat().mode(Mode::Prompt).build().unwrap();
     let client = blocking(first.builder(Provider::Vllm).max_retries(0).fallback(fallback));
-    let mut stream = client.stream(&Parser::<BTreeMap<String, String>>::new(), "x").unwrap();
+    let mut stream = client.stream(&Parser::<Vec<String>>::new(), "x").unwrap();
     let events = Vec::from_iter(stream.by_ref());
     let reset = events.iter().position(|event| matches!(event, Event::Reset)).unwrap();
     assert!(reset > 0 && !events[reset + 1..].iter().any(|event| matches!(event, Event::Reset)));
-    assert_eq!(stream.snapshot::<Value>().unwrap(), json!({"a": "new"}));
+    assert_eq!(stream.snapshot::<Value>().unwrap(), json!(["new"]));
     let answer = stream.finish().unwrap();
-    assert_eq!((answer.value()["a"].as_str(), answer.usage()), ("new", Usage::new(9, 4)));
+    assert_eq!((answer.value()[0].as_str(), answer.usage()), ("new", Usage::new(9, 4)));
 }
 
 #[test]
