@@ -34,6 +34,7 @@ pages! {
     instructions: "docs/instructions.md",
     measurements: "docs/measurements.md",
     notations: "docs/notations.md",
+    production: "docs/production.md",
     providers: "docs/providers.md",
     questions: "docs/questions.md",
     reading_rules: "docs/reading-rules.md",

@@ -14,7 +14,10 @@ mod read;
 mod review;
 mod schema;
 
-pub use ask::envelope::{Delta, Envelope, EnvelopeReader, ReplyEvent};
+pub use ask::envelope::{
+    Delta, Effort, Envelope, EnvelopeReader, Mode, ModelSettings, Provider, ReplyEvent, Request,
+    RequestWriter,
+};
 pub use ask::tools::{Call, Tools, Turn};
 pub use ask::{
     Answer, AskError, AskErrorKind, Attachment, Attempt, Conversation, Message, Question, Role,

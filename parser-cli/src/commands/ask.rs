@@ -123,6 +123,7 @@ pub(crate) fn run(args: Args) -> Outcome {
 }
 
 fn explained<T>(args: &Args, asked: Result<Answer<T>, AskError>) -> Result<Answer<T>, AskError> {
+    super::model::tell_fallback(&asked);
     match &asked {
         Ok(answer) if args.explain => explain(answer.attempts(), answer.usage()),
         Err(error) if args.explain => explain(error.attempts(), error.usage()),

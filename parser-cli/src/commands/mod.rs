@@ -8,7 +8,7 @@ mod doubt;
 mod eval;
 mod extract;
 mod lint;
-mod model;
+pub(crate) mod model;
 mod parse;
 mod prompt;
 mod rows;

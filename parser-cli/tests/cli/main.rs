@@ -11,6 +11,7 @@ mod files;
 mod flows;
 mod jsonl;
 mod manual;
+mod models;
 mod parse;
 mod pipes;
 mod released;

@@ -184,7 +184,7 @@ impl<T: DeserializeOwned> Evaluation<T> {
         };
         Ok(Outcome {
             unassessed: outcome.answer["assessed"] == false && outline.is_assessed(),
-            model: client.settings().model.clone(),
+            model: client.settings().model.model.clone(),
             ..outcome
         })
     }

@@ -13,7 +13,6 @@ use super::row::Answered;
 use super::stop::Watch;
 use super::{Input, Row};
 use crate::Client;
-use crate::request::Format;
 use crate::runs::{Ended, Plan, Progress, locked, run_in_order};
 
 /// Asks a model for a type on each of any number of inputs, a few at once, and hands back each
@@ -174,7 +173,9 @@ impl<T: DeserializeOwned> Rows<T> {
             Outcome::Value(json) => {
                 let Plan { client, parser, .. } = &self.plan;
                 let (parser, reply) = match kept.reply {
-                    Some(reply) => (Format::for_parser(client.settings(), parser).ok()?.0, reply),
+                    Some(reply) => {
+                        (client.settings().model.open(parser, "").ok()?.0.parser()?.clone(), reply)
+                    }
                     None => (parser.without_dialect(), Reply::new(json.to_string())),
                 };
                 let value = parser.parse(reply.source(question.quoted_text())).ok()?;

@@ -16,6 +16,7 @@ pub struct Answer<T> {
     pub(crate) evidence: Option<Box<Evidence>>,
     /// The tokens of each further sample.
     pub(super) sampled: Vec<Usage>,
+    pub(super) asked: super::handover::Asked,
 }
 
 impl<T> Answer<T> {
@@ -61,9 +62,9 @@ impl<T> Answer<T> {
         self.attempts.last().map_or(&[], |attempt| &attempt.patched)
     }
 
-    /// The tokens of all turns and further samples together, as far as the provider reported them.
+    /// All the tokens that the question took, as far as the providers reported them.
     pub fn usage(&self) -> Usage {
-        usage_of(&self.attempts, &self.sampled)
+        usage_of(&self.attempts, &self.sampled) + self.asked.usage()
     }
 }
 

@@ -7,6 +7,7 @@ mod discarded;
 pub(crate) mod envelope;
 mod error;
 pub(crate) mod example;
+mod handover;
 mod message;
 mod patch;
 mod question;

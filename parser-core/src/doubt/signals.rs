@@ -78,6 +78,7 @@ pub(crate) fn weigh(evidence: &Evidence, attempts: &[Attempt]) -> Doubt {
     let unplaced = evidence.report.warnings().iter();
     let unplaced = unplaced.filter(|it| walk.remarks.warnings.contains_key(it.path()));
     walk.notes.extend(unplaced.map(ToString::to_string));
+    walk.notes.extend(evidence.reply.caveats().iter().map(ToString::to_string));
     let signals = [
         ("source", walk.source.is_some()),
         ("replies", !others.is_empty()),

@@ -76,8 +76,7 @@ fn what_an_api_cannot_take_is_refused() {
     for (envelope, attachment, cause) in [
         (Ollama, file(b"%PDF-"), "a PDF"),
         (Ollama, at("https://a.example/b.png"), "by URL"),
-        (OpenAiChat, at("https://a.example/b.PDF?page=1"), "a PDF by URL"),
-        (Gemini, file(b"GIF89a"), "a GIF"),
+        (Ollama, at("https://a.example/b.PDF?page=1"), "a PDF"),
         (Anthropic, large, "32 MB"),
     ] {
         let error = envelope.messages(&[Message::user("").attach(attachment)]).unwrap_err();

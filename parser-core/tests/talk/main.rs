@@ -8,6 +8,7 @@ mod doubt;
 mod envelopes;
 mod framing;
 mod patching;
+mod quirks;
 mod recordings;
 mod request_fields;
 mod saving;

@@ -97,7 +97,7 @@ fn a_faulty_flow_file_is_named_with_its_key() {
         ("steps: [../a]", "not a name"),
         ("{steps: [a], variable: []}", "unknown field `variable`"),
         ("{steps: [a], defaults: {model: x}}", "defaults.model: `x` is not a declared model"),
-        ("{steps: [a], models: {x: {provider: ollama, name: n}}}", "models.x.provider"),
+        ("{steps: [a], models: {x: {provider: acme, name: n}}}", "models.x.provider"),
         ("{version: 2, stages: []}", "version: 2 is newer"),
     ] {
         assert_fails(one_step().with("flow.yaml", flow).load(), &["flow.yaml: ", cause]);

@@ -1,6 +1,6 @@
 //! One reply, with its events printed while it arrives.
 
-use replyform::{Error, Event, Parser, Reply, Stream};
+use replyform::{Error, Event, Parser, Reply, ReplyEvent, Stream};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -42,10 +42,7 @@ fn follow(args: &Args, live: &mut Live<'_>) -> Result<Option<Reply<'static>>, Er
     let mut body = args.envelope.map(|envelope| envelope.reader());
     let max_bytes = if body.is_some() { args.max_input_bytes } else { args.rules.max_bytes };
     let ended = args.input.feed(max_bytes, |piece| match &mut body {
-        Some(body) => {
-            let delta = body.push(piece);
-            Ok((!delta.restarts() || live.restart()?) && live.push(delta.text().as_bytes())?)
-        }
+        Some(body) => live.take(body.push(piece).events()),
         None => live.push(piece),
     })?;
     if !ended {
@@ -72,12 +69,13 @@ struct Live<'a> {
     source: Option<&'a str>,
     stream: Stream<Value>,
     pushed: Vec<u8>,
+    has_call: bool,
 }
 
 impl<'a> Live<'a> {
     fn new(parser: &'a Parser<Value>, source: Option<&'a str>) -> Self {
         let stream = source.into_iter().fold(parser.stream(), Stream::source);
-        Self { parser, source, stream, pushed: Vec::new() }
+        Self { parser, source, stream, pushed: Vec::new(), has_call: false }
     }
 
     fn push(&mut self, chunk: &[u8]) -> Result<bool, Error> {
@@ -93,6 +91,26 @@ impl<'a> Live<'a> {
             }
         }
         output::send(&lines)
+    }
+
+    /// The answer is the text of a body, until a call takes its place. Later calls show at the end.
+    fn take(&mut self, events: &[ReplyEvent]) -> Result<bool, Error> {
+        let mut text = String::new();
+        for event in events {
+            match event {
+                ReplyEvent::Text { text: more } if !self.has_call => text += more,
+                ReplyEvent::Arguments { index: 0, text: more } => text += more,
+                ReplyEvent::Reset | ReplyEvent::Call { index: 0, .. } => {
+                    text.clear();
+                    if !self.pushed.is_empty() && !self.restart()? {
+                        return Ok(false);
+                    }
+                    self.has_call = *event != ReplyEvent::Reset;
+                }
+                _ => {}
+            }
+        }
+        self.push(text.as_bytes())
     }
 
     fn restart(&mut self) -> Result<bool, Error> {

@@ -90,7 +90,7 @@ impl<T> Conversation<T> {
             Box::new(evidence)
         });
         self.attempts.push(Attempt { reply, outcome: Ok(report.holding(())), patched });
-        Answer { report, attempts: self.attempts, evidence, sampled }
+        Answer { report, attempts: self.attempts, evidence, sampled, asked: Default::default() }
     }
 
     fn ask_again(&mut self, reply: &Reply<'_>, error: &Error) {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Tool, Tools};
 use crate::Dialect;
-use crate::ask::envelope::wire_name;
+use crate::ask::envelope::{is_strict, wire_name};
 use crate::schema::marker;
 use crate::schema::shape::subschemas_mut;
 
@@ -64,7 +64,8 @@ impl Tool {
     fn offer(&self) -> Offer<'_> {
         let mut schema = self.parser.schema().clone();
         each_schema(&mut schema, |keywords| drop(keywords.shift_remove(marker::KEYWORD)));
-        let (description, is_strict) = (self.description.as_deref(), self.parser.dialect.is_some());
+        let (description, dialect) = (self.description.as_deref(), self.parser.dialect);
+        let is_strict = dialect.is_some() && is_strict(dialect);
         Offer { name: &self.sent_name, description, schema, is_strict }
     }
 }
