@@ -36,6 +36,7 @@ pages! {
     notations: "docs/notations.md",
     production: "docs/production.md",
     providers: "docs/providers.md",
+    python: "docs/python.md",
     questions: "docs/questions.md",
     reading_rules: "docs/reading-rules.md",
     review: "docs/review.md",

@@ -1,0 +1,56 @@
+"""Typed answers from language models. A value that comes back is the value the model stated."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ._errors import Issue, ReplyError
+from ._parser import Parser
+
+if TYPE_CHECKING:
+    from ._conversation import Conversation
+    from ._report import FieldDoubt, Repair, Report
+    from ._stream import Event, Item, Reset, Stream, Text, Value
+    from ._tools import Call, Tools
+    from ._types import Answered, Assessed, Composed, Failed, Fallible, Forced, Quote, Unable
+
+__all__ = [
+    "Answered",
+    "Assessed",
+    "Call",
+    "Composed",
+    "Conversation",
+    "Event",
+    "Failed",
+    "Fallible",
+    "FieldDoubt",
+    "Forced",
+    "Issue",
+    "Item",
+    "Parser",
+    "Quote",
+    "Repair",
+    "ReplyError",
+    "Report",
+    "Reset",
+    "Stream",
+    "Text",
+    "Tools",
+    "Unable",
+    "Value",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        # These modules import Pydantic or dataclasses, which take longer than all the rest.
+        if name in __all__:
+            for module in ("_types", "_report", "_stream", "_conversation", "_tools"):
+                found = vars(import_module(f"{__name__}.{module}"))
+                if name in found:
+                    return globals().setdefault(name, found[name])
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

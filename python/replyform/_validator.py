@@ -1,0 +1,121 @@
+"""Pydantic's validator for a type, changed where it would lose or invent a part of the answer."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from pydantic_core import SchemaValidator, core_schema
+
+from ._errors import Path, ReplyError
+from ._schema import beneath_validators, shows_names
+from ._types import NEEDS_READING
+from ._walk import OBJECTS, Node, children, definitions, descendants, keys_of, named_fields, rebuilt
+
+_NUMBER = re.compile(r"\s*[-+]?[\d_]*\.?\d*([eE][-+]?\d+)?\s*")
+
+
+class Validators:
+    def __init__(self, root: Any) -> None:
+        self._raw = beneath_validators(root)
+        self._known = definitions(root)
+        self._in_unions: set[int] = set()
+        for node in descendants(root):
+            if node["type"] == "union":
+                self._note_branches(node)
+        self.need_reading = any(NEEDS_READING in it.get("metadata", ()) for it in descendants(root))
+        self._root = self._changed(root)
+        self.whole = _validator(self._root, None)
+
+    def _note_branches(self, node: Node) -> None:
+        node = self._known.get(node.get("schema_ref", ""), node)
+        if id(node) not in self._in_unions:
+            self._in_unions.add(id(node))
+            for child in children(node):
+                self._note_branches(child)
+
+    def _changed(self, node: Node, extras: str = "ignore") -> Node:
+        if "config" in node:
+            extras = node["config"].get("extra_fields_behavior") or "ignore"
+        changed = rebuilt(node, partial(self._changed, extras=extras))
+        # The library has checked the types, and strictness would take no list for a tuple once a
+        # function has turned the JSON into Python's values.
+        changed.pop("strict", None)
+        if "config" in node:
+            changed["config"] = {**node["config"], "strict": False}
+        match node["type"]:
+            case kind if kind in OBJECTS and id(node) in self._in_unions:
+                # The library has dropped the keys that the branch does not declare. So with this,
+                # no other branch takes the value when a validator refuses the one that was meant.
+                if (node.get("extra_behavior") or extras) == "ignore":
+                    changed["extra_behavior"] = "forbid"
+            case "enum" if shows_names(node):
+                # A key is text, so there a member's own JSON is its value's digits.
+                members = {str(it.value): it for it in node["members"]} | dict(
+                    node["cls"].__members__
+                )
+                return _preceded(partial(_member, members), changed, "function-before")
+            case "dict" if _may_merge_keys(node.get("keys_schema", {"type": "any"})):
+                return _preceded(_keep_every_key, changed, "function-wrap")
+            case "datetime" | "date" | "time" | "timedelta" if id(node) in self._raw:
+                return _preceded(_refuse_digits, changed, "function-before")
+        return changed
+
+    def of_item(self, path: Path) -> SchemaValidator:
+        """The validator for one item of the list at `path`."""
+        known, config = definitions(self._root), None
+        node, steps = self._root, list(path)
+        while steps or "items_schema" not in node:
+            config = node.get("config", config)
+            if node["type"] in OBJECTS and steps:
+                key, fields = steps.pop(0), named_fields(node).items()
+                node = next(it for name, it in fields if key == name or [key] in keys_of(name, it))
+            elif inner := known.get(node.get("schema_ref", "")) or node.get("schema"):
+                node = inner
+            elif "json_schema" in node:
+                node = node["json_schema"]
+            else:
+                raise ReplyError("schema", f"no one type of item stands at {path}")
+        item = node["items_schema"]
+        item = item[0] if isinstance(item, list) else item
+        return _validator(
+            {**self._root, "schema": item} if "definitions" in self._root else item, config
+        )
+
+
+def _validator(schema: Any, config: Any) -> SchemaValidator:
+    # A model's own validator, if it were reused, would not have these changes.
+    return SchemaValidator(schema, config, _use_prebuilt=False)
+
+
+def _preceded(function: Callable[..., Any], node: Node, kind: str) -> Node:
+    """`node`, with `function` run on its input first. References to it now lead to both."""
+    make: Any = core_schema.no_info_before_validator_function
+    if kind == "function-wrap":
+        make = core_schema.no_info_wrap_validator_function
+    return dict(make(function, node, ref=node.pop("ref", None)))
+
+
+def _member(members: Any, name: object) -> object:
+    return members[name].value if isinstance(name, str) and name in members else name
+
+
+def _may_merge_keys(keys: Node) -> bool:
+    changes_text = any(keys.get(it) for it in ("strip_whitespace", "to_lower", "to_upper"))
+    return changes_text or keys["type"] not in ("any", "str", "literal")
+
+
+def _keep_every_key(stated: Any, validate: Callable[[Any], Any]) -> Any:
+    validated = validate(stated)
+    if len(validated) != len(stated):
+        raise ValueError("two keys are the same key, spelt in two ways")
+    return validated
+
+
+def _refuse_digits(stated: object) -> object:
+    """Pydantic would take `"20240501"` for seconds since 1970."""
+    if isinstance(stated, str) and _NUMBER.fullmatch(stated):
+        raise ValueError("expected a date or a time in ISO 8601 form, not a bare number")
+    return stated
