@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use replyform_core::documents::{Extraction, Part, Parts};
-use replyform_core::{AskError, Error, ErrorKind, Parser, Question, Source, Usage};
+use replyform_core::{AskError, Doubt, Error, ErrorKind, Parser, Question, Source, Usage};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -44,8 +44,8 @@ struct Spent {
     kept: HashMap<String, Finished>,
 }
 
-/// A line of the result file: its keys never change. What leaves a part unread is not kept, so it
-/// is asked again.
+/// A line of the result file: its keys never change. What leaves a part unread, or lost a sample,
+/// is not kept, so it is asked again.
 #[derive(Clone, Serialize, Deserialize)]
 struct Finished {
     /// The fingerprint of the asking.
@@ -53,6 +53,8 @@ struct Finished {
     /// Whether the reply was cut off, in which case there is no answer.
     cut: bool,
     answer: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    doubt: Option<Doubt>,
 }
 
 impl Entry for Finished {
@@ -64,6 +66,15 @@ impl<T: DeserializeOwned> Extractor<T> {
     /// An extractor of what `parser` reads, as `client` answers it.
     pub fn new(client: &Client, parser: &Parser<T>) -> Self {
         Self { plan: Plan::new(client, parser), size: 8000, overlap: 1200, spent: Mutex::default() }
+    }
+
+    /// For a run whose inputs already go side by side, so it asks about one part at a time.
+    #[cfg(feature = "rows")]
+    pub(crate) fn within(plan: &Plan<T>, (size, overlap): (usize, usize)) -> Self {
+        let (question, samples) = (Arc::clone(&plan.question), plan.samples);
+        let own = Plan::new(&plan.client, &plan.parser);
+        let plan = Plan { question, samples, jobs: NonZeroUsize::MIN, ..own };
+        Self { plan, size, overlap, spent: Mutex::default() }
     }
 
     /// Makes the question for a part's text, with its task and examples.
@@ -80,6 +91,13 @@ impl<T: DeserializeOwned> Extractor<T> {
     #[must_use]
     pub fn chunks(self, size: usize, overlap: usize) -> Self {
         Self { size, overlap, ..self }
+    }
+
+    /// Asks about each part with [doubt](Question::doubt), so that [`Extraction::doubt`] also goes by
+    /// further replies, log-probabilities, repairs and feedback.
+    #[must_use]
+    pub fn doubt(self, samples: usize) -> Self {
+        Self { plan: Plan { samples: Some(samples), ..self.plan }, ..self }
     }
 
     /// The most parts of one document that are asked about at once: 4 unless set. The client's own
@@ -148,14 +166,24 @@ impl<T: DeserializeOwned> Extractor<T> {
         part: Part,
     ) -> Result<Ended<()>, Error> {
         let question = part.question(self.plan.question_for(part.text()).map_err(Error::input)?);
-        let request = self.plan.fingerprint(parser, &question).map_err(Error::input)?;
+        // Doubt with one reply asks nothing more, so an answer that was kept without it will do.
+        let known_as = match self.plan.samples {
+            Some(1) => &part.question((self.plan.question)(part.text()).map_err(Error::input)?),
+            _ => &question,
+        };
+        let request = self.plan.fingerprint(parser, known_as).map_err(Error::input)?;
+        let add_doubt = |json: &Value, doubt: Option<Doubt>| {
+            let wanted = doubt.filter(|_| self.plan.samples.is_some());
+            wanted.into_iter().for_each(|doubt| locked(parts).add_doubt(&part, json, doubt));
+        };
         let kept = locked(&self.spent).kept.get(&request).cloned();
         // A server's own cap is no part of the request, so a cut that cannot be got round may be gone.
-        let is_reused = kept.is_some_and(|kept| match kept.cut {
+        let is_reused = kept.as_ref().is_some_and(|kept| match kept.cut {
             true => locked(parts).fail(part.clone(), cut_off()),
             false => locked(parts).answer(part.clone(), &kept.answer),
         });
-        if is_reused {
+        if let Some(kept) = kept.filter(|_| is_reused) {
+            add_doubt(&kept.answer, kept.doubt);
             return Ok(Ended { output: (), has_failed: false, paid: None });
         }
         locked(&self.spent).journal.iter().try_for_each(Journal::ensure_writable)?;
@@ -164,15 +192,18 @@ impl<T: DeserializeOwned> Extractor<T> {
         let is_cut =
             |it: &AskError| it.parse_error().is_some_and(|it| it.kind() == ErrorKind::Truncated);
         let is_of_use = match &asked {
-            Ok(answer) => locked(parts).report(part, answer.report()),
-            Err(error) if is_cut(error) => locked(parts).fail(part, cut_off()),
-            Err(error) => locked(parts).fail(part, error.clone()),
+            Ok(answer) => locked(parts).report(part.clone(), answer.report()),
+            Err(error) if is_cut(error) => locked(parts).fail(part.clone(), cut_off()),
+            Err(error) => locked(parts).fail(part.clone(), error.clone()),
         };
+        let doubt = asked.as_ref().ok().and_then(|answer| part.doubt(answer));
+        asked.iter().for_each(|answer| add_doubt(answer.json(), doubt.clone()));
+        let is_final = is_of_use && doubt.as_ref().is_none_or(|it| it.lost_samples() == 0);
         let Spent { usage, journal, kept } = &mut *locked(&self.spent);
         *usage = *usage + paid;
-        if let Some(journal) = journal.as_mut().filter(|_| is_of_use) {
+        if let Some(journal) = journal.as_mut().filter(|_| is_final) {
             let answer = asked.as_ref().map(|it| it.json().clone()).unwrap_or_default();
-            let finished = Finished { request, cut: asked.is_err(), answer };
+            let finished = Finished { request, cut: asked.is_err(), answer, doubt };
             journal.add(&finished)?;
             kept.insert(finished.request.clone(), finished);
         }

@@ -22,14 +22,14 @@ use crate::{output, progress};
 #[group(skip)]
 #[command(next_help_heading = "Long documents")]
 pub(super) struct Long {
-    /// Ask about parts of at most this size, combine the answers, and print one line for each file
-    #[arg(long, value_name = "CHARACTERS", group = "many", conflicts_with_all = ["tools", "attach", "source", "samples", "logprobs"])]
-    pub(super) chunk_size: Option<usize>,
+    /// Ask about parts of at most this size, combine the answers, and print one line for each file or row
+    #[arg(long, value_name = "CHARACTERS", group = "many", conflicts_with_all = ["tools", "attach", "source", "attach_column"])]
+    chunk_size: Option<usize>,
     /// How far a part sees beyond the text that it owns [default: a quarter of a part, up to 1200]
     #[arg(long, value_name = "CHARACTERS", requires = "chunk_size")]
     overlap: Option<usize>,
     /// More documents
-    #[arg(value_name = "FILES", requires = "chunk_size", conflicts_with = "html")]
+    #[arg(value_name = "FILES", requires = "chunk_size", conflicts_with_all = ["html", "rows"])]
     more: Vec<PathBuf>,
 }
 
@@ -42,18 +42,26 @@ struct Line<'a> {
     doubt: &'a Option<Doubt>,
 }
 
+/// A part's size, with the overlap that was given or else the default.
+pub(super) fn chunks(size: Option<usize>, overlap: Option<usize>) -> Option<(usize, usize)> {
+    size.map(|size| (size, overlap.unwrap_or((size / 4).min(1200))))
+}
+
 impl Long {
+    pub(super) fn chunks(&self) -> Option<(usize, usize)> {
+        chunks(self.chunk_size, self.overlap)
+    }
+
     /// Gives the exit status, and the tokens used.
     pub(super) fn run(
         &self,
-        size: usize,
+        (size, overlap): (usize, usize),
         setup: &Setup,
         parser: &Parser<Value>,
         first: &Input,
         page: Option<PageFile<'_>>,
         (jobs, results): (NonZeroUsize, Option<&Path>),
     ) -> Result<(Exit, Usage), Failure> {
-        let overlap = self.overlap.unwrap_or((size / 4).min(1200));
         let client = setup.builder()?.max_concurrent_requests(jobs.get()).build()?;
         let (asker, trial) = (setup.asker()?, "text");
         // What would fail for every file is a fault of the command.
@@ -62,6 +70,7 @@ impl Long {
             client.first_request(parts.parser(), part.question(asker(trial)?))?;
         }
         let extractor = Extractor::new(&client, parser).chunks(size, overlap).jobs(jobs);
+        let extractor = setup.samples().into_iter().fold(extractor, Extractor::doubt);
         let extractor = results.iter().fold(extractor.question(asker), Extractor::results);
 
         let more = self.more.iter().map(|path| Input::file(path));
@@ -76,6 +85,7 @@ impl Long {
                 is_whole &= result.as_ref().is_ok_and(|it| it.value().is_ok());
                 let doubt = result.as_ref().ok().filter(|_| setup.samples().is_some());
                 let (file, doubt) = (input.path_text(), &doubt.and_then(Extraction::doubt));
+                is_whole &= doubt.as_ref().is_none_or(|it| it.lost_samples() == 0);
                 let line = match &result {
                     Ok(extraction) => output::json_line(&Line { file, extraction, doubt }),
                     Err(error) => output::json_line(&json!({"file": file, "error": error})),

@@ -19,7 +19,7 @@ use crate::shape::Form;
 const EXAMPLES: &str = r#"Example:
   replyform doubt --jsonl --schema invoice.yaml tasks.jsonl
 
-A line of tasks.jsonl, whose first reply gives the value:
+A line of tasks.jsonl has up to 64 replies, and the first gives the value:
   {"id": 1, "source": "Due: 210", "replies": ["{\"total\": 120}", "{\"total\": 210}"]}"#;
 
 /// Say which fields of a reply to doubt, by its source and by other replies

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use replyform::eval::{Case, Evaluation, Score};
 use serde_json::json;
 
+use super::documents::chunks;
 use super::rows::Columns;
 use super::score::{Scoring, share};
 use super::setup::Setup;
@@ -39,7 +40,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "SHARE", value_parser = share, requires = "doubt")]
     accuracy: Option<f64>,
     /// Ask about each input in parts of at most this size, as `ask --chunk-size` does
-    #[arg(long, value_name = "CHARACTERS", conflicts_with_all = ["samples", "logprobs"])]
+    #[arg(long, value_name = "CHARACTERS")]
     chunk_size: Option<usize>,
     /// The least that neighbouring parts share [default: a quarter of a part, up to 1200]
     #[arg(long, value_name = "CHARACTERS", requires = "chunk_size")]
@@ -77,9 +78,8 @@ pub(crate) fn run(args: Args) -> Outcome {
     let evaluation = Evaluation::new(&client, &parser).jobs(scoring.jobs).question(setup.asker()?);
     let evaluation = setup.samples().into_iter().fold(evaluation, Evaluation::doubt);
     let evaluation = results.into_iter().fold(evaluation, Evaluation::results);
-    let in_parts =
-        |it: Evaluation<_>, size: usize| it.chunks(size, overlap.unwrap_or((size / 4).min(1200)));
-    let evaluation = chunk_size.into_iter().fold(evaluation, in_parts);
+    let in_parts = |it: Evaluation<_>, (size, overlap)| it.chunks(size, overlap);
+    let evaluation = chunks(chunk_size, overlap).into_iter().fold(evaluation, in_parts);
 
     let bar = progress::counter("cases", Some(cases.len() as u64));
     let score = block_on(evaluation.run(&cases, |so_far| progress::show(&bar, so_far)))??;

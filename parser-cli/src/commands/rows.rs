@@ -28,7 +28,8 @@ pub(super) struct Args {
     pub(super) rows: Option<PathBuf>,
     #[command(flatten)]
     pub(super) columns: Columns,
-    /// Write a .csv or .tsv file in place of the lines: the original columns, the fields, and `error`
+    /// Write a .csv or .tsv file in place of the lines: the original columns, the fields, and `error`.
+    /// With --doubt, `doubt` is the row's highest, and `doubtful` names the fields and reasons
     #[arg(long, value_name = "FILE", requires = "rows")]
     output: Option<PathBuf>,
 }
@@ -150,11 +151,13 @@ impl Args {
         path: &Path,
         setup: &Setup,
         parser: &Parser<Value>,
-        jobs: NonZeroUsize,
-        results: Option<&Path>,
+        chunks: Option<(usize, usize)>,
+        (jobs, results): (NonZeroUsize, Option<&Path>),
     ) -> Outcome {
         let rows = Rows::new(&setup.client()?, parser).question(setup.asker()?).jobs(jobs);
         let rows = setup.samples().into_iter().fold(rows, Rows::doubt);
+        let rows =
+            chunks.into_iter().fold(rows, |rows, (size, overlap)| rows.chunks(size, overlap));
         let rows = results.into_iter().fold(rows, Rows::results);
 
         // Reading it all first finds a fault in the file before any row is paid for.

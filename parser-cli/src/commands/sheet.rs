@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
@@ -11,8 +12,12 @@ use replyform::rows::{Input, Row};
 use replyform::{Doubt, Error, Parser};
 use serde_json::Value;
 
-/// Put before the name of a new column that the table already has.
-const PREFIX: &str = "answer.";
+use super::seal;
+
+/// Put before the name of a field that the table already has. `eval` reads such a column first.
+const FIELD_PREFIX: &str = "answer.";
+/// The same for the columns that are no field.
+const OWN_PREFIX: &str = "replyform.";
 
 /// An original column: its name, and how many of that name came before it.
 pub(super) type Column = (String, usize);
@@ -37,7 +42,7 @@ pub(super) fn columns_of(input: &Input) -> impl Iterator<Item = (Column, &Value)
 }
 
 impl Sheet {
-    /// Refuses to replace a file that is `in_use`, or anything but an earlier output.
+    /// Refuses to replace a file that is `in_use`, or anything but an earlier output as it was written.
     pub(super) fn create(
         path: &Path,
         in_use: &[&Path],
@@ -62,10 +67,14 @@ impl Sheet {
         for path in [path, &partial] {
             if in_use.iter().any(|other| resolved(other) == resolved(path)) {
                 return Err(unwritable(path, "this run reads it; name another file"));
-            } else if path.exists() && !is_output(path, separator) {
-                return Err(unwritable(path, "it exists, and is not the output of an earlier run"));
             }
         }
+        if partial.exists() && !is_output(&partial, separator) {
+            return Err(unwritable(&partial, "it exists, and is not the output of an earlier run"));
+        }
+        ensure_replaceable(path).map_err(|why| {
+            unwritable(path, format_args!("{why}; name another file, or delete it"))
+        })?;
         let writer = csv::WriterBuilder::new().delimiter(separator).from_path(&partial);
         let writer = writer.map_err(|error| unwritable(path, error))?;
         let fields = Outline::new(parser.without_dialect().schema()).columns();
@@ -82,9 +91,10 @@ impl Sheet {
             |keys: &Vec<String>| if keys.is_empty() { "value".to_owned() } else { keys.join(".") };
         let own =
             ["doubt", "doubtful", "error"].into_iter().skip(if self.has_doubt { 0 } else { 2 });
-        for mut name in self.fields.iter().map(name).chain(own.map(str::to_owned)) {
+        let fields = self.fields.iter().map(|keys| (name(keys), FIELD_PREFIX));
+        for (mut name, prefix) in fields.chain(own.map(|it| (it.to_owned(), OWN_PREFIX))) {
             while !taken.insert(name.to_lowercase()) {
-                name.insert_str(0, PREFIX);
+                name.insert_str(0, prefix);
             }
             names.push(name);
         }
@@ -113,7 +123,13 @@ impl Sheet {
 
     pub(super) fn finish(self) -> Result<(), Error> {
         drop(self.writer);
-        fs::rename(&self.partial, &self.path).map_err(|error| {
+        // It may have been edited during the run.
+        let replace = || {
+            ensure_replaceable(&self.path).map_err(io::Error::other)?;
+            seal::record(&self.path, &self.partial)?;
+            fs::rename(&self.partial, &self.path)
+        };
+        replace().map_err(|error| {
             unwritable(
                 &self.path,
                 format_args!("{error}; the rows are in {}", self.partial.display()),
@@ -132,11 +148,21 @@ impl Sheet {
     }
 }
 
+fn ensure_replaceable(path: &Path) -> Result<(), &'static str> {
+    match fs::metadata(path) {
+        Ok(it) if !it.is_file() => Err("it is not a plain file"),
+        Ok(it) if it.len() > 0 && !seal::is_unchanged(path) => {
+            Err("it has been edited, or is not the output of an earlier run")
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Whether the file is empty, or its last column is ours.
 fn is_output(path: &Path, separator: u8) -> bool {
     let reader = csv::ReaderBuilder::new().delimiter(separator).from_path(path);
     let header = reader.and_then(|mut reader| reader.headers().cloned());
-    let is_ours = |name: &str| name.trim_start_matches(PREFIX) == "error";
+    let is_ours = |name: &str| name.trim_start_matches(OWN_PREFIX) == "error";
     path.is_file() && header.is_ok_and(|names| names.iter().next_back().is_none_or(is_ours))
 }
 

@@ -145,3 +145,32 @@ fn what_cannot_work_is_refused_before_any_request() {
     }
     assert!(server.requests().is_empty() && read(&folder, "lease.txt").starts_with("Rent"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_results_file_that_cannot_grow_stops_the_files_and_resumes() {
+    let names = Vec::from_iter((0..30).map(|at| format!("{at}.txt")));
+    let folder = names.iter().fold(Folder::new(), |folder, name| folder.with(name, name));
+    let server = Server::start((0..31).map(|_| NONE));
+    let command =
+        line(&server, &format!("--chunk-size 200 --jobs 1 --results r {}", names.join(" ")));
+    let stopped = crate::rows::on_a_full_disk(&folder, &command);
+    assert_has(&stopped.stderr, "r: cannot be written");
+    let paid = server.requests().len();
+    assert_eq!((stopped.code, stopped.lines().len() + 1), (2, paid));
+    assert_eq!((folder.run(&command, "").lines().len(), paid + server.requests().len()), (30, 31));
+}
+
+#[test]
+fn the_log_probabilities_of_a_part_reach_its_items() {
+    let tokens = [(r#"[{"item": "#, 0.0), ("7", -2.0), (r#", "starts": "Fee 7"}]"#, 0.0)];
+    let text = String::from_iter(tokens.map(|(token, _)| token));
+    let tokens = tokens.map(|(token, logprob)| json!({"token": token, "logprob": logprob}));
+    let choice = json!({"message": {"content": text}, "finish_reason": "stop", "logprobs": {"content": tokens}});
+    let server = Server::start([Response::Body(200, json!({"choices": [choice]}))]);
+    let command = line(&server, "--mode prompt --chunk-size 200 --doubt --logprobs");
+    let result =
+        Folder::new().run(&command.replace("evidence.yaml", "numbers.json"), "Fee 7").json();
+    assert_eq!(result["fields"][0]["reasons"], json!(["the model gave one of its tokens 14%"]));
+    assert_eq!(result["signals"], json!(["source", "logprobs"]));
+}

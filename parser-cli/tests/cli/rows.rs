@@ -85,11 +85,13 @@ fn a_run_that_is_killed_twice_equals_an_unbroken_one_and_pays_once() {
 #[test]
 fn a_bad_key_stops_the_run_and_leaves_the_earlier_output() {
     let refused = Response::Body(401, json!({"error": {"message": "bad key"}}));
-    let folder = folder().with("rows.csv", "text\na\nb\nc\n").with("out.csv", "old,error\n");
-    let server = Server::start(says(1).chain([refused]));
+    let folder = folder().with("rows.csv", "text\na\nb\nc\n");
+    folder.run(&line(&Server::start(says(3)), "--rows rows.csv --output out.csv"), "");
+    let (earlier, server) =
+        (file(&folder, "out.csv").unwrap(), Server::start(says(1).chain([refused])));
     let ran = folder.run(&line(&server, "--rows rows.csv --output out.csv"), "");
     assert_has(ran.failure(2, "http"), "the rows so far are in out.csv.partial");
-    assert_eq!((server.requests().len(), &*file(&folder, "out.csv").unwrap()), (2, "old,error\n"));
+    assert_eq!((server.requests().len(), file(&folder, "out.csv").unwrap()), (2, earlier));
     assert_eq!(file(&folder, "out.csv.partial").unwrap(), "text,vendor,total,error\na,Acme,12,\n");
 }
 
@@ -127,6 +129,16 @@ fn a_column_names_each_attachment_and_a_missing_one_fails_only_its_row() {
     assert_has(&server.requests()[0].body.to_string(), "data:image/png");
 }
 
+/// Runs `command` so that no file can grow past one block.
+#[cfg(unix)]
+pub(crate) fn on_a_full_disk(folder: &Folder, command: &str) -> crate::support::Ran {
+    let mut limited = std::process::Command::new("sh");
+    let script = r#"trap "" XFSZ; ulimit -f 1; exec "$@""#;
+    limited.args(["-c", script, "-", env!("CARGO_BIN_EXE_replyform")]).args(command.split(' '));
+    limited.env_clear().current_dir(folder.command("").get_current_dir().unwrap());
+    limited.output().unwrap().into()
+}
+
 #[cfg(unix)]
 #[test]
 fn a_results_file_that_cannot_grow_stops_the_run_and_resumes() {
@@ -134,20 +146,45 @@ fn a_results_file_that_cannot_grow_stops_the_run_and_resumes() {
     let (folder, server) =
         (Folder::new().with("rows.csv", format!("text\n{rows}")), Server::start(says(41)));
     let command = line(&server, "--rows rows.csv --results r.jsonl");
-    let mut limited = std::process::Command::new("sh");
-    limited.args([
-        "-c",
-        r#"trap "" XFSZ; ulimit -f 1; exec "$@""#,
-        "-",
-        env!("CARGO_BIN_EXE_replyform"),
-    ]);
-    limited
-        .args(command.split(' '))
-        .env_clear()
-        .current_dir(folder.command("").get_current_dir().unwrap());
-    let stopped = crate::support::Ran::from(limited.output().unwrap());
+    let stopped = on_a_full_disk(&folder, &command);
     assert_has(&stopped.stderr, "r.jsonl: cannot be written");
     let paid = server.requests().len();
     assert_eq!((stopped.code, stopped.lines().len() + 1), (2, paid));
     assert_eq!((folder.run(&command, "").code, paid + server.requests().len()), (0, 41));
+}
+
+#[test]
+fn a_corrected_output_is_never_replaced_and_its_answers_are_the_cases() {
+    let (folder, server) =
+        (folder().with("rows.csv", "text,total,error\na,1,x\nb,2,\n"), Server::start(says(6)));
+    let command = line(&server, "--rows rows.csv --output out.csv");
+    assert_eq!([folder.run(&command, "").code, folder.run(&command, "").code], [0, 0]);
+    let written = file(&folder, "out.csv").unwrap();
+    assert_has(&written, "text,total,error,vendor,answer.total,replyform.error\n");
+
+    let corrected = written.replacen("Acme,12", "Acme,13", 1);
+    let folder = folder.with("out.csv", &corrected);
+    assert_has(folder.run(&command, "").failure(2, "input"), "it has been edited");
+    assert_eq!((server.requests().len(), file(&folder, "out.csv").unwrap()), (4, corrected));
+
+    let eval = line(&server, "out.csv --json").replacen("ask", "eval", 1);
+    let total = &folder.run(&eval, "").json()["fields"]["total"];
+    assert_eq!((&total["count"], &total["total"]), (&json!(1), &json!(2)));
+}
+
+#[test]
+fn a_long_row_is_asked_in_parts_with_its_samples_and_resumes() {
+    let text = "Nothing here. ".repeat(16) + "Acme 12";
+    let none = || Response::Says(r#"{"vendor": null, "total": null}"#);
+    let other = Response::Says(r#"{"vendor": "Acme", "total": 21}"#);
+    let server = Server::start([none(), none(), Response::Says(REPLY), other]);
+    let folder = Folder::new().with("rows.csv", format!("text\n{text}\n"));
+    let command = line(&server, "--rows rows.csv --chunk-size 200 --doubt --samples 2 --results r");
+    let (ran, again) = (folder.run(&command, ""), folder.run(&command, ""));
+    let row = &ran.lines()[0];
+    assert_eq!(
+        (&row["value"], &row["fields"][1]["reasons"]),
+        (&invoice(), &json!(["reply 2 says 21"]))
+    );
+    assert_eq!((again.code, again.stdout, server.requests().len()), (0, ran.stdout, 4));
 }

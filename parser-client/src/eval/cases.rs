@@ -98,7 +98,8 @@ impl Case {
     }
 
     /// A case for each row. A column that is named after a field, such as `total` or `buyer.city`,
-    /// holds what is expected of it, and `id` names the case. Other columns are passed over.
+    /// holds what is expected of it, and `id` names the case. Other columns are passed over. Where there
+    /// is an `answer.total` too, as `ask --rows --output` writes it, that is the one that counts.
     ///
     /// # Errors
     /// If there is no row, or one cannot be read or has no input.
@@ -118,7 +119,11 @@ impl Case {
             let (line, id, origin) = (row.line(), id.unwrap_or_default(), Some(origin));
             cases.push(Self { line, id, origin, ..Self::of(row, Labels::Cells(cells)) });
         }
-        if cases.is_empty() { Err(no_cases().at(table.named("the table"))) } else { Ok(cases) }
+        if cases.is_empty() {
+            Err(no_cases().at(table.named("below the header")))
+        } else {
+            Ok(cases)
+        }
     }
 
     /// Reads a file of cases for [a program of several steps](super::Score::of_steps), each

@@ -1,8 +1,5 @@
 //! A case that is a long document, asked part by part as the `Extractor` asks it.
 
-use std::num::NonZeroUsize;
-use std::sync::Arc;
-
 use replyform_core::{AskError, AskErrorKind, Error};
 use serde::de::DeserializeOwned;
 
@@ -12,13 +9,10 @@ use crate::runs::{Plan, Progress};
 
 pub(super) async fn ask<T: DeserializeOwned>(
     plan: &Plan<T>,
-    (size, overlap): (usize, usize),
+    chunks: (usize, usize),
     document: &str,
 ) -> Result<Outcome, Error> {
-    let question = Arc::clone(&plan.question);
-    // The cases already run side by side.
-    let extractor = Extractor::new(&plan.client, &plan.parser).jobs(NonZeroUsize::MIN);
-    let extractor = extractor.chunks(size, overlap).question(move |part| question(part));
+    let extractor = Extractor::within(plan, chunks);
     let mut parts = Progress::default();
     let extraction = extractor.run(document, |so_far, _| parts = so_far).await?;
     let spent = Outcome::new(parts.done(), parts.usage());

@@ -1,5 +1,6 @@
 //! A table's cells as expected values. The schema says which columns are fields, and of what type.
 
+use indexmap::IndexMap;
 use replyform_core::Error;
 use replyform_core::load::parse_exact_json;
 use replyform_core::text::nearest;
@@ -10,17 +11,40 @@ use super::cases::Expected;
 use super::values::comparable;
 use crate::rows::same_name;
 
+/// What `ask --rows --output` puts before a field's name where the table has that name already.
+const ANSWER: &str = "answer.";
+
 /// What `cells` expect. An empty cell expects null where the field may be that, and else nothing.
 pub(super) fn expected(
     root: &Outline<'_>,
     cells: &[(String, Value)],
 ) -> Result<Vec<Expected>, Error> {
-    let mut fields = Vec::new();
+    let mut columns = IndexMap::<Vec<String>, (usize, &String, &Value, Outline<'_>)>::new();
     for (column, cell) in cells {
-        let Some((keys, outline)) = field_of(root, column) else {
+        let Some((rank, (keys, outline))) = answer_of(root, column) else {
             ensure_no_slip(root, column, cells)?;
             continue;
         };
+        match columns.get(&keys) {
+            Some((known, other, ..)) if *known == rank => {
+                let why = format!("the columns `{other}` and `{column}` are for the same field");
+                return Err(Error::input(why));
+            }
+            Some((known, ..)) if *known > rank => {}
+            _ => drop(columns.insert(keys, (rank, column, cell, outline))),
+        }
+    }
+    // Its empty cells are no answer, and must not be taken to expect null.
+    let has_failed = cells.last().is_some_and(|(column, cell)| {
+        same_name(column.trim_start_matches("replyform."), "error") && !is_blank(cell)
+    });
+    if has_failed && !columns.is_empty() && columns.values().all(|(_, _, cell, _)| is_blank(cell)) {
+        return Err(Error::input(
+            "it has an error and no answer; fill in its fields, or delete the row",
+        ));
+    }
+    let mut fields = Vec::new();
+    for (keys, (_, column, cell, outline)) in columns {
         let value = match cell.as_str().map(str::trim) {
             Some("") if !root.may_be_absent(&keys) => continue,
             Some(text) => typed(&outline, text),
@@ -37,6 +61,17 @@ pub(super) fn expected(
         )));
     }
     Ok(fields)
+}
+
+fn is_blank(cell: &Value) -> bool {
+    cell.as_str().is_some_and(|text| text.trim().is_empty())
+}
+
+/// The field that a column is for, and how often `answer.` stands before its name. The column that
+/// has it most often was added last, and the others are the table's own.
+fn answer_of<'a>(root: &Outline<'a>, column: &str) -> Option<(usize, (Vec<String>, Outline<'a>))> {
+    let names = std::iter::successors(Some(column), |name| name.strip_prefix(ANSWER));
+    names.enumerate().find_map(|(rank, name)| Some((rank, field_of(root, name)?)))
 }
 
 /// `expected` is the whole answer, and may stand before a field's name.
@@ -72,7 +107,9 @@ fn ensure_no_slip(
     cells: &[(String, Value)],
 ) -> Result<(), Error> {
     let near = nearest(column, root.fields()).filter(|_| !same_name(column, "id"));
-    match near.filter(|field| !cells.iter().any(|(other, _)| same_name(other, field))) {
+    match near.filter(|field| {
+        !cells.iter().any(|(other, _)| same_name(other.trim_start_matches(ANSWER), field))
+    }) {
         Some(field) => Err(Error::input(format_args!(
             "the column `{column}` is not a field; name it `{field}`, or unlike any field"
         ))),
@@ -115,13 +152,17 @@ fn typed(outline: &Outline<'_>, text: &str) -> Result<Value, Error> {
     })
 }
 
-/// `1,200` could be either of two numbers, so a comma before three digits is refused.
+/// `1,200` could be either of two numbers, so a comma before three digits is refused. So is a point
+/// there, if the number must be whole.
 fn number(outline: &Outline<'_>, text: &str) -> Result<Value, Error> {
     let plain = match text.split_once(',') {
         Some((whole, fraction)) if fraction.len() != 3 => format!("{whole}.{fraction}"),
         _ => text.to_owned(),
     };
-    let number = serde_json::from_str::<serde_json::Number>(&plain).map_err(|_| {
+    let is_grouped =
+        !outline.allows("number") && text.rsplit_once('.').is_some_and(|(_, it)| it.len() == 3);
+    let number = serde_json::from_str::<serde_json::Number>(&plain).ok().filter(|_| !is_grouped);
+    let number = number.ok_or_else(|| {
         let why =
             "is not a plain number; write it with no unit and no thousands mark, as in 1234.5";
         Error::input(format_args!("`{text}` {why}"))

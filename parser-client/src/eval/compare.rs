@@ -23,7 +23,8 @@ const MOST_NAMED: usize = 10;
 const SIGNIFICANCE: f64 = 0.05;
 
 /// How a run differs from an earlier one, case by case, from [`Score::compare`]. `Display` says so
-/// in words, and it serializes with the counts for each field.
+/// in words, and it serializes with the counts for each field. Each field gets the same sign test
+/// as the whole, with no correction for their number.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Comparison {
     paired: usize,
@@ -74,31 +75,39 @@ impl Score {
     /// Compares this run with `baseline` on the inputs that both ran to an end, and on the fields of
     /// which both expected the same.
     pub fn compare(&self, baseline: &Self) -> Comparison {
-        // Results of version 1 have no subject, so they are known by their case or a short input.
-        let has_subjects = |score: &Self| score.trials.iter().all(|it| !it.subject.is_empty());
-        let (is_by_subject, mut earlier) =
-            (has_subjects(self) && has_subjects(baseline), HashMap::new());
-        for trial in baseline.trials.iter().filter(|trial| !trial.is_lost()) {
-            if is_by_subject {
-                earlier.insert(&trial.subject, trial);
-                continue;
-            }
-            earlier.insert(&trial.case, trial);
-            if trial.input.chars().count() < OLD_INPUT {
-                earlier.entry(&trial.input).or_insert(trial);
-            }
-        }
         let baseline_models = baseline.models().into_iter().map(str::to_owned).collect();
         let mut comparison = Comparison { baseline_models, ..Comparison::default() };
         let outline = self.schema.as_ref().map(Outline::of_clean_json);
-        for now in self.trials.iter().filter(|trial| !trial.is_lost()) {
-            let names = [&now.subject, &now.case, &printable(&now.input, OLD_INPUT)];
-            if let Some(before) = names.into_iter().find_map(|name| earlier.get(name)) {
-                comparison.add(now, &shared_fields(now, before, outline.as_ref()));
-            }
+        for (now, before) in paired(&self.trials, &baseline.trials) {
+            comparison.add(now, &shared_fields(now, before, outline.as_ref()));
         }
         Comparison { unpaired: self.trials.len() - comparison.paired, ..comparison }
     }
+}
+
+/// The trials that both runs ended, each in one pair at most. Results of version 1 have no subject,
+/// so they are known by their case, or else by a short input.
+fn paired<'a>(now: &'a [Trial], before: &'a [Trial]) -> Vec<(&'a Trial, &'a Trial)> {
+    type Name = fn(&Trial) -> Option<String>;
+    let short = |it: &Trial| {
+        Some(printable(&it.input, OLD_INPUT)).filter(|it| it.chars().count() < OLD_INPUT)
+    };
+    let names: &[Name] = match now.iter().chain(before).all(|it| !it.subject.is_empty()) {
+        true => &[|it| Some(it.subject.clone())],
+        false => &[|it| Some(it.case.clone()), short],
+    };
+    let mut pairs = Vec::from_iter(now.iter().filter(|it| !it.is_lost()).map(|it| (it, None)));
+    let mut free = Vec::from_iter(before.iter().map(|it| Some(it).filter(|it| !it.is_lost())));
+    for name in names {
+        let mut named = HashMap::<_, Vec<usize>>::new();
+        for (at, trial) in free.iter().enumerate().rev() {
+            trial.and_then(name).into_iter().for_each(|it| named.entry(it).or_default().push(at));
+        }
+        for (trial, partner) in pairs.iter_mut().filter(|(_, partner)| partner.is_none()) {
+            *partner = name(trial).and_then(|it| free[named.get_mut(&it)?.pop()?].take());
+        }
+    }
+    pairs.into_iter().filter_map(|(now, before)| Some((now, before?))).collect()
 }
 
 /// Each verdict of `now` beside the earlier one. That is judged again by today's schema, so that a

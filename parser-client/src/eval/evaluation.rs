@@ -122,9 +122,6 @@ impl<T: DeserializeOwned> Evaluation<T> {
     }
 
     fn planned(&self, cases: &[Case], outline: &Outline<'_>) -> Result<Vec<Planned>, Error> {
-        if self.chunks.is_some() && self.plan.samples > Some(1) {
-            return Err(Error::input("a document that is asked in parts takes only one sample"));
-        }
         let mut repeats = Repeats::default();
         let mut plan = |number: usize, case: &Case| {
             let (expected, attachments) = (expected(case, outline)?, case.input.attachments()?);

@@ -20,6 +20,15 @@ pub(super) const LONGEST_NAME: usize = 100;
 /// A field of a step that failed, or was not reached, counts as wrong. An
 /// [`Evaluation`](super::Evaluation) leaves out the fields of cases lost to technical failures.
 /// Shares are from 0 to 1.
+///
+/// - A field that the model left out is null. Of a list's item, only the expected fields count.
+/// - Where the model rightly says that a required field is not stated, the case's other fields are
+///   not counted.
+/// - Intervals are Wilson's at 95%. That of all fields together takes each case as one observation,
+///   since its fields fail together.
+/// - Text and booleans get a confusion table, if each expected value occurs twice on average and
+///   there are at most 200.
+/// - A field's doubt is that of its most doubted leaf.
 #[derive(Clone, Debug, Default)]
 pub struct Score {
     pub(super) fields: IndexMap<String, Share>,

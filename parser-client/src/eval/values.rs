@@ -17,6 +17,9 @@ pub(super) fn check(outline: &Outline<'_>, value: &Value) -> Result<(), Error> {
         Value::String(text) if outline.is_date() && !is_iso_date(text) => {
             return Err(Error::input(format_args!("`{text}` is not a date like 2026-03-31")));
         }
+        Value::String(text) if outline.is_decimal() && decimal(text).is_none() => {
+            return Err(Error::input(format_args!("`{text}` is not a plain number like 1234.5")));
+        }
         _ => outline.admit(value)?,
     }
     match value {
@@ -31,6 +34,24 @@ pub(super) fn check(outline: &Outline<'_>, value: &Value) -> Result<(), Error> {
 fn is_iso_date(text: &str) -> bool {
     let shape = text.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
     shape.eq(*b"0000-00-00")
+}
+
+/// A JSON number in its shortest digits with no exponent: `1.2340E+03` is `1234`.
+fn decimal(text: &str) -> Option<String> {
+    serde_json::from_str::<serde_json::Number>(text).ok().filter(|_| text.trim() == text)?;
+    let (sign, text) = text.strip_prefix('-').map_or(("", text), |rest| ("-", rest));
+    let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let exponent = isize::from(exponent.parse::<i8>().ok()?);
+    let zeros = "0".repeat(exponent.unsigned_abs());
+    let padded = [&zeros, whole, fraction, &zeros].concat();
+    let (whole, fraction) =
+        padded.split_at((zeros.len() + whole.len()).checked_add_signed(exponent)?);
+    Some(match (whole.trim_start_matches('0'), fraction.trim_end_matches('0')) {
+        ("", "") => "0".to_owned(),
+        (whole, "") => format!("{sign}{whole}"),
+        (whole, fraction) => format!("{sign}{whole:0>1}.{fraction}"),
+    })
 }
 
 /// `value` as clean JSON, without the differences that are no miss. A `Quote` is its words, a
@@ -60,11 +81,7 @@ pub(super) fn comparable(outline: &Outline<'_>, value: &Value) -> Value {
             items.into()
         }
         Value::Number(_) | Value::String(_) if outline.is_decimal() => {
-            let digits = plain(value);
-            match digits.contains('.') && !digits.contains(['e', 'E']) {
-                true => digits.trim_end_matches('0').trim_end_matches('.').into(),
-                false => digits.into(),
-            }
+            decimal(&plain(value)).map_or_else(|| value.clone(), Value::from)
         }
         Value::String(text) if outline.is_quote() => {
             String::from_iter(Vec::from_iter(text.split_whitespace()).join(" ").nfc()).into()

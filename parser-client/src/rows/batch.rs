@@ -13,6 +13,8 @@ use super::row::Answered;
 use super::stop::Watch;
 use super::{Input, Row};
 use crate::Client;
+#[cfg(feature = "extractor")]
+use crate::Extractor;
 use crate::runs::{Ended, Plan, Progress, locked, run_in_order};
 
 /// Asks a model for a type on each of any number of inputs, a few at once, and hands back each
@@ -35,23 +37,25 @@ use crate::runs::{Ended, Plan, Progress, locked, run_in_order};
 pub struct Rows<T> {
     plan: Plan<T>,
     has_fallible: bool,
+    /// The size and the overlap of a long document's parts.
+    chunks: Option<(usize, usize)>,
 }
 
 /// What the rows of one run share.
-struct Shared {
+pub(super) struct Shared {
     kept: Option<Kept>,
-    watch: Watch,
+    pub(super) watch: Watch,
 }
 
 /// A row's answer, and its tokens unless it was in the results file.
-type Asked<T> = (Result<Answered<T>, AskError>, Option<Usage>);
+pub(super) type Asked<T> = (Result<Answered<T>, AskError>, Option<Usage>);
 
 impl<T: DeserializeOwned> Rows<T> {
     /// A run for what `parser` reads, as `client` answers it.
     pub fn new(client: &Client, parser: &Parser<T>) -> Self {
         let has_fallible =
             parser.without_dialect().schema().to_string().contains(r#""fallible":true"#);
-        Self { plan: Plan::new(client, parser), has_fallible }
+        Self { plan: Plan::new(client, parser), has_fallible, chunks: None }
     }
 
     /// Makes the question for a row's text, with its task and examples.
@@ -69,6 +73,15 @@ impl<T: DeserializeOwned> Rows<T> {
         Self { plan: Plan { samples: Some(samples), ..self.plan }, ..self }
     }
 
+    /// Asks about each input part by part, as an [`Extractor`](crate::Extractor) with these
+    /// [sizes](crate::Extractor::chunks) does. The results file then holds parts, and is held in
+    /// memory. Needs the feature `extractor`.
+    #[cfg(feature = "extractor")]
+    #[must_use]
+    pub fn chunks(self, size: usize, overlap: usize) -> Self {
+        Self { chunks: Some((size, overlap)), ..self }
+    }
+
     /// The most rows that are asked about at once: 4 unless set. The client's own limits hold too.
     #[must_use]
     pub fn jobs(self, jobs: NonZeroUsize) -> Self {
@@ -77,7 +90,8 @@ impl<T: DeserializeOwned> Rows<T> {
 
     /// Adds each result to this file as it arrives. A later run asks only what the file lacks for
     /// the same server, question and settings. A technical failure, a reply that was cut off and an
-    /// answer that lost a sample are not kept.
+    /// answer that lost a sample are not kept. A row whose replies did not fit keeps its error. Each
+    /// result of an earlier run takes 16 bytes of memory.
     #[must_use]
     pub fn results(self, path: impl Into<PathBuf>) -> Self {
         Self { plan: Plan { results: Some(path.into()), ..self.plan }, ..self }
@@ -96,30 +110,40 @@ impl<T: DeserializeOwned> Rows<T> {
         progress: impl FnMut(Progress),
         mut each: impl FnMut(Row<T>) -> Result<(), Error>,
     ) -> Result<Progress, AskError> {
-        let kept = self.plan.results.as_deref().map(Kept::open).transpose()?;
+        let results = self.plan.results.as_deref();
+        let kept = results.filter(|_| self.chunks.is_none()).map(Kept::open).transpose()?;
         let shared = &Mutex::new(Shared { kept, watch: Watch::default() });
-        let start = |input| self.row(TryInto::try_into(input).map_err(Error::input), shared);
+        #[cfg(feature = "extractor")]
+        let extractor = &self.chunks.map(|chunks| {
+            results.into_iter().fold(Extractor::within(&self.plan, chunks), Extractor::results)
+        });
+        #[cfg(not(feature = "extractor"))]
+        let extractor = &self.chunks;
+        let row = |input: Result<Input, Error>| async move {
+            let input = input?;
+            let is_empty = input.text.trim().is_empty() && !input.has_attachments();
+            let (answer, paid) = match extractor {
+                _ if is_empty => {
+                    (Err(Error::input("the input is empty").into()), Some(Usage::default()))
+                }
+                #[cfg(feature = "extractor")]
+                Some(extractor) => {
+                    super::chunks::answer(extractor, self.plan.samples.is_some(), &input, shared)
+                        .await?
+                }
+                _ => self.answer(&input, shared).await?,
+            };
+            Ok(Ended { has_failed: answer.is_err(), output: Row { input, answer }, paid })
+        };
+        let start = |input| row(TryInto::try_into(input).map_err(Error::input));
         let deliver = |row| Ok(each(row)?);
         let (inputs, jobs) = (inputs.into_iter(), self.plan.jobs);
         run_in_order(inputs, jobs, Progress::default(), start, progress, deliver).await
     }
 
-    async fn row(
-        &self,
-        input: Result<Input, Error>,
-        shared: &Mutex<Shared>,
-    ) -> Result<Ended<Row<T>>, AskError> {
-        let input = input?;
-        let (answer, paid) = self.answer(&input, shared).await?;
-        Ok(Ended { has_failed: answer.is_err(), output: Row { input, answer }, paid })
-    }
-
     async fn answer(&self, input: &Input, shared: &Mutex<Shared>) -> Result<Asked<T>, AskError> {
         let Plan { client, parser, .. } = &self.plan;
         let unasked = |error: AskError| Ok((Err(error), Some(Usage::default())));
-        if input.text.trim().is_empty() && !input.has_attachments() {
-            return unasked(Error::input("the input is empty").into());
-        }
         let question = match input.attached_to(self.plan.question_for(&input.text)?) {
             Ok(question) => question,
             Err(error) => return unasked(error.into()),

@@ -2,6 +2,8 @@
 
 mod batch;
 mod cells;
+#[cfg(feature = "extractor")]
+mod chunks;
 mod header;
 mod input;
 mod kept;

@@ -24,8 +24,10 @@ type Records = Box<dyn Iterator<Item = Result<Input, Error>> + Send>;
 /// The rows of a CSV, TSV or JSON Lines file, as [`Input`]s. It holds one row at a time, and ends
 /// after an error.
 ///
-/// The header is the first row that names the wanted columns, in any case, and it shows the
-/// separator: a comma, semicolon, tab or bar. Empty rows are passed over.
+/// The header is the first row, of the first 50, that names the wanted columns in any case. It shows
+/// the separator: a comma, semicolon, tab or bar. The text is UTF-8, or UTF-16 with a byte order
+/// mark. Empty rows are passed over. A quote that is left open, a row with more cells than the header
+/// and a row over 64 MiB are errors that name their line.
 ///
 /// ```
 /// # use replyform_client::rows::Table;
@@ -76,6 +78,7 @@ impl Table {
         let (mut rest, mut start) = (load::decode_stream(reader), Vec::new());
         rest.by_ref().take(START).read_to_end(&mut start).map_err(unreadable)?;
         let whole = Cursor::new(start.clone()).chain(rest);
+        let second_line = start.split(|byte| *byte == b'\n').nth(1);
         let records = match start.trim_ascii_start() {
             [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
                 Err(Error::input("it is a workbook or an archive; save the sheet as CSV in UTF-8"))
@@ -84,6 +87,9 @@ impl Table {
             [b'`', b'`', b'`', ..] => Err(Error::input("it starts with a code fence; remove it")),
             [b'[', list @ ..] if list.trim_ascii_start().starts_with(b"{") => {
                 Err(Error::input("it is one JSON list; give one object on each line"))
+            }
+            [b'#' | b'/', ..] if second_line.is_some_and(|it| it.starts_with(b"{")) => {
+                Err(Error::input("line 1: a comment is not JSON; remove it"))
             }
             [b'{', ..] => objects(whole, &wanted),
             _ => separated(whole, &start, &wanted),

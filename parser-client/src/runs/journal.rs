@@ -137,9 +137,10 @@ fn scan<E: Entry>(file: &File, mut each: impl FnMut(E, u64)) -> Result<Ending, E
     }
 }
 
-/// Whether it is the start of a line of ours.
+/// Whether it is the start of a line of ours. Lines that an editor has joined by CR are not.
 fn is_torn(line: &[u8]) -> bool {
     line.iter().zip(LINE_START).all(|(byte, ours)| byte == ours)
+        && !line.contains(&b'\r')
         && serde_json::from_slice::<IgnoredAny>(line).is_err()
 }
 

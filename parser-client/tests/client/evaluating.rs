@@ -114,7 +114,11 @@ fn a_lost_case_is_asked_again_and_a_foreign_file_is_left_alone() {
     let model = echo();
     let changed = evaluation(&model).question(|it| Ok(Question::new(it).instructions("New.")));
     assert_fails(run(changed.results(&path), &cases), &["run.jsonl", "another server, model"]);
-    for (text, cause) in [("{\"version\":3}\n{\"vers", "newer"), ("my notes", "line 1")] {
+    for (text, cause) in [
+        ("{\"version\":3}\n{\"vers", "newer"),
+        ("my notes", "line 1"),
+        ("{\"version\":2}\r{}\r", "line 1"),
+    ] {
         fs::write(&path, text).unwrap();
         assert_fails(run(evaluation(&model).results(&path), &cases), &[cause]);
         assert_eq!(fs::read_to_string(&path).unwrap(), text);
@@ -219,9 +223,11 @@ fn a_decimal_is_compared_as_a_number_and_text_as_text() {
         "prices": {"type": "array", "items": decimal},
     }});
     let reply = r#"{"total": 12.50, "tip": 10, "code": "1.50", "prices": ["3.00", 4.5]}"#;
-    let expected = json!({"total": "12.5", "tip": 1, "code": "1.5", "prices": [3, "4.50"]});
+    let expected = json!({"total": "1.250E+01", "tip": 1, "code": "1.5", "prices": [3, "450e-2"]});
     let evaluation =
         Evaluation::new(&Client::scripted(&echo()), &Parser::from_schema(&schema).unwrap());
+    let grouped = [case(reply, json!({"total": "1,250"}))];
+    assert_fails(pollster::block_on(evaluation.run(&grouped, |_| {})), &["not a plain number"]);
     let score = run(evaluation, &[case(reply, expected)]).unwrap();
     assert_eq!(
         Vec::from_iter(score.fields()),

@@ -1,7 +1,9 @@
 //! Long documents, through the client.
 
+use std::collections::HashSet;
 use std::fs;
 use std::ops::Range;
+use std::sync::Mutex;
 
 use replyform_client::{Client, Extractor, Request, ScriptedModel};
 use replyform_core::documents::Extraction;
@@ -193,4 +195,50 @@ fn a_kept_line_that_leaves_its_part_unread_is_not_trusted_and_not_lost() {
     fs::write(&path, &cut).unwrap();
     assert_eq!([asked(), asked()], [1, 0]);
     assert!(fs::read_to_string(&path).unwrap().starts_with(&cut));
+}
+
+/// Lists each `Fee N` of its part. Every second reply gives 8 for 207, and another payer.
+fn wavering() -> ScriptedModel {
+    let seen = Mutex::new(HashSet::new());
+    ScriptedModel::from_fn(move |request| {
+        let part = input(request);
+        let is_first = seen.lock().unwrap().insert(part.to_owned());
+        let fees = part.lines().filter_map(|line| {
+            let fee: u32 = line.strip_prefix("Fee ")?.parse().ok()?;
+            Some(json!({"item": if fee == 207 && !is_first { 8 } else { fee }, "starts": line}))
+        });
+        let payer = part.contains("Ada").then_some(if is_first { "Ada" } else { "Bo" });
+        Ok(json!({"payer": payer, "fees": Value::from_iter(fees)}).to_string().into())
+    })
+}
+
+#[test]
+fn the_samples_of_each_part_reach_the_combined_fields_and_are_kept() {
+    let text = String::from_iter((0..300).map(|fee| format!("Fee {fee}\n"))) + "Ada pays Bo.";
+    let fields = json!([{"name": "payer", "type": "str"}, {"name": "fees", "type": "array", "items": "int"}]);
+    let parser = Parser::from_fields(&json!({"name": "Fees", "fields": fields})).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let doubt = |model: &ScriptedModel| {
+        let extractor = Extractor::new(&Client::scripted(model), &parser).chunks(600, 100).doubt(2);
+        run(&extractor.results(folder.path().join("parts.jsonl")), &text).doubt().unwrap()
+    };
+    let fresh = doubt(&wavering());
+    let flagged = fresh.fields().iter().filter(|it| it.is_doubtful());
+    let flagged = Value::from_iter(flagged.map(|it| json!([it.path().to_string(), it.reasons()])));
+    assert_eq!(
+        flagged,
+        json!([["payer", ["reply 2 says \"Bo\""]], ["fees[207]", ["reply 2 says 8"]]])
+    );
+    assert_eq!(Vec::from_iter(fresh.signals()), ["source", "replies"]);
+    assert_eq!(json!(doubt(&ScriptedModel::new([""; 0]))), json!(fresh));
+}
+
+#[test]
+fn a_part_that_lost_a_sample_says_so_and_is_asked_again() {
+    let (folder, none) = (tempfile::tempdir().unwrap(), r#"{"clauses": []}"#);
+    let lost = |replies: usize| {
+        let extractor = extractor(&ScriptedModel::new(vec![none; replies]), 2000).doubt(2);
+        run(&extractor.results(folder.path().join("r")), "Short.").doubt().unwrap().lost_samples()
+    };
+    assert_eq!([lost(1), lost(2), lost(0)], [1, 0, 0]);
 }

@@ -17,6 +17,7 @@ fn schema() -> Value {
     }});
     json!({"type": "object", "required": ["team"], "properties": {
         "team": {"enum": ["sales", "help"]}, "total": {"type": "number"}, "paid": {"type": "boolean"},
+        "count": {"type": "integer"},
         "due": {"type": "string", "format": "date"}, "code": {"type": "string"},
         "buyer": {"type": "object", "properties": {"city": {"type": "string"}}},
         "tags": {"type": "array", "items": {"type": "string"}, "uniqueItems": true},
@@ -161,11 +162,14 @@ fn a_cell_that_could_be_misread_is_refused_before_any_request() {
     let model = says(json!({}));
     for (table, cause) in [
         ("input,total\na,\"1,200\"", "thousands mark"),
+        ("input,count\na,12.000", "thousands mark"),
         ("input,due\na,01/02/2026", "not a date like"),
         ("input,paid\na,perhaps", "neither true nor false"),
         ("input,tags\na,x y", "as JSON"),
         ("input,team,totl\na,help,3", "name it `total`"),
         ("input,team\na,", "expects nothing"),
+        ("input,total,error\na,,it timed out", "an error and no answer"),
+        ("input,total,Total\na,1,2", "for the same field"),
         ("input,team\n,help", "input is empty"),
     ] {
         assert_fails(of_file("c.csv", table, &model), &["c.csv: line 2", cause]);
@@ -195,7 +199,7 @@ fn a_long_document_is_measured_part_by_part() {
     let evaluation =
         Evaluation::new(&Client::scripted(&model), &Parser::from_schema(&schema).unwrap());
     let case = Case::new("All is agreed. ".repeat(200) + "Due: 7", &json!({"total": 7})).unwrap();
-    assert_eq!(run(evaluation.chunks(1000, 100).doubt(1), &[case]).unwrap().accuracy(), 1.0);
+    assert_eq!(run(evaluation.chunks(1000, 100).doubt(2), &[case]).unwrap().accuracy(), 1.0);
     assert!(model.requests().len() > 3);
 }
 

@@ -70,6 +70,7 @@ fn a_file_that_could_be_misread_is_refused_with_its_cause() {
         (b"Title\nid;texts\n1;a\n", &["did you mean `texts`"]),
         (b"text,text\na,b\n", &["two columns"]),
         (b"\n\n", &["empty"]),
+        (b"# May\n{\"text\": \"a\"}", &["line 1", "comment"]),
         (b"PK\x03\x04", &["workbook"]),
         (b"[\n {\"text\": \"a\"}]", &["each line"]),
         (b"{\"txt\": \"a\"}", &["line 1", "`txt`"]),

@@ -10,6 +10,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::conflict::{Conflict, Unread};
+use super::doubts::{Doubted, carried};
 use super::merge::{Notes, Said, has_looked, merged, reason};
 use super::role::Role;
 use super::stated::Stated;
@@ -40,6 +41,8 @@ pub struct Extraction<T> {
     conflicts: Vec<Conflict>,
     unread: Vec<Unread>,
     is_any_read: bool,
+    /// What each part was doubted for, by the paths of the combined answer.
+    doubts: Vec<Doubt>,
     partial: OnceLock<Value>,
 }
 
@@ -49,6 +52,7 @@ impl<T: DeserializeOwned> Extraction<T> {
         source: Source,
         read: Said,
         mut unread: Vec<Unread>,
+        doubted: Vec<Doubted>,
     ) -> Self {
         let is_any_read = !read.is_empty();
         let (stated, notes) =
@@ -67,7 +71,8 @@ impl<T: DeserializeOwned> Extraction<T> {
             Some(error) => Err(error),
             None => whole(parser, &source, &json, &all),
         };
-        let Notes { conflicts, further, starts, .. } = notes;
+        let Notes { conflicts, further, starts, origins, .. } = notes;
+        let doubts = carried(doubted, &origins, &json);
         all.extend(further);
         let warnings = whole.as_ref().map(|it| it.warnings().iter().map(unplaced).collect());
         let warnings: Vec<_> = warnings.unwrap_or_default();
@@ -75,7 +80,7 @@ impl<T: DeserializeOwned> Extraction<T> {
         let account = || Account { json, quotes, ..Account::default() };
         let report = Report::new(whole.map(Report::into_value), most, account).warning(warnings);
         let (parser, partial) = (parser.without_value(), OnceLock::new());
-        Self { report, parser, source, starts, conflicts, unread, is_any_read, partial }
+        Self { report, parser, source, starts, conflicts, unread, is_any_read, doubts, partial }
     }
 }
 
@@ -148,12 +153,12 @@ impl<T> Extraction<T> {
         self.report.warnings()
     }
 
-    /// Works out which fields of the [JSON](Self::json) to doubt, by the document and the warnings.
-    /// There is none only if no part was read.
+    /// Works out which fields of the [JSON](Self::json) to doubt, by the document, the warnings and
+    /// [the doubt of each part](super::Parts::add_doubt). There is none only if no part was read.
     pub fn doubt(&self) -> Option<Doubt> {
         let reply = Reply::new("").source(self.source.text());
         let evidence = || Evidence::new(&self.parser, &reply, &self.report.holding(IgnoredAny));
-        self.is_any_read.then(|| weigh(&evidence(), &[]))
+        self.is_any_read.then(|| weigh(&evidence(), &[]).informed_by(&self.doubts, self.warnings()))
     }
 
     pub(super) fn quoted(&self) -> &[Quoted] {

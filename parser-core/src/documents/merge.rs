@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::combine::{sum, winner};
 use super::conflict::Conflict;
+use super::doubts::Origin;
 use super::items::joined;
 use super::role::{Role, takes_null};
 use super::split::Stretch;
@@ -29,6 +30,8 @@ pub(super) struct Notes {
     pub further: Vec<Quoted>,
     /// Where each item starts, and each amount of a sum.
     pub starts: Vec<(Path, Range<usize>)>,
+    /// Where each of those is in the combined answer.
+    pub origins: HashMap<Origin, Path>,
 }
 
 struct Merging<'a> {
@@ -73,6 +76,8 @@ impl Merging<'_> {
                     .zip(&items)
                     .filter_map(|(at, it)| Some((path.index(at), it.stated_start()?)));
                 self.notes.starts.extend(starts);
+                let origins = (0..).zip(&items).map(|(at, it)| (it.origin.clone(), path.index(at)));
+                self.notes.origins.extend(origins);
                 Stated::List(items.into_iter().map(|item| item.value).collect())
             }
             Role::Sum => self.sum(id, path, joined(lists(said), false)),
@@ -101,6 +106,7 @@ impl Merging<'_> {
     fn sum(&mut self, id: NodeId, path: &Path, amounts: Vec<Item>) -> Stated {
         let starts = amounts.iter().filter_map(|it| Some((path.clone(), it.stated_start()?)));
         self.notes.starts.extend(starts);
+        self.notes.origins.extend(amounts.iter().map(|it| (it.origin.clone(), path.clone())));
         let total = sum(self.shape, id, amounts.iter().map(|it| it.value.clean()));
         if total.is_none() {
             let message = "its amounts cannot be added up exactly";

@@ -7,6 +7,7 @@
 mod combine;
 mod conflict;
 mod context;
+mod doubts;
 mod examples;
 mod extraction;
 mod items;

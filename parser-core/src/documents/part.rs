@@ -5,8 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::examples::with_starts;
+use super::role::{ITEM, STARTS};
+use crate::doubt::signals::{Basis, weigh_on};
 use crate::parser::compiled::Compiled;
-use crate::{Message, Question, Source};
+use crate::{Answer, Doubt, Message, Question, Source};
 
 /// A stretch of the document, to ask about and then give back to its [`Parts`](super::Parts).
 #[derive(Clone)]
@@ -49,6 +51,15 @@ impl Part {
         question.source.get_or_insert_with(|| self.text().to_owned());
         let input = std::mem::replace(&mut question.input, Message::user(feedback));
         question.history([input, Message::assistant(answer)])
+    }
+
+    /// The doubt about `answer`, if its question [asked for that](Question::doubt), to give to
+    /// [`Parts::add_doubt`](super::Parts::add_doubt). Its source is all that the model was shown.
+    pub fn doubt<T>(&self, answer: &Answer<T>) -> Option<Doubt> {
+        let evidence = answer.evidence.as_deref()?;
+        let shown = format!("{}\n{}", self.context.as_deref().unwrap_or_default(), self.text());
+        let (shape, wrapper) = (self.whole.shape().ok(), Some([ITEM, STARTS]));
+        Some(weigh_on(Basis { shape, source: Some(&shown), wrapper }, evidence, answer.attempts()))
     }
 }
 

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::conflict::Unread;
 use super::context::Outline;
+use super::doubts::Doubted;
 use super::extraction::Extraction;
 use super::part::Part;
 use super::reading::Reading;
@@ -17,7 +18,7 @@ use super::split::{self, Stretch};
 use super::stated::Stated;
 use super::unfinished::{Next, Unfinished};
 use crate::base::text::trim;
-use crate::{AskError, AskErrorKind, Error, ErrorKind, Parser, Reply, Report, Source};
+use crate::{AskError, AskErrorKind, Doubt, Error, ErrorKind, Parser, Reply, Report, Source};
 
 /// How often a part is halved because its reply is cut off, so it becomes eight at most.
 const MOST_HALVINGS: u8 = 3;
@@ -28,6 +29,8 @@ const MOST_HALVINGS: u8 = 3;
 /// An answer can add further parts, so call [`next_part`](Self::next_part) until all are given back
 /// and it has none. Each method that takes a part back returns `false` if that leaves the part
 /// [unread](Extraction::unread). A clone of such a part may be given back with a better answer.
+/// For feedback on a faulty reply, run the [`Conversation`](crate::Conversation) to its end and pass
+/// its answer's report to [`report`](Self::report).
 ///
 /// ```
 /// # use replyform_core::documents::Parts;
@@ -45,6 +48,36 @@ const MOST_HALVINGS: u8 = 3;
 /// assert_eq!(parts.finish().into_value()?, ["pets"]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Lists
+///
+/// Each item of an outermost list is asked for as `{"item", "starts"}`. `starts` is checked as a
+/// quote, and the item is kept only from the part that owns that place.
+///
+/// - Words that stand several times are placed by order and count. If the owner is still in doubt,
+///   the part is asked once more, and is then unread.
+/// - A list that is out of order counts once the model has given it twice. An equal item that two
+///   parts start on opposite sides of their border counts once.
+/// - A part's last item is asked about again from its start if it holds a list, lacks a field or has
+///   text that runs to the part's end. A list or a passage that is longer than a part is an error.
+///   Any other item is read from the overlap alone.
+/// - An item without `starts` is read if its first quote places it, if its list is a set, or if the
+///   document is one part.
+/// - An item in a worked example gets the line that has most of its values. If none has any, write
+///   `{"item", "starts"}` in the example yourself.
+///
+/// # Single values
+///
+/// Each field of a struct or a map may come from another part. A part gives null for what it does
+/// not state. The others must agree, unless the field has a rule, which a JSON Schema writes as
+/// `"x-replyform": {"combine": "any"}`.
+///
+/// - For a `sum`, the model lists the amounts as items, and they are added exactly. With none it is
+///   0, or null if optional.
+/// - An inner struct of single values and one quote is one value with its evidence. Parts that agree
+///   may each quote another passage, and a rule on one of its fields chooses the evidence too.
+/// - Of an `Assessed`, the parts that could look give the value and their reasons. Around the whole
+///   answer, the others are unread.
 pub struct Parts<T> {
     whole: Parser<T>,
     parser: Parser<IgnoredAny>,
@@ -54,6 +87,7 @@ pub struct Parts<T> {
     overlap: usize,
     all: Vec<(Task, State)>,
     waiting: VecDeque<usize>,
+    doubted: Vec<Doubted>,
 }
 
 #[derive(Clone)]
@@ -105,6 +139,7 @@ impl<T: DeserializeOwned> Parts<T> {
             source,
             size,
             overlap,
+            doubted: Vec::new(),
             waiting: (0..stretches.len()).collect(),
             all: stretches.into_iter().map(|it| (Task::new(it, None), State::Open)).collect(),
         })
@@ -158,7 +193,8 @@ impl<T: DeserializeOwned> Parts<T> {
     pub fn report(&mut self, part: Part, report: &Report<IgnoredAny>) -> bool {
         let (Some(task), Ok(shape)) = (self.task(&part), part.whole.shape()) else { return false };
         let only = task.rest_of.as_ref().map(|(_, unfinished)| &unfinished.list);
-        let mut reading = Reading::of(report, shape, &self.source, &task.stretch, only);
+        let mut reading =
+            Reading::of(report, shape, &self.source, (part.number, &task.stretch), only);
         let next = task.rest_of.as_ref().map(|(_, unfinished)| unfinished.next(&mut reading));
         if let Some(error) = reading.error(&task.surprises) {
             if task.correction.is_some() {
@@ -194,6 +230,13 @@ impl<T: DeserializeOwned> Parts<T> {
         }
     }
 
+    /// Takes the [doubt](Part::doubt) about the answer for `part`, whose clean JSON is `json`, for
+    /// [`Extraction::doubt`]. Call it for the answer that you give back.
+    pub fn add_doubt(&mut self, part: &Part, json: &Value, doubt: Doubt) {
+        let (number, place) = (part.number, part.source.place(part.range()));
+        self.doubted.push(Doubted { number, place, json: json.clone(), doubt });
+    }
+
     /// Takes the reason why `part` has no answer. If its reply was cut off, it is replaced by
     /// shorter parts, three times at most.
     pub fn fail(&mut self, part: Part, error: AskError) -> bool {
@@ -218,6 +261,14 @@ impl<T: DeserializeOwned> Parts<T> {
 
     /// Combines what was stated. A part that was never given back is unread.
     pub fn finish(mut self) -> Extraction<T> {
+        // Parts are numbered as they come about, which depends on the order of the answers.
+        let all = &self.all;
+        let is_used = |(task, state): &(Task, State)| {
+            matches!(state, State::Read(_))
+                || task.rest_of.is_some() && matches!(state, State::Done)
+        };
+        self.doubted.retain(|it| all.get(it.number).is_some_and(is_used));
+        self.doubted.sort_by_key(|it| (it.place.range().start, it.place.range().end));
         self.all.sort_by_key(|(Task { stretch, .. }, _)| (stretch.owned.start, stretch.seen.end));
         let (mut read, mut unread) = (Vec::new(), Vec::new());
         for (Task { stretch, .. }, state) in self.all {
@@ -231,7 +282,7 @@ impl<T: DeserializeOwned> Parts<T> {
                 }
             }
         }
-        Extraction::new(&self.whole, self.source, read, unread)
+        Extraction::new(&self.whole, self.source, read, unread, self.doubted)
     }
 
     fn settle(&mut self, part: &Part, state: State, more: impl IntoIterator<Item = Task>) -> bool {

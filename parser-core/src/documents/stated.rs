@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
+use super::doubts::Origin;
 use crate::base::text::trim;
 use crate::outcome::quotes::Quoted;
 use crate::{Path, Segment, Source};
@@ -21,6 +22,7 @@ pub(super) enum Stated {
 #[derive(Clone, Debug)]
 pub(super) struct Item {
     pub value: Stated,
+    pub origin: Origin,
     /// There is none for a plain item with no quote.
     pub start: Option<Range<usize>>,
     /// Whether `start` is the only place that its words can mean.

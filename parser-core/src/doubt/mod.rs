@@ -1,7 +1,10 @@
 //! Which fields of an answer to doubt. It annotates, and never chooses a value.
 
+mod changes;
 mod likeness;
 mod numbers;
+#[cfg(feature = "documents")]
+mod parts;
 mod remarks;
 pub(super) mod signals;
 mod slots;
@@ -18,8 +21,24 @@ pub use likeness::pair_items;
 use crate::parser::evidence::Evidence;
 use crate::{Answer, Error, Parser, Path, Reply, Report};
 
+const SIGNALS: [&str; 3] = ["source", "replies", "logprobs"];
+
 /// What speaks against each field of an answer. It serializes as
 /// `{"fields", "notes", "signals"}`, with `"lost_samples"` if there are any, and reads back.
+///
+/// Whichever [signals](Self::signals) are at hand are added up, with fixed round weights.
+///
+/// - The source is the input, unless that has an attachment, or what [`Reply::source`] or
+///   [`Question::source`](crate::Question::source) gives; `Parser::with_source` does not count. A
+///   value is doubted if its words, or those of the values beside it, are not there. The source may
+///   differ in case, accents, punctuation, plurals, digit grouping and the form of a date or time. It
+///   may have English names for months and for numbers up to twelve, and scales such as `7%` or
+///   `1.2 million`. Signs are not looked for. The reason of an `Assessed` counts as composed.
+/// - A difference from another reply weighs by its size: a sign (`A+`, `A-`) more than a spelling.
+/// - Log-probabilities give the probability of a label or boolean, and of the least likely token of
+///   anything else. llama.cpp reports them from before the schema is enforced, so they need not add
+///   up to 1.
+/// - A repair, a second turn, an empty value, long text and a late place in a list count a little.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Doubt {
     fields: Vec<FieldDoubt>,
@@ -51,8 +70,8 @@ impl Doubt {
         &self.fields
     }
 
-    /// What belongs to no leaf: items and fields that only another reply has, and replies with no
-    /// value.
+    /// What belongs to no leaf: items and fields that only another reply has, items that were dropped
+    /// after feedback, and replies with no value. They raise no flag.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
@@ -96,7 +115,8 @@ impl FieldDoubt {
     }
 
     /// For a label, the others that the reply's [log-probabilities](Reply::logprobs) show, each
-    /// with the probability that the model would have begun it, the likeliest first.
+    /// with the probability that the model would have begun it, the likeliest first. Only the
+    /// ten likeliest tokens show.
     pub fn alternatives(&self) -> impl Iterator<Item = (&str, f64)> {
         self.alternatives.iter().map(|(label, probability)| (label.as_str(), *probability))
     }

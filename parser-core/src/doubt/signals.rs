@@ -4,17 +4,19 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
+use super::changes::Changes;
 use super::remarks::{Remark, Remarks};
 use super::slots::{Slot, Slots};
 use super::tokens::Written;
 use super::weights::{
-    EMPTY, IMPROBABLE, Leaf, NOT_IN_SOURCE, SLIGHT, Votes, WORDS_NOT_IN_SOURCE, scored,
+    CHANGED, EMPTY, IMPROBABLE, Leaf, NOT_IN_SOURCE, SLIGHT, Votes, WORDS_NOT_IN_SOURCE, scored,
 };
 use super::words::{self, Source, Word};
-use super::{Doubt, FieldDoubt, likeness};
+use super::{Doubt, FieldDoubt, SIGNALS, likeness};
 use crate::base::text::printable;
 use crate::outcome::report::Spans;
 use crate::parser::evidence::Evidence;
+use crate::schema::shape::Shape;
 use crate::{Attempt, ErrorKind, Path};
 
 const LONGEST_SHOWN: usize = 80;
@@ -22,8 +24,18 @@ const LONGEST_SHOWN: usize = 80;
 /// What another reply has in the place of a value, if it has the item around it at all.
 type Counterpart<'a> = Option<&'a Value>;
 
+/// What an answer is held against.
+pub(crate) struct Basis<'a> {
+    pub shape: Option<&'a Shape>,
+    pub source: Option<&'a str>,
+    /// The keys of an item and of the quote beside it, if the reply wraps items and the shape does not.
+    pub wrapper: Option<[&'a str; 2]>,
+}
+
 struct Walk<'a> {
     evidence: &'a Evidence,
+    wrapper: Option<[&'a str; 2]>,
+    changes: Changes,
     source: Option<Source>,
     /// The quotes, which reading has already found in the source.
     verified: HashSet<&'a Path>,
@@ -49,14 +61,26 @@ struct Position<'a, 's> {
 }
 
 pub(crate) fn weigh(evidence: &Evidence, attempts: &[Attempt]) -> Doubt {
+    let basis =
+        Basis { shape: evidence.shape(), source: evidence.source.as_deref(), wrapper: None };
+    weigh_on(basis, evidence, attempts)
+}
+
+pub(crate) fn weigh_on<'a>(
+    basis: Basis<'a>,
+    evidence: &'a Evidence,
+    attempts: &'a [Attempt],
+) -> Doubt {
     let mut walk = Walk {
         evidence,
-        source: evidence.source.as_deref().map(Source::new),
+        wrapper: basis.wrapper,
+        changes: Changes::new(evidence.report.json(), attempts),
+        source: basis.source.map(Source::new),
         verified: evidence.report.quotes().map(|(path, _)| path).collect(),
         numbers: Vec::new(),
         remarks: Remarks::new(&evidence.report, attempts),
         warnings: Vec::new(),
-        slots: Slots::new(evidence.shape()),
+        slots: Slots::new(basis.shape),
         leaves: Vec::new(),
         parents: 0,
         notes: Vec::new(),
@@ -79,20 +103,18 @@ pub(crate) fn weigh(evidence: &Evidence, attempts: &[Attempt]) -> Doubt {
     let unplaced = unplaced.filter(|it| walk.remarks.warnings.contains_key(it.path()));
     walk.notes.extend(unplaced.map(ToString::to_string));
     walk.notes.extend(evidence.reply.caveats().iter().map(ToString::to_string));
-    let signals = [
-        ("source", walk.source.is_some()),
-        ("replies", !others.is_empty()),
-        ("logprobs", !evidence.reply.logprobs().is_empty()),
-    ];
+    walk.notes.extend(walk.changes.dropped.iter().map(|(list, item)| {
+        let pointer = printable(&list.to_pointer(), LONGEST_SHOWN);
+        format!("before the feedback, \"{pointer}\" also had {}", shown(item))
+    }));
+    let are_had =
+        [walk.source.is_some(), !others.is_empty(), !evidence.reply.logprobs().is_empty()];
+    let signals = SIGNALS.into_iter().zip(are_had).filter(|(_, is_had)| *is_had);
     let faults = evidence.others.iter().filter_map(|other| other.as_ref().err());
     Doubt {
         fields: scored(walk.leaves, walk.parents),
         notes: walk.notes,
-        signals: signals
-            .iter()
-            .filter(|(_, is_had)| *is_had)
-            .map(|(it, _)| (*it).to_owned())
-            .collect(),
+        signals: signals.map(|(name, _)| name.to_owned()).collect(),
         lost_samples: faults.filter(|error| error.kind() == ErrorKind::Provider).count(),
     }
 }
@@ -103,8 +125,19 @@ impl<'s> Walk<'s> {
         let spans = |at| place.spans.and_then(|spans| spans.member(at));
         let inherited = self.warnings.len();
         self.warnings.extend(self.remarks.warnings.remove(place.path).into_iter().flatten());
-        match value {
-            Value::Object(members) if !members.is_empty() => {
+        let wrapped = self.wrapper.and_then(|[item, quote]| {
+            let members = value.as_object().filter(|it| it.len() == 2)?;
+            let at = members.keys().position(|key| key == item)?;
+            self.verified.contains(&place.path.key(quote)).then_some((at, item))
+        });
+        match (value, wrapped) {
+            (_, Some((at, key))) => {
+                let others =
+                    Vec::from_iter(others.iter().map(|it| it.map(|it| it.get(key).unwrap_or(it))));
+                let path = &place.path.key(key);
+                self.visit(&value[key], &others, Position { path, spans: spans(at), ..place });
+            }
+            (Value::Object(members), _) if !members.is_empty() => {
                 self.parents = parent;
                 for (at, (key, member)) in members.iter().enumerate() {
                     let objects = others.iter().map(|other| other.and_then(Value::as_object));
@@ -115,7 +148,7 @@ impl<'s> Walk<'s> {
                 }
                 self.note_other_members(members, others, place.path);
             }
-            Value::Array(items) if !items.is_empty() => {
+            (Value::Array(items), _) if !items.is_empty() => {
                 self.parents = parent;
                 let lists = others.iter().enumerate();
                 let lists = lists.map(|(nth, other)| self.paired(items, nth, *other, place.path));
@@ -132,7 +165,7 @@ impl<'s> Walk<'s> {
                     );
                 }
             }
-            leaf => self.add_leaf(leaf, others, place),
+            (leaf, _) => self.add_leaf(leaf, others, place),
         }
         self.warnings.truncate(inherited);
     }
@@ -205,6 +238,12 @@ impl<'s> Walk<'s> {
         for (weight, remark) in remarks.chain(&self.warnings) {
             direct += weight;
             reasons.push(remark.clone());
+        }
+        // A quote that was mended is in the source, and composed text is worded anew each time.
+        let is_free = place.slot.is_composed || self.verified.contains(place.path);
+        if let Some(earlier) = self.changes.replaced.get(place.path).filter(|_| !is_free) {
+            direct += CHANGED;
+            reasons.push(format!("it was {} before the feedback", shown(earlier)));
         }
 
         let span = place.spans.and_then(Spans::own);

@@ -15,6 +15,7 @@ const CONFIRMED: f64 = 0.6;
 const DISAGREEMENT: f64 = 1.7;
 /// The share of a disagreement that is forgiven when half of the other replies say the very same.
 const SECONDED: f64 = 0.5;
+pub(super) const CHANGED: f64 = 1.0;
 pub(super) const IMPROBABLE: f64 = 2.0;
 
 pub(super) struct Leaf {

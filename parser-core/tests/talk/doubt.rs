@@ -239,7 +239,10 @@ fn a_field_says_that_it_took_a_second_turn_and_a_failure_counts_its_samples() {
     let answer = after_a_fault().reply("[1, 2]").break_value().unwrap().unwrap();
     let doubt = answer.doubt().unwrap();
     assert_eq!(doubt.fields()[0].reasons(), [""; 0]);
-    assert_eq!(doubt.fields()[1].reasons(), ["had to be asked for again"]);
+    assert_eq!(
+        doubt.fields()[1].reasons(),
+        ["had to be asked for again", "it was 2.5 before the feedback"]
+    );
     let error = after_a_fault().reply("No.").break_value().unwrap().unwrap_err();
     assert_eq!(error.usage(), Usage::new(5, 2));
 }
@@ -331,4 +334,25 @@ fn a_verified_quote_is_in_the_source_however_its_words_were_split() {
     let reply = Reply::new(r#"["may terminate"]"#).source("They may termi-\nnate it.");
     let (_, doubt) = Parser::<Vec<replyform_core::Quote>>::new().doubt(reply, &[]).unwrap();
     assert_eq!(doubt.fields()[0].reasons(), [""; 0]);
+}
+
+#[test]
+fn a_value_that_changed_after_feedback_is_flagged_and_one_that_was_respelt_is_not() {
+    let schema = json!({"type": "object", "properties": {
+        "guests": {"type": "integer", "maximum": 8}, "kilos": {"type": "integer"},
+        "day": {"type": "string", "format": "date"}, "town": {"type": "string"},
+        "rooms": {"type": "array", "items": {"type": "integer"}, "maxItems": 2},
+    }});
+    let text = "12 guests, 5 of them children, with 20 kg, from Oslo to Bergen on 3 May 2026. Rooms 1, 2, 4.";
+    let question = Question::new(text).doubt(1).unwrap();
+    let conversation = Conversation::new(&Parser::from_schema(&schema).unwrap(), question).unwrap();
+    let first = json!({"guests": 12, "kilos": "20 kg", "day": "3 May 2026", "town": "Oslo", "rooms": [1, 2, 4]});
+    let second =
+        json!({"guests": 5, "kilos": 20, "day": "2026-05-03", "town": "Bergen", "rooms": [1, 4]});
+    let conversation = conversation.reply(first.to_string()).continue_value().unwrap();
+    let doubt =
+        conversation.reply(second.to_string()).break_value().unwrap().unwrap().doubt().unwrap();
+    assert_eq!(flagged(&doubt), ["/guests", "/town"]);
+    assert_eq!(doubt.fields()[3].reasons(), [r#"it was "Oslo" before the feedback"#]);
+    assert_eq!(doubt.notes(), [r#"before the feedback, "/rooms" also had 2"#]);
 }

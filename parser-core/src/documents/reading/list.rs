@@ -60,7 +60,8 @@ impl Reading<'_> {
             let from = start.as_ref().map_or(0, |it| it.start);
             let value = self.whole(entry.json, &entry.path, from, &mut taken);
             let is_owned = !has_owner || sides.is_some_and(|[side, _]| side.is_eq());
-            items.push(Item { value, start, is_certain, is_plain: entry.is_plain, is_owned });
+            let (origin, is_plain) = ((self.number, entry.path.clone()), entry.is_plain);
+            items.push(Item { value, origin, start, is_certain, is_plain, is_owned });
         }
         if !is_set {
             self.note_shared(&entries, &items);

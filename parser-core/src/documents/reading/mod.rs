@@ -35,6 +35,8 @@ pub(super) struct Reading<'a> {
     /// The one list that is wanted, if the rest of the answer is not.
     only: Option<&'a Path>,
     part: Source,
+    /// That of the part.
+    number: usize,
     quotes: HashSet<&'a Path>,
     places: HashMap<String, Places>,
 }
@@ -44,7 +46,7 @@ impl<'a> Reading<'a> {
         report: &'a Report<T>,
         shape: &'a Shape,
         document: &'a Source,
-        stretch: &'a Stretch,
+        (number, stretch): (usize, &'a Stretch),
         only: Option<&'a Path>,
     ) -> Self {
         let text = &document.text()[stretch.seen.clone()];
@@ -60,6 +62,7 @@ impl<'a> Reading<'a> {
             surprising: Vec::new(),
             faults: Vec::new(),
             only,
+            number,
             part: indexed.cloned().unwrap_or_else(|| text.into()),
             quotes: report.quotes().map(|(path, _)| path).collect(),
             places: HashMap::new(),
