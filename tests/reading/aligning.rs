@@ -39,9 +39,10 @@ fn numbers() {
     );
     let numbers = list_of(json!({"type": "number"}));
     reads(&numbers, &[(r#"["1,234.50", .5, "1.234", "2e-1"]"#, "[1234.5, 0.5, 1.234, 0.2]")]);
-    for written in
-        ["12,50", "0,125", "1.234,5", "1,23,456", "1 000", "5%", "$5", "5 kg", "1/2", "0x10", "NaN"]
-    {
+    for written in [
+        "12,50", "0,125", "1,234", "1.234,5", "1,23,456", "1 000", "5%", "$5", "5 kg", "1/2",
+        "0x10", "NaN",
+    ] {
         refuses(&numbers, Invalid, &[&json!([written]).to_string()]);
     }
 }

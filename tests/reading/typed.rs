@@ -57,6 +57,7 @@ fn a_decimal_keeps_its_digits_and_its_bounds() {
     };
     assert_eq!(amount("1234567890.1234567891").unwrap(), "1234567890.1234567891");
     assert_eq!(amount("\"1,234.50\"").unwrap(), "1234.50");
+    assert_eq!(amount("\"1,234\""), Err(Invalid));
     assert_eq!(amount("\"-5\""), Err(Invalid));
     assert_eq!(amount("0.12345678901234567890123456789"), Err(Invalid));
 }

@@ -27,7 +27,7 @@ Example:
 
 /// Ask a model about a text, and ask again with feedback until its answer fits
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("many").multiple(true))]
 pub(crate) struct Args {
     /// A JSON Schema or a field list, as JSON or YAML
     #[arg(long, value_name = "FILE", required_unless_present = "tools")]
@@ -79,12 +79,12 @@ pub(crate) fn run(args: Args) -> Outcome {
     if let Some(schema) = &args.schema {
         let parser = args.setup.form.load(schema)?;
         if let Some(path) = &args.table.rows {
-            return args.table.run(path, &args.setup, &parser, jobs, results);
+            return args.table.run(path, &args.setup, &parser, args.long.chunks(), (jobs, results));
         }
         let page = PageFile::new(args.html.as_deref())?;
-        if let Some(size) = args.long.chunk_size {
+        if let Some(chunks) = args.long.chunks() {
             let (exit, usage) =
-                args.long.run(size, &args.setup, &parser, &args.input, page, (jobs, results))?;
+                args.long.run(chunks, &args.setup, &parser, &args.input, page, (jobs, results))?;
             if args.explain {
                 explain(&[], usage);
             }

@@ -15,6 +15,7 @@ mod rows;
 mod run;
 mod schema;
 mod score;
+mod seal;
 mod setup;
 mod sheet;
 

@@ -50,7 +50,10 @@ fn ask_says_that_a_patched_value_comes_from_two_turns() {
     assert_has(&ran.stderr, r#"two turns; the second gave ["total"]"#);
     let printed: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
     assert_eq!(printed["value"], invoice());
-    assert_eq!(printed["fields"][1]["reasons"], json!(["had to be asked for again"]));
+    assert_eq!(
+        printed["fields"][1]["reasons"],
+        json!(["had to be asked for again", r#"it was "lots" before the feedback"#])
+    );
     let is_constrained = |nth: &crate::server::Request| nth.body.get("response_format").is_some();
     assert_eq!(Vec::from_iter(server.requests().iter().map(is_constrained)), [true, false]);
 }

@@ -14,7 +14,18 @@ use crate::{Place, Source};
 ///
 /// The model writes a string. Parsing needs the [source](crate::Reply::source), and forgives only
 /// white space, quote style, Unicode normalisation, and what extraction from a PDF does to text:
-/// ligatures, invisible characters and words split over two lines. It serializes as `{"text", "start", "end"}`.
+/// ligatures, invisible characters and words split over two lines. A hyphen at a line's end may be
+/// kept or dropped, but beside a digit it must stay. Any other difference is `invalid`, and the
+/// feedback has the closest passage.
+///
+/// So is a cut inside a word or number: `legal` from `non-legal`, or `10` from `10.50`, `10 000`,
+/// `10:30` or `-10`. That also refuses either number of `12 300`, and a quote that starts or ends at
+/// a spaced hyphen that ends a line before a lower-case word.
+///
+/// It serializes as `{"text", "start", "end"}`, in bytes of the source; the command line counts them
+/// in UTF-8 with `\n` line ends. A passage that stands several times gets its first place, or in a
+/// long document its first from the start of its item. [`Report::quotes`](crate::Report::quotes)
+/// gives every place, with its line, and its page if the text has form feeds.
 ///
 /// ```
 /// # use replyform_core::{Quote, Reply, parse};

@@ -9,6 +9,7 @@ use crate::schema::shape::{Field, Kind, Place, Shape, Step};
 pub(super) const ANTHROPIC_UNIONS: usize = 15;
 const ANTHROPIC_OPTIONALS: usize = 23;
 
+const OPENAI_PROPERTIES: usize = 5_000;
 /// OpenAI limits the characters of one `enum` only above this many values.
 const LARGE_ENUM: usize = 250;
 
@@ -34,9 +35,15 @@ pub(super) fn are_out_of_reach(shape: &Shape, dialect: Dialect) -> bool {
         kind => !field.required || matches!(kind, Kind::Nullable(_)),
     };
     let objects = || shape.reachable().into_iter().filter_map(|id| shape.object(id));
-    dialect == Dialect::Anthropic
-        && objects().flat_map(|object| &object.fields).filter(counts).count()
-            > ANTHROPIC_UNIONS + ANTHROPIC_OPTIONALS
+    let fields = || objects().flat_map(|object| &object.fields);
+    let is_written = |field: &&Field| !matches!(shape.kind(field.node), Kind::Never);
+    match dialect {
+        Dialect::Anthropic => {
+            fields().filter(counts).count() > ANTHROPIC_UNIONS + ANTHROPIC_OPTIONALS
+        }
+        Dialect::OpenAi => fields().filter(is_written).count() > OPENAI_PROPERTIES,
+        Dialect::Gemini | Dialect::LlamaCpp => false,
+    }
 }
 
 fn members<'a>(schema: &'a Value, keyword: &str) -> impl Iterator<Item = (&'a String, &'a Value)> {
@@ -89,7 +96,7 @@ impl Tally {
     fn check(&self, place: &Place, depth: usize, large_enum: usize) -> Result<(), Obstacle> {
         let limits: &[(usize, usize, &str, &'static str)] = match self.dialect {
             Dialect::OpenAi => &[
-                (self.properties, 5_000, "properties", SPLIT),
+                (self.properties, OPENAI_PROPERTIES, "properties", SPLIT),
                 (
                     depth,
                     10,

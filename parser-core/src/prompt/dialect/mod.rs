@@ -104,15 +104,20 @@ impl Dialect {
         }
         let objects = text::dispensable(&carried, self);
         self.within_limits(plain, carried).or_else(|exceeded| {
-            let keeping = |count| {
+            let in_reach = |count: usize| {
                 let carried = text::carried(plain, self, &objects[count..]);
-                let is_hopeless = limits::are_out_of_reach(&carried, self);
-                (!is_hopeless).then(|| self.within_limits(plain, carried).ok())?
+                (!limits::are_out_of_reach(&carried, self)).then_some(carried)
             };
+            let keeping = |count| self.within_limits(plain, in_reach(count)?).ok();
             let least = (!objects.is_empty()).then(|| keeping(0)).flatten();
-            let (mut best, mut counts) = (least.ok_or(vec![exceeded])?, 1..objects.len());
+            let mut best = least.ok_or(vec![exceeded])?;
+            // Counting is far cheaper than writing, and the best count is seldom far below its bound.
+            let most =
+                Vec::from_iter(1..objects.len()).partition_point(|it| in_reach(*it).is_some());
+            let (mut counts, mut step) = (1..most + 1, 1_usize);
             while !counts.is_empty() {
-                let count = counts.start.midpoint(counts.end);
+                let count = counts.start.midpoint(counts.end).max(counts.end.saturating_sub(step));
+                step = step.saturating_mul(2);
                 match keeping(count) {
                     Some(fitted) => (best, counts.start) = (fitted, count + 1),
                     None => counts.end = count,

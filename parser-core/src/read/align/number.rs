@@ -38,8 +38,11 @@ impl Aligner<'_> {
         let written = without_own_unit(narrow_digits(written), trail);
         let may_be_thousands = match number.repr {
             Repr::Integer { .. } => !is_json && groups_thousands(trim(&written)),
-            Repr::F32 | Repr::F64 => lexeme.is_quoted() && may_group_thousands(trim(&written)),
-            Repr::Decimal => false,
+            Repr::F32 | Repr::F64 => {
+                lexeme.is_quoted()
+                    && (may_group_thousands(trim(&written)) || has_lone_comma(trim(&written)))
+            }
+            Repr::Decimal => lexeme.is_quoted() && has_lone_comma(trim(&written)),
         };
         if may_be_thousands {
             return self.reject(IssueCode::Type, at, trail, || {
@@ -154,6 +157,11 @@ fn may_group_thousands(text: &str) -> bool {
         return false;
     };
     matches!(whole, [b'1'..=b'9', rest @ ..] if rest.len() < 3)
+}
+
+/// Whether `text` is like `1,234`, which is just over 1 where the comma is the decimal mark.
+fn has_lone_comma(text: &str) -> bool {
+    text.matches(',').count() == 1 && !text.contains('.')
 }
 
 /// `text` without a unit that its key ends with, as in `"weight_kg": "12 kg"`.
