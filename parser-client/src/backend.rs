@@ -14,7 +14,11 @@ pub type BackendFuture<'a> =
 
 /// Your own way to reach a model, such as a gateway, Bedrock or a model in this process. Given to
 /// [`ClientBuilder::backend`](crate::ClientBuilder::backend), it gets the client's asking again,
-/// retries, deadline, limits, streaming and recording.
+/// retries, deadline, limits, streaming and recording. Waits and the deadline need Tokio or
+/// `into_blocking`. The `timeout` and `max_response_bytes` apply to HTTP alone.
+///
+/// To pass on a provider's format, send [`Request::body`] and read with [`Request::reader`]. For a
+/// format of your own, take the request's messages, schema and tools, and build a [`Reply`].
 ///
 /// ```
 /// # use replyform_client::{Backend, BackendFuture, Client, Provider, Request, Sink};

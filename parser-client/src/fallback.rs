@@ -43,9 +43,9 @@ impl Client {
         sink: Sink,
         hear: impl Fn(Conversation<T>, Reply<'static>) -> F,
     ) -> Outcome<T> {
-        let span = telemetry::ask_span(self.settings());
-        let outcome = self.in_order(open, &sink, hear).instrument(span.clone()).await;
-        telemetry::close_ask(&span, &outcome);
+        let span = telemetry::AskSpan::open(self.settings(), &sink);
+        let outcome = self.in_order(open, &sink, hear).instrument(span.handle()).await;
+        span.close(&outcome);
         outcome
     }
 
@@ -87,6 +87,19 @@ impl Client {
             errors.push(error);
             client = next;
         }
+    }
+}
+
+#[cfg(feature = "rows")]
+impl Client {
+    /// The name of the fallback that gave `answer`, unless this client's own model did.
+    pub(crate) fn fallback_of<T>(&self, answer: &Answer<T>) -> Option<String> {
+        answer.model().filter(|name| *name != self.settings().name).map(str::to_owned)
+    }
+
+    /// The fallback that has this name, or else this client.
+    pub(crate) fn named(&self, fallback: Option<&str>) -> &Self {
+        self.fallbacks().iter().find(|it| Some(&*it.settings().name) == fallback).unwrap_or(self)
     }
 }
 

@@ -14,6 +14,10 @@
 //!
 //! [`Client`] runs on Tokio, [`BlockingClient`] needs no runtime, and [`ScriptedModel`] gives
 //! either kind for tests. A [`Backend`] reaches any other model.
+//!
+//! TLS is rustls with aws-lc-rs, and an untrusted certificate is not tried again. No process-wide
+//! rustls provider is installed, so if your build also enables `ring`, install one before you call
+//! `ClientConfig::builder()` yourself.
 
 mod backend;
 mod blocking;

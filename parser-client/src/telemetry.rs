@@ -3,7 +3,9 @@
 //! They hold names, kinds and counts. An error's message or a path can quote the reply, so neither
 //! is here. Counts are `i64`, since tracing-opentelemetry exports a `u64` as text.
 
-use replyform_core::{Answer, AskError, Attempt, Finish, Message, Provider, Reply, Usage};
+use replyform_core::{
+    Answer, AskError, Attempt, Envelope, Finish, Message, Provider, Reply, Usage,
+};
 use serde_json::{Value, json};
 use tracing::field::{Empty, debug as debugged, display};
 use tracing::{Level, Span, debug, enabled, info, info_span, warn};
@@ -16,33 +18,56 @@ fn count(number: impl TryInto<i64>) -> i64 {
 }
 
 /// One question, with all its models and turns. Its tokens have names of our own, so that a sum
-/// over `gen_ai.usage.*` counts each token once.
-pub(crate) fn ask_span(Settings { model, .. }: &Settings) -> Span {
-    info_span!(
-        "ask",
-        provider = %model.provider,
-        model = model.model,
-        mode = ?model.mode,
-        replyform.answered_by = Empty,
-        replyform.input_tokens = Empty,
-        replyform.output_tokens = Empty,
-        "error.type" = Empty,
-        otel.status_code = Empty,
-    )
+/// over `gen_ai.usage.*` counts each token once. If it is dropped unclosed, it was cancelled.
+pub(crate) struct AskSpan<'a> {
+    span: Span,
+    sink: &'a Sink,
+    is_closed: bool,
 }
 
-pub(crate) fn close_ask<T>(span: &Span, outcome: &Result<Answer<T>, AskError>) {
-    let usage = outcome.as_ref().map_or_else(AskError::usage, Answer::usage);
-    span.record("replyform.input_tokens", count(usage.input_tokens()));
-    span.record("replyform.output_tokens", count(usage.output_tokens()));
-    match outcome {
-        Ok(answer) => {
-            span.record("replyform.answered_by", answer.model());
-            debug!(parent: span, turns = count(answer.attempts().len()), "answered");
+impl<'a> AskSpan<'a> {
+    pub(crate) fn open(Settings { model, .. }: &Settings, sink: &'a Sink) -> Self {
+        let span = info_span!(
+            "ask",
+            provider = %model.provider,
+            model = model.model,
+            mode = ?model.mode,
+            replyform.answered_by = Empty,
+            replyform.input_tokens = Empty,
+            replyform.output_tokens = Empty,
+            "error.type" = Empty,
+            otel.status_code = Empty,
+        );
+        Self { span, sink, is_closed: false }
+    }
+
+    pub(crate) fn handle(&self) -> Span {
+        self.span.clone()
+    }
+
+    pub(crate) fn close<T>(mut self, outcome: &Result<Answer<T>, AskError>) {
+        self.is_closed = true;
+        let span = &self.span;
+        match outcome {
+            Ok(answer) => {
+                span.record("replyform.answered_by", answer.model());
+                debug!(parent: span, turns = count(answer.attempts().len()), "answered");
+            }
+            Err(error) => {
+                fail(span, &error.kind().to_string());
+                debug!(parent: span, turns = count(error.attempts().len()), kind = %error.kind(), "failed");
+            }
         }
-        Err(error) => {
-            fail(span, &error.kind().to_string());
-            debug!(parent: span, turns = count(error.attempts().len()), kind = %error.kind(), "failed");
+    }
+}
+
+impl Drop for AskSpan<'_> {
+    fn drop(&mut self) {
+        let usage = self.sink.meter().total();
+        self.span.record("replyform.input_tokens", count(usage.input_tokens()));
+        self.span.record("replyform.output_tokens", count(usage.output_tokens()));
+        if !self.is_closed {
+            fail(&self.span, "cancelled");
         }
     }
 }
@@ -95,8 +120,11 @@ impl<'a> TurnSpan<'a> {
         sink: &'a Sink,
     ) -> Self {
         let (model, peer) = (&settings.model, settings.peer.as_ref());
-        let operation =
-            if model.provider == Provider::Gemini { "generate_content" } else { "chat" };
+        let operation = match model.provider.envelope() {
+            Some(Envelope::Gemini) => "generate_content",
+            Some(_) => "chat",
+            None => "decide",
+        };
         let is_json = request.schema().is_some() && request.mode() != Mode::Prompt;
         let span = info_span!(
             "turn",

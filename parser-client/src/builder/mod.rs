@@ -135,7 +135,8 @@ impl ClientBuilder {
 
     /// Asks `other` when this model gives no answer: it is down, it refuses, none of its replies
     /// fits, or it cannot take the question. That a value is not stated, or an `Unable`, is an
-    /// answer. Call this again to add more, which are asked in order.
+    /// answer, and a mistake of yours, such as an example that does not fit, ends the asking too.
+    /// Call this again to add more, which are asked in order.
     ///
     /// `other` starts afresh, with its own settings. [`Answer::model`](replyform_core::Answer::model)
     /// tells which one answered.
@@ -194,13 +195,24 @@ impl ClientBuilder {
 
     /// Gives the replies that the file at `path` holds, and asks the model for any other and adds
     /// it. The file holds no key, header or attachment. Delete it to record anew.
+    ///
+    /// A request that is made twice gets two replies, in their order. A failure to get a reply is
+    /// not recorded. The file has one JSON object a line:
+    ///
+    /// | Key | Holds |
+    /// |---|---|
+    /// | `version` | 1 |
+    /// | `model` | The model's name |
+    /// | `asked` | The first 80 characters of the last message, for whoever reads the file |
+    /// | `request` | A SHA-256 digest of the body, which is the same streamed or not |
+    /// | `reply` | The [`Reply`](replyform_core::Reply): `text`, `finish` and whatever else it has |
     pub fn record(mut self, path: impl Into<PathBuf>) -> Self {
         self.file = Some(File::Record(path.into()));
         self
     }
 
     /// Gives only the replies that were [recorded](Self::record) at `path` with the same settings.
-    /// No key is read and nothing is sent: any other request fails with [`AskErrorKind::Config`].
+    /// No key is read and nothing is sent: any other request fails with [`Config`](replyform_core::AskErrorKind::Config).
     pub fn replay(mut self, path: impl Into<PathBuf>) -> Self {
         self.file = Some(File::Replay(path.into()));
         self

@@ -105,7 +105,7 @@ impl Exchange<'_> {
         sink: &Sink,
     ) -> Result<Reply<'static>, AskError> {
         let Http { address, limits, .. } = self.http;
-        let mut reader = address.provider.envelope().reader();
+        let mut reader = self.request.reader();
         let (most, mut size) = (limits.max_response_bytes, 0_usize);
         while let Some(piece) = self.in_time(response.chunk()).await? {
             size = size.saturating_add(piece.len());
@@ -127,14 +127,16 @@ impl Exchange<'_> {
     /// be. It is a reply only where it holds what the model wrote, as Groq's 400 does, or says that
     /// the prompt was filtered, as Azure's does.
     async fn read_error(&self, mut response: Response) -> Result<Reply<'static>, AskError> {
-        let Http { address, limits, .. } = self.http;
+        let limits = self.http.limits;
         let mut body = Vec::new();
         while body.len() < LONGEST_ERROR_BODY.min(limits.max_response_bytes)
             && let Ok(Some(piece)) = self.in_time(response.chunk()).await
         {
             body.extend_from_slice(&piece);
         }
-        let reply = address.provider.envelope().read(&body).unwrap_or_else(|_| Reply::new(""));
+        let mut reader = self.request.reader();
+        reader.push(&body);
+        let reply = reader.finish().unwrap_or_else(|_| Reply::new(""));
         let error = reply.provider_failure().filter(|it| it.get("finish_reason").is_none());
         let is_reply = error.is_some_and(|it| it["failed_generation"].is_string())
             || reply.finish_reason() == Some(Finish::Filtered);

@@ -220,3 +220,50 @@ async fn five_hundred_questions_at_once_each_get_their_own_answer() {
         assert_eq!(answer.usage(), spent + Usage::new(number.into(), 1));
     }
 }
+
+/// The first model answers even numbers, and the second the rest, each in its own dialect.
+#[cfg(feature = "eval")]
+fn by_parity() -> (Client, [ScriptedModel; 2]) {
+    let answer = |form: fn(u64) -> Option<String>| {
+        ScriptedModel::from_fn(move |request| {
+            let text = form(request.messages()[1].content().parse().unwrap());
+            let down = replyform_core::AskError::new(AskErrorKind::Connection, "down");
+            text.map(|text| Reply::new(text).usage(Usage::new(10, 2))).ok_or(down)
+        })
+    };
+    let first = answer(|number| (number % 2 == 0).then(|| format!(r#"[{number}, "x"]"#)));
+    let second =
+        answer(|number| Some(format!(r#"{{"value": {{"item1": {number}, "item2": "x"}}}}"#)));
+    let fallback = scripted("second", &second).mode(Mode::Native).build().unwrap();
+    (scripted("first", &first).fallback(fallback).build().unwrap(), [first, second])
+}
+
+#[cfg(feature = "eval")]
+#[tokio::test]
+async fn rows_go_on_one_by_one_and_are_kept_with_the_model_that_answered() {
+    let ((client, models), folder) = (by_parity(), tempfile::tempdir().unwrap());
+    let parser = Parser::<(u8, replyform_core::Fallible<u8>)>::new();
+    for _ in 0..2 {
+        let rows =
+            replyform_client::rows::Rows::new(&client, &parser).results(folder.path().join("r"));
+        let mut all = Vec::new();
+        let note = |row: replyform_client::rows::Row<(u8, _)>| {
+            all.push(format!("{} {}", row.value().unwrap().0, row.fallback().unwrap_or("first")));
+            Ok(())
+        };
+        rows.run(["1", "2", "3"], |_| {}, note).await.unwrap();
+        assert_eq!(all, ["1 vllm/second", "2 first", "3 vllm/second"]);
+        assert_eq!(models.each_ref().map(|it| it.requests().len()), [3, 2]);
+    }
+}
+
+#[cfg(feature = "eval")]
+#[tokio::test]
+async fn an_evaluation_scores_whichever_model_answered() {
+    use replyform_client::eval::{Case, Evaluation};
+    let cases = [(1, 1), (2, 2), (3, 3), (5, 0)]
+        .map(|(input, number)| Case::new(input.to_string(), &(number, "x")).unwrap());
+    let evaluation = Evaluation::new(&by_parity().0, &Parser::<(u8, String)>::new());
+    let score = evaluation.run(&cases, |_| {}).await.unwrap();
+    assert_eq!((score.accuracy(), score.usage()), (0.75, Usage::new(40, 8)));
+}

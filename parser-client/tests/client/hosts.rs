@@ -1,7 +1,7 @@
 //! What a named host is sent that another is not.
 
 use replyform_client::{Client, ClientBuilder, Effort, Mode, Provider, ScriptedModel};
-use replyform_core::{Attachment, Parser, Question, Tools};
+use replyform_core::{Attachment, Dialect, Envelope, Parser, Question, Reply, ToolCall, Tools};
 use serde_json::{Value, json};
 
 use crate::server::{Response, Server, blocking, chat_stream};
@@ -25,7 +25,7 @@ fn each_host_gets_its_own_cap_format_and_stream() {
         ("deepseek", "max_tokens", "json_object", true),
         ("mistral", "max_tokens", "json_schema", false),
         ("together", "max_tokens", "json_schema", false),
-        ("zai", "max_tokens", "json_object", true),
+        ("zai", "max_tokens", "json_object", false),
         ("ollama", "max_tokens", "json_schema", true),
         ("vllm", "max_tokens", "json_schema", true),
         ("llamacpp", "max_tokens", "json_schema", true),
@@ -157,4 +157,54 @@ fn a_name_of_gemini_is_one_segment_unless_it_is_a_resource() {
         blocking(builder).ask_text("x").unwrap_err();
         assert_eq!(server.received()[0].target, format!("POST /v1/{path}:generateContent?v=1"));
     }
+}
+
+#[test]
+fn what_an_api_refuses_at_the_top_of_a_tool_is_described_and_still_checked() {
+    let text = json!({"type": "string"});
+    let branch = |name: &str| json!({"properties": {name: text}, "required": [name]});
+    let either = json!({"type": "object", "oneOf": [branch("id"), branch("due date")]});
+    // Past its twentieth tool Anthropic is sent plain schemas.
+    let mut definitions = Value::from_iter((0..20).map(|at| (format!("t{at}"), json!({}))));
+    definitions["find"] = either;
+    let tools = Tools::from_definitions(&definitions).unwrap();
+    let call = |arguments| Reply::new("").tool_call(ToolCall::new("find", arguments));
+    let model = ScriptedModel::new([
+        call(r#"{"id": "7", "due date": "May"}"#),
+        call(r#"{"due date": "May"}"#),
+    ]);
+    let answer = blocking(host("anthropic").script(&model)).ask_tools(&tools, "x").unwrap();
+    assert_eq!(Vec::from_iter(answer.value().values()), [&json!({"due date": "May"})]);
+
+    let sent = model.requests()[0].body()["tools"][20]["input_schema"].clone();
+    assert_eq!((sent.get("oneOf"), &sent["properties"]), (None, &json!({"id": {"anyOf": [text]}})));
+    assert!(sent["description"].as_str().unwrap().contains(r#""required":["due date"]"#), "{sent}");
+    let sent = &Envelope::OpenAiChat.tools(&tools)["tools"][20]["function"]["parameters"];
+    assert!(sent.get("oneOf").is_none() && sent["properties"]["due date"].is_object(), "{sent}");
+}
+
+#[test]
+fn anthropic_gets_an_odd_key_only_below_the_top_of_a_tool() {
+    let schema = json!({"type": "object", "properties": {"发票号": {"type": "integer"}}});
+    let model = ScriptedModel::new([r#"{"value": {"发票号": 7}}"#]);
+    let client = blocking(host("anthropic").mode(Mode::Tool).script(&model));
+    let answer = client.ask_with(&Parser::from_schema(&schema).unwrap(), "x").unwrap();
+    assert_eq!(answer.value(), &json!({"发票号": 7}));
+    let tool = model.requests()[0].body()["tools"][0].clone();
+    assert_eq!(
+        (&tool["input_schema"]["required"], &tool["strict"]),
+        (&json!(["value"]), &json!(true))
+    );
+}
+
+#[test]
+fn openais_dialect_lifts_anthropics_limit_on_optional_fields() {
+    let fields = Value::from_iter((0..45).map(|at| (format!("f{at}"), json!({"type": "string"}))));
+    let parser = Parser::from_schema(&json!({"type": "object", "properties": fields})).unwrap();
+    let first = |builder: ClientBuilder| {
+        builder.script(&ScriptedModel::new([""; 0])).build().unwrap().first_request(&parser, "x")
+    };
+    assert!(first(host("anthropic")).is_err());
+    let request = first(host("anthropic").dialect(Dialect::OpenAi)).unwrap();
+    assert!(request.body()["output_config"]["format"]["schema"]["properties"]["f44"].is_object());
 }

@@ -35,9 +35,9 @@ fn a_custom_base_url_gets_the_usual_key_only_on_request() {
     isolated("a_custom_base_url_gets_the_usual_key_only_on_request", KEY, || {
         for provider in Provider::all() {
             let server = Server::start([Response::new(400, &[], "")]);
-            blocking(server.builder(provider)).ask_text("x").unwrap_err();
+            blocking(server.builder(provider)).ask::<bool>("x").unwrap_err();
             blocking(server.builder(provider).api_key_env("OPENAI_API_KEY"))
-                .ask_text("x")
+                .ask::<bool>("x")
                 .unwrap_err();
             let [unasked, asked] = &server.received()[..] else { panic!("not two requests") };
             assert!(!format!("{unasked:?}").contains(KEY));

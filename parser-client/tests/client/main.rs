@@ -1,6 +1,8 @@
 //! The client against servers on loopback.
 
 mod backends;
+#[cfg(feature = "decisions")]
+mod decisions;
 #[cfg(feature = "eval")]
 mod evaluating;
 #[cfg(feature = "extractor")]
@@ -13,6 +15,8 @@ mod judging;
 mod keys;
 mod live;
 mod providers;
+#[cfg(feature = "decisions")]
+mod recorded_decisions;
 #[cfg(feature = "eval")]
 mod rows;
 mod scripted;

@@ -1,6 +1,6 @@
 //! The record of a question that went from one model to another.
 
-use crate::{Answer, AskError, AskErrorKind, FieldDoubt, Question, Usage};
+use crate::{Answer, AskError, AskErrorKind, FieldDoubt, IssueCode, Question, Usage};
 
 /// Whose outcome it is, and what else the question cost.
 #[derive(Clone, Debug, Default)]
@@ -112,7 +112,7 @@ impl AskError {
     /// asking another model would only press for an invention.
     pub fn is_not_stated(&self) -> bool {
         let issues = self.parse_error().map_or(&[][..], |error| error.issues());
-        issues.iter().any(|issue| issue.code().to_string() == "not_stated")
+        issues.iter().any(|issue| issue.code() == IssueCode::NotStated)
     }
 }
 

@@ -28,11 +28,23 @@ pub(super) fn write(
             (slot, value) => *slot = value,
         }
     }
+    if host.has_plain_tools {
+        make_tools_plain(&mut body);
+    }
     if let (true, Ok(patch)) = (settings.logprobs, serde_json::from_str(host.logprobs)) {
         merge(&mut body, patch);
     }
     merge(&mut body, settings.fields.clone().into());
     Ok(body)
+}
+
+/// A decision model has no settings of its own, so only the user's fields join its `questions`.
+#[cfg(feature = "decisions")]
+pub(super) fn of_decisions(settings: &ModelSettings, questions: Map<String, Value>) -> Value {
+    let model = ("model".to_owned(), json!(settings.model));
+    let mut body = Value::Object([model].into_iter().chain(questions).collect());
+    merge(&mut body, settings.fields.clone().into());
+    body
 }
 
 /// The body without messages or a schema.
@@ -89,6 +101,23 @@ fn turns(
         mark_for_cache(&mut fields);
     }
     Ok(fields)
+}
+
+fn make_tools_plain(body: &mut Value) {
+    fn items<'a>(
+        object: &'a mut Value,
+        key: &str,
+    ) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+        object.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
+    }
+    items(body, "tools").for_each(|tool| merge(tool, json!({"function": {"strict": null}})));
+    // A choice is made only where there is one tool, so this means the same.
+    body.get_mut("tool_choice").into_iter().for_each(|choice| *choice = "required".into());
+    for message in items(body, "messages") {
+        items(message, "tool_calls")
+            .zip(0..)
+            .for_each(|(call, at)| merge(call, json!({"index": at})));
+    }
 }
 
 /// Marks the instructions, and the examples or the history. The last message is left out: it

@@ -9,12 +9,13 @@ use serde_json::{Value, json};
 use super::calls::Calls;
 use super::logprobs::{self, Token};
 use crate::outcome::reply::{Served, cut_short};
-use crate::{Envelope, Finish, Reply, ReplyEvent, ToolCall, Usage};
+use crate::{Finish, Issue, Reply, ReplyEvent, ToolCall, Usage};
 
 #[derive(Debug, Default)]
 pub(super) struct ReplyBuilder {
     text: String,
     pub(super) tokens: Vec<Token>,
+    pub(super) caveats: Vec<Issue>,
     pub(super) calls: Calls,
     /// What has changed since the reader last cleared this.
     pub(super) events: Vec<ReplyEvent>,
@@ -200,7 +201,7 @@ impl ReplyBuilder {
         self.error.is_some()
     }
 
-    pub(super) fn into_reply(self, envelope: Envelope) -> Reply<'static> {
+    pub(super) fn into_reply(self, envelope: &str) -> Reply<'static> {
         let stop = match (self.error, self.stop) {
             // Azure filters a prompt with an error.
             (Some(error), _) if error["code"] == "content_filter" => {
@@ -217,7 +218,8 @@ impl ReplyBuilder {
         };
         let complete = stop.as_ref().is_some_and(|stop| stop.finish == Finish::Complete);
         let json = self.originals.into_values().collect();
-        let (logprobs, caveats) = logprobs::placed(self.tokens, &self.text);
+        let (logprobs, mut caveats) = logprobs::placed(self.tokens, &self.text);
+        caveats.extend(self.caveats);
         let reply = Reply::new(self.text)
             .with_logprobs(logprobs, caveats)
             .with_served(self.served)

@@ -95,7 +95,8 @@ impl Envelope {
     }
 
     fn offer<'a>(self, offers: impl IntoIterator<Item = Offer<'a>>) -> Map<String, Value> {
-        let entry = |offer: Offer<'_>| {
+        let entry = |mut offer: Offer<'_>| {
+            super::arguments::fit(&mut offer, self);
             let mut tool = offer.definition(match self {
                 Self::Anthropic => "input_schema",
                 Self::Gemini => "parametersJsonSchema",

@@ -30,6 +30,10 @@ pub(super) struct Host {
     pub marks_cache: bool,
     /// Whether it refuses a turn with calls that has no `reasoning_content`.
     pub needs_reasoning: bool,
+    /// Whether its tools have no `strict`, cannot be forced by name, and have numbered calls.
+    pub has_plain_tools: bool,
+    /// The path at which a decision model is asked. Only its name, address and key apply then.
+    pub decides_at: Option<&'static str>,
 }
 
 /// How a PDF travels to a server that copies Chat Completions.
@@ -62,6 +66,8 @@ const OPENAI: Host = Host {
     pdf: Pdf::File,
     marks_cache: false,
     needs_reasoning: false,
+    has_plain_tools: false,
+    decides_at: None,
 };
 
 /// Most copies know only the cap's older name, which OpenAI's reasoning models reject.
@@ -167,6 +173,7 @@ pub(super) const ALL: &[Host] = &[
         key_variables: &["TOGETHER_API_KEY"],
         no_effort: Some(r#"{"reasoning": {"enabled": false}}"#),
         logprobs: r#"{"logprobs": 10}"#,
+        has_plain_tools: true,
         stream: STREAM,
         ..COPY
     },
@@ -177,6 +184,7 @@ pub(super) const ALL: &[Host] = &[
         key_variables: &["ZAI_API_KEY"],
         mode: Mode::Json,
         no_effort: THINKING_DISABLED,
+        stream: STREAM,
         ..COPY
     },
     Host {
@@ -201,6 +209,22 @@ pub(super) const ALL: &[Host] = &[
         effort: &["chat_template_kwargs", "reasoning_effort"],
         no_effort: Some(r#"{"chat_template_kwargs": {"enable_thinking": false}}"#),
         ..LOCAL
+    },
+    #[cfg(feature = "decisions")]
+    Host {
+        provider: Provider::SystemOne,
+        name: "systemone",
+        base_url: Some("https://api.typesafe.ai/v1"),
+        key_variables: &["TYPESAFE_API_KEY"],
+        decides_at: Some("systemone"),
+        ..OPENAI
+    },
+    #[cfg(feature = "decisions")]
+    Host {
+        provider: Provider::OpenAiDecisions,
+        name: "openai-decisions",
+        decides_at: Some("decisions"),
+        ..OPENAI
     },
 ];
 

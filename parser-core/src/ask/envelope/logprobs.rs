@@ -61,6 +61,17 @@ pub(super) fn read(raw: Option<&RawValue>) -> Vec<Token> {
     }
 }
 
+#[cfg(feature = "decisions")]
+impl Token {
+    pub(super) fn new(token: String, probability: f64, rivals: Vec<Self>) -> Self {
+        Self { token, bytes: None, logprob: probability.ln(), top_logprobs: Some(rivals) }
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.token
+    }
+}
+
 impl Token {
     fn bytes(&self) -> &[u8] {
         self.bytes.as_deref().unwrap_or(self.token.as_bytes())

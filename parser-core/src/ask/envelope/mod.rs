@@ -7,10 +7,13 @@
 //! `builder`, which decides how the reply ended.
 
 mod anthropic;
+mod arguments;
 mod body;
 mod builder;
 mod calls;
 mod chat;
+#[cfg(feature = "decisions")]
+mod decisions;
 mod entries;
 mod event;
 mod formats;
@@ -32,6 +35,7 @@ use std::str::FromStr;
 
 use crate::base::text::{EXCERPT, printable};
 use crate::{Error, ErrorKind, Reply, Usage};
+pub(crate) use arguments::is_plain_argument;
 use builder::ReplyBuilder;
 pub use event::ReplyEvent;
 pub(crate) use formats::{is_strict, wire_name};
@@ -74,9 +78,14 @@ impl Envelope {
     /// Reads a response body, whole or streamed, into its answer, finish state and usage.
     ///
     /// The answer is the tool arguments if the model called a tool (several calls give one line
-    /// each, and [`Reply::tool_calls`] has them apart), and otherwise its text, without what the provider marks as reasoning. A provider's
-    /// error gives a reply with [`Finish::Error`](crate::Finish::Error), which parses to
-    /// [`ErrorKind::Provider`].
+    /// each, and [`Reply::tool_calls`] has them apart), and otherwise its text, without what the
+    /// provider marks as reasoning or commentary.
+    ///
+    /// | The body has | The reply parses to |
+    /// |---|---|
+    /// | A refusal or a filter | [`ErrorKind::Refused`] |
+    /// | A token limit, or no end marker | [`ErrorKind::Truncated`] |
+    /// | An error anywhere, or an unknown or absent finish reason | [`ErrorKind::Provider`] |
     ///
     /// # Errors
     /// [`ErrorKind::Input`] if the body is not in this format.
@@ -88,8 +97,7 @@ impl Envelope {
 
     /// A reader for a body that arrives in pieces.
     pub fn reader(self) -> EnvelopeReader {
-        let (frames, reply) = (Frames::default(), ReplyBuilder::default());
-        EnvelopeReader { envelope: self, frames, reply, fault: None }
+        BodyFormat::Chat(self).reader()
     }
 
     fn name(self) -> &'static str {
@@ -135,6 +143,39 @@ impl FromStr for Envelope {
     }
 }
 
+/// What a response body is read as.
+#[derive(Debug)]
+enum BodyFormat {
+    Chat(Envelope),
+    #[cfg(feature = "decisions")]
+    Decisions(std::sync::Arc<decisions::Decisions>),
+}
+
+impl BodyFormat {
+    fn reader(self) -> EnvelopeReader {
+        let (frames, reply) = (Frames::default(), ReplyBuilder::default());
+        EnvelopeReader { format: self, frames, reply, fault: None }
+    }
+
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Chat(envelope) => envelope.name(),
+            #[cfg(feature = "decisions")]
+            Self::Decisions(_) => "a decision model",
+        }
+    }
+
+    fn add(&self, document: &str, reply: &mut ReplyBuilder) -> serde_json::Result<()> {
+        match self {
+            Self::Chat(envelope) => envelope.add(document, reply),
+            #[cfg(feature = "decisions")]
+            Self::Decisions(asked) => {
+                heading::add(document, reply).and_then(|()| asked.add(document, reply))
+            }
+        }
+    }
+}
+
 /// Reads a response body as it arrives. It keeps the answer, so the caller bounds the body's size.
 ///
 /// ```
@@ -149,7 +190,7 @@ impl FromStr for Envelope {
 /// ```
 #[derive(Debug)]
 pub struct EnvelopeReader {
-    envelope: Envelope,
+    format: BodyFormat,
     frames: Frames,
     reply: ReplyBuilder,
     fault: Option<Fault>,
@@ -180,7 +221,7 @@ impl EnvelopeReader {
     pub fn push(&mut self, bytes: impl AsRef<[u8]>) -> Delta<'_> {
         self.reply.events.clear();
         if self.fault.is_none() {
-            let mut add = |document: &str| self.envelope.add(document, &mut self.reply);
+            let mut add = |document: &str| self.format.add(document, &mut self.reply);
             self.fault = self.frames.push(bytes.as_ref(), &mut add).err();
         }
         Delta { events: &self.reply.events, usage: self.reply.usage }
@@ -191,9 +232,10 @@ impl EnvelopeReader {
     /// # Errors
     /// [`ErrorKind::Input`] if the body is not in this format.
     pub fn finish(self) -> Result<Reply<'static>, Error> {
-        let Self { envelope, frames, mut reply, fault, .. } = self;
+        let Self { format, frames, mut reply, fault, .. } = self;
+        let envelope = format.name();
         let fault =
-            fault.or_else(|| frames.end(&mut |document| envelope.add(document, &mut reply)).err());
+            fault.or_else(|| frames.end(&mut |document| format.add(document, &mut reply)).err());
         let cause = match fault {
             // The provider's own account of a failure says more than a fault that follows it.
             _ if reply.has_failed() => return Ok(reply.into_reply(envelope)),

@@ -43,6 +43,12 @@ pub enum Provider {
     Vllm,
     /// `llamacpp`: llama.cpp's server.
     LlamaCpp,
+    /// `systemone`: TypeSafe's decision model Jev, or with a base URL any server of System One.
+    #[cfg(feature = "decisions")]
+    SystemOne,
+    /// `openai-decisions`: OpenAI's decision models.
+    #[cfg(feature = "decisions")]
+    OpenAiDecisions,
 }
 
 impl Provider {
@@ -51,9 +57,10 @@ impl Provider {
         hosts::ALL.iter().map(|host| host.provider)
     }
 
-    /// The format of its bodies.
-    pub fn envelope(self) -> Envelope {
-        self.host().envelope
+    /// The format of its bodies. A decision model has none, since its response can be read only
+    /// [with its request](crate::Request::reader).
+    pub fn envelope(self) -> Option<Envelope> {
+        self.host().decides_at.is_none().then_some(self.host().envelope)
     }
 
     /// Its own address, up to the version. Azure has one for each customer, and so none here.

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use crate::{Envelope, Message, Mode, ModelSettings, Reply};
+use super::BodyFormat;
+use crate::{Envelope, EnvelopeReader, Message, Mode, ModelSettings, Reply};
 
 /// What is escaped in one segment of a URL's path.
 const ESCAPED: &AsciiSet =
@@ -22,6 +23,8 @@ pub struct Request {
     pub(super) tools: Vec<Value>,
     pub(super) body: Value,
     pub(super) streamed: bool,
+    #[cfg(feature = "decisions")]
+    pub(super) decisions: Option<Arc<super::decisions::Decisions>>,
 }
 
 impl Request {
@@ -63,7 +66,11 @@ impl Request {
 
     /// Where to post it, below the provider's base URL. It is escaped, and may have a query.
     pub fn path(&self) -> String {
-        match self.settings.provider.envelope() {
+        let host = self.settings.provider.host();
+        if let Some(path) = host.decides_at {
+            return path.to_owned();
+        }
+        match host.envelope {
             Envelope::OpenAiChat | Envelope::Ollama => "chat/completions".to_owned(),
             Envelope::OpenAiResponses => "responses".to_owned(),
             Envelope::Anthropic => "messages".to_owned(),
@@ -84,6 +91,15 @@ impl Request {
             true => model.split('/').map(escape).collect::<Vec<_>>().join("/"),
             false => format!("models/{}", escape(model)),
         }
+    }
+
+    /// A reader for the body of the response, whole or streamed.
+    pub fn reader(&self) -> EnvelopeReader {
+        #[cfg(feature = "decisions")]
+        if let Some(decisions) = &self.decisions {
+            return BodyFormat::Decisions(Arc::clone(decisions)).reader();
+        }
+        BodyFormat::Chat(self.settings.provider.host().envelope).reader()
     }
 
     /// Takes `reply` as the one to this request, before it goes to the conversation. Its reasoning

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Dialect, Envelope, Error, Provider};
+use crate::{Dialect, Error, Provider};
 
 /// How the schema reaches the model. The instructions describe it in every mode.
 /// It serializes as `native`, `tool`, `prompt` or `json`.
@@ -108,7 +108,7 @@ impl ModelSettings {
             "the model's name is empty"
         } else if self.temperature.is_some_and(|it| !it.is_finite() || it < 0.0) {
             "the temperature must be a number from 0 up"
-        } else if self.mode == Mode::Json && self.provider.envelope() == Envelope::Anthropic {
+        } else if self.mode == Mode::Json && self.provider == Provider::Anthropic {
             "anthropic has no JSON mode; use the native or the prompt mode"
         } else {
             return Ok(());

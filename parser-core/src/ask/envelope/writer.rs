@@ -6,9 +6,11 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::body;
+#[cfg(feature = "decisions")]
+use super::decisions::Decisions;
 use crate::{
-    AskError, Conversation, Dialect, Envelope, Mode, ModelSettings, Parser, Question, Request,
-    Tools, Turn,
+    AskError, Conversation, Dialect, Envelope, Error, Mode, ModelSettings, Parser, Question,
+    Request, Tools, Turn,
 };
 
 /// Anthropic refuses a larger cap without a stream, since the reply could take over ten minutes.
@@ -19,6 +21,8 @@ const LONGEST_UNSTREAMED: u32 = 21_333;
 pub struct RequestWriter {
     settings: Arc<ModelSettings>,
     format: Format,
+    #[cfg(feature = "decisions")]
+    decisions: Option<Arc<Decisions>>,
 }
 
 /// How a question's schema or tools go into each of its requests.
@@ -46,7 +50,21 @@ impl ModelSettings {
         parser: &Parser<T>,
         question: impl Into<Question>,
     ) -> Result<(Conversation<T>, RequestWriter), AskError> {
-        let (mode, envelope) = (self.mode, self.provider.envelope());
+        #[cfg(feature = "decisions")]
+        if self.provider.envelope().is_none() {
+            let (conversation, decisions) =
+                Decisions::open(self.provider, parser, question.into())?;
+            let format = Format {
+                mode: Mode::Native,
+                schema: Some(parser.plain.schema.clone()),
+                ..Format::none()
+            };
+            return Ok((
+                conversation,
+                RequestWriter { decisions: Some(decisions), ..self.writer(format)? },
+            ));
+        }
+        let (mode, envelope) = (self.mode, self.envelope_for("text")?);
         let parser = match mode {
             Mode::Native | Mode::Tool => parser.dialect(self.dialect)?,
             // JSON mode gives an object. A dialect wraps any other root, and this one refuses least.
@@ -74,11 +92,12 @@ impl ModelSettings {
         tools: &Tools<T>,
         question: impl Into<Question>,
     ) -> Result<(Conversation<Turn<T>>, RequestWriter), AskError> {
+        let envelope = self.envelope_for("tool calls")?;
         let (tools, format) = if self.mode == Mode::Prompt {
             (tools.in_prompt(), Format::none())
         } else {
             let tools = tools.dialect(self.dialect);
-            let (fields, offered) = (self.provider.envelope().tools(&tools), tools.definitions());
+            let (fields, offered) = (envelope.tools(&tools), tools.definitions());
             (tools, Format { mode: Mode::Tool, fields, schema: None, tools: offered })
         };
         Ok((Conversation::with_tools(&tools, question)?, self.writer(format)?))
@@ -92,18 +111,29 @@ impl ModelSettings {
         &self,
         question: impl Into<Question>,
     ) -> Result<(Conversation<String>, RequestWriter), AskError> {
+        self.envelope_for("text")?;
         Ok((Conversation::text(question), self.writer(Format::none())?))
+    }
+
+    fn envelope_for(&self, what: &str) -> Result<Envelope, Error> {
+        let cannot = || Error::schema(format_args!("a decision model writes no {what}"));
+        self.provider.envelope().ok_or_else(cannot)
     }
 
     fn writer(&self, format: Format) -> Result<RequestWriter, AskError> {
         self.check()?;
-        Ok(RequestWriter { settings: Arc::new(self.clone()), format })
+        Ok(RequestWriter {
+            settings: Arc::new(self.clone()),
+            format,
+            #[cfg(feature = "decisions")]
+            decisions: None,
+        })
     }
 }
 
 impl RequestWriter {
     /// The request for the conversation's next turn. It asks for a stream if `streamed`, or if the
-    /// provider gives so long a reply in no other way. [`Envelope::read`] takes either.
+    /// provider gives so long a reply in no other way. [`Request::reader`] takes either.
     ///
     /// # Errors
     /// [`Config`](crate::AskErrorKind::Config) if the provider cannot take an attachment.
@@ -116,10 +146,35 @@ impl RequestWriter {
         let is_free = conversation.parser().is_some() && conversation.constraint().is_none();
         let Format { mode, fields, schema, tools } =
             if is_free { Format::none() } else { self.format.clone() };
-        let is_long = settings.provider.envelope() == Envelope::Anthropic
+        #[cfg(feature = "decisions")]
+        if let Some(asked) = &self.decisions {
+            let (body, decisions) =
+                (body::of_decisions(&settings, asked.fields()), Some(Arc::clone(asked)));
+            return Ok(Request {
+                settings,
+                mode,
+                messages,
+                schema,
+                tools,
+                body,
+                streamed: false,
+                decisions,
+            });
+        }
+        let is_long = settings.provider.envelope() == Some(Envelope::Anthropic)
             && settings.max_tokens > Some(LONGEST_UNSTREAMED);
         let streamed = streamed || is_long;
         let body = body::write(&settings, &messages, mode, fields, streamed)?;
-        Ok(Request { settings, mode, messages, schema, tools, body, streamed })
+        Ok(Request {
+            settings,
+            mode,
+            messages,
+            schema,
+            tools,
+            body,
+            streamed,
+            #[cfg(feature = "decisions")]
+            decisions: None,
+        })
     }
 }

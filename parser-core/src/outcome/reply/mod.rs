@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::{Error, ErrorKind, Issue};
+use crate::{Error, ErrorKind, Issue, IssueCode};
 pub use call::ToolCall;
 pub(crate) use call::not_offered;
 pub use finish::Finish;
@@ -212,10 +212,12 @@ impl<'a> Reply<'a> {
     /// Fails unless the reply is complete, or not known to be otherwise. Parsing does this first.
     ///
     /// # Errors
-    /// [`ErrorKind::Truncated`], [`ErrorKind::Refused`] or [`ErrorKind::Provider`].
+    /// [`ErrorKind::Truncated`], [`ErrorKind::Refused`] or [`ErrorKind::Provider`]. For a decision
+    /// model also [`ErrorKind::Invalid`] if it chose no value, and [`ErrorKind::Ambiguous`] for a tie.
     pub fn ensure_complete(&self) -> Result<(), Error> {
         let (kind, what) = match self.finish {
-            None | Some(Finish::Complete) => return Ok(()),
+            None | Some(Finish::Complete) if self.caveats().is_empty() => return Ok(()),
+            None | Some(Finish::Complete) => return self.ensure_decided(),
             Some(Finish::Truncated) => {
                 (ErrorKind::Truncated, "the reply was cut off before the model finished")
             }
@@ -225,6 +227,21 @@ impl<'a> Reply<'a> {
         };
         let detail = self.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
         Err(Error::new(kind, format!("{what}{detail}{}", self.cap_advice().unwrap_or_default())))
+    }
+
+    /// A decision model's text has no way to say that it chose no value, or two alike.
+    fn ensure_decided(&self) -> Result<(), Error> {
+        for (code, kind) in [
+            (IssueCode::NotStated, ErrorKind::Invalid),
+            (IssueCode::Conflict, ErrorKind::Ambiguous),
+        ] {
+            let issues =
+                Vec::from_iter(self.caveats().iter().filter(|it| it.code() == code).cloned());
+            if !issues.is_empty() {
+                return Err(Error::of_issues(kind, issues, 0));
+            }
+        }
+        Ok(())
     }
 
     /// Reasoning counts toward the cap unseen, so a cut can look as if it had no cause.
