@@ -55,6 +55,7 @@
 //! |---|---|
 //! | `jsonschema` (default) | Patterns, formats, sets and other rare keywords. Without it, a schema that needs one is refused |
 //! | `client` | `replyform::client`, which asks OpenAI, Anthropic, Gemini and compatible servers over HTTP |
+//! | `decisions` | Two more providers, whose models answer closed questions with probabilities. It turns on `client` |
 //! | `rows` | `replyform::rows`, which asks about each row of a table or item of an iterator, and resumes. It turns on `client` |
 //! | `eval` | `replyform::eval`, which measures a type's accuracy on labelled cases. It turns on `rows` |
 //! | `documents` | `replyform::documents`, which splits a long text and combines the answers; review pages |

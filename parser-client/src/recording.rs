@@ -1,4 +1,4 @@
-//! A file of replies, each under a digest of its request. See docs/backends.md for the format.
+//! A file of replies, each under a digest of its request. `ClientBuilder::record` tells the format.
 
 use std::collections::{HashMap, VecDeque};
 use std::fmt;

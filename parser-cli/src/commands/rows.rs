@@ -90,6 +90,8 @@ struct Line<'a> {
     value: Option<&'a Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fallback: Option<&'a str>,
     #[serde(flatten)]
     doubt: Option<&'a Doubt>,
 }
@@ -104,7 +106,7 @@ impl<'a> Line<'a> {
             row.input().cell("id").map(|id| id.as_str().map_or(id.clone(), |it| it.trim().into()));
         // The pointers of doubt refer to the clean JSON.
         let value = row.doubt().and(row.json()).or(row.value().ok());
-        Self { row: number, id, value, error, doubt: row.doubt() }
+        Self { row: number, id, value, error, fallback: row.fallback(), doubt: row.doubt() }
     }
 }
 
@@ -113,6 +115,7 @@ impl<'a> Line<'a> {
 struct Tally {
     rows: usize,
     doubtful: usize,
+    fell_back: usize,
     lost_samples: usize,
     first_failure: Option<String>,
 }
@@ -120,6 +123,7 @@ struct Tally {
 impl Tally {
     fn add(&mut self, row: &Row<Value>) {
         self.rows += 1;
+        self.fell_back += usize::from(row.fallback().is_some());
         self.doubtful += usize::from(row.doubt().is_some_and(Doubt::is_doubtful));
         self.lost_samples += usize::from(row.doubt().is_some_and(|it| it.lost_samples() > 0));
         if let (None, Err(error)) = (&self.first_failure, row.value()) {
@@ -132,6 +136,7 @@ impl Tally {
     fn tell(self, progress: Progress, total: usize) {
         let counts = [
             (progress.failed(), "failed"),
+            (self.fell_back, "from the fallback"),
             (self.doubtful, "doubtful"),
             (self.lost_samples, "lost a sample"),
             (progress.reused(), "from the results file"),

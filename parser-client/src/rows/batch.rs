@@ -167,7 +167,9 @@ impl<T: DeserializeOwned> Rows<T> {
         let usage = asked.as_ref().map_or_else(AskError::usage, |answer| answer.usage());
         let whole = asked.as_ref().ok().filter(|it| self.has_fallible && it.patched().is_empty());
         let reply = whole.and_then(|it| it.attempts().last()).map(|turn| turn.reply().clone());
+        let fallback = asked.as_ref().ok().and_then(|it| client.fallback_of(it));
         let answer = asked.map(|answer| Answered {
+            fallback: fallback.clone(),
             json: answer.json().clone(),
             doubt: answer.doubt(),
             value: answer.into_value(),
@@ -181,7 +183,7 @@ impl<T: DeserializeOwned> Rows<T> {
             && let Some(outcome) = lasting(&answer)
         {
             let doubt = answer.as_ref().ok().and_then(|answer| answer.doubt.clone());
-            kept.journal.add(&Finished { request, outcome, doubt, reply, usage })?;
+            kept.journal.add(&Finished { request, outcome, doubt, reply, fallback, usage })?;
         }
         Ok((answer, Some(usage)))
     }
@@ -196,6 +198,7 @@ impl<T: DeserializeOwned> Rows<T> {
             Outcome::Error(error) => Some(Err(error.into())),
             Outcome::Value(json) => {
                 let Plan { client, parser, .. } = &self.plan;
+                let client = client.named(kept.fallback.as_deref());
                 let (parser, reply) = match kept.reply {
                     Some(reply) => {
                         (client.settings().model.open(parser, "").ok()?.0.parser()?.clone(), reply)
@@ -203,7 +206,7 @@ impl<T: DeserializeOwned> Rows<T> {
                     None => (parser.without_dialect(), Reply::new(json.to_string())),
                 };
                 let value = parser.parse(reply.source(question.quoted_text())).ok()?;
-                Some(Ok(Answered { value, json, doubt: kept.doubt }))
+                Some(Ok(Answered { value, json, doubt: kept.doubt, fallback: kept.fallback }))
             }
         }
     }

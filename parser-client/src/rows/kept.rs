@@ -20,6 +20,8 @@ pub(super) struct Finished {
     /// Only where the value may hold a `Fallible`, whose fault the clean JSON does not show.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) reply: Option<Reply<'static>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) fallback: Option<String>,
     pub(super) usage: Usage,
 }
 

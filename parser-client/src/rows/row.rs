@@ -17,6 +17,7 @@ pub(super) struct Answered<T> {
     pub(super) value: T,
     pub(super) json: Value,
     pub(super) doubt: Option<Doubt>,
+    pub(super) fallback: Option<String>,
 }
 
 impl<T> Row<T> {
@@ -45,6 +46,12 @@ impl<T> Row<T> {
     /// The value as [clean JSON](replyform_core::Report::json), if there is one.
     pub fn json(&self) -> Option<&Value> {
         self.answer.as_ref().ok().map(|answer| &answer.json)
+    }
+
+    /// The [fallback](crate::ClientBuilder::fallback) that gave the value, as `PROVIDER/NAME`, if
+    /// the first model did not.
+    pub fn fallback(&self) -> Option<&str> {
+        self.answer.as_ref().ok()?.fallback.as_deref()
     }
 
     /// Which fields to doubt, if there is a value and [that was asked for](super::Rows::doubt).

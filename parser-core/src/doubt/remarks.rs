@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::weights::SLIGHT;
-use crate::{Attempt, Issue, Path, RepairKind, Report};
+use crate::parser::evidence::Evidence;
+use crate::{Attempt, Issue, IssueCode, Path, RepairKind};
 
 /// A reason to doubt, with its weight.
 pub(super) type Remark = (f64, String);
@@ -16,7 +17,10 @@ pub(super) struct Remarks<'a> {
 }
 
 impl<'a> Remarks<'a> {
-    pub(super) fn new(report: &'a Report<()>, attempts: &'a [Attempt]) -> Self {
+    pub(super) fn new(
+        Evidence { report, reply, .. }: &'a Evidence,
+        attempts: &'a [Attempt],
+    ) -> Self {
         let repairs = report.repairs().iter().filter_map(|repair| {
             let weight = match repair.kind() {
                 RepairKind::OtherLabel => 1.0,
@@ -31,9 +35,10 @@ impl<'a> Remarks<'a> {
         let faults = attempts.iter().filter_map(Attempt::error).flat_map(|error| error.issues());
         let faults = faults.map(|it| (it.path(), (SLIGHT, "had to be asked for again".to_owned())));
         let warning = |it: &'a Issue| (it.path(), (1.0, it.message().to_owned()));
+        let caveats = reply.caveats().iter().filter(|it| it.code() != IssueCode::Reply);
         Self {
             of_leaves: by_place(repairs.chain(faults)),
-            warnings: by_place(report.warnings().iter().map(warning)),
+            warnings: by_place(report.warnings().iter().chain(caveats).map(warning)),
         }
     }
 }

@@ -78,7 +78,7 @@ pub(crate) fn weigh_on<'a>(
         source: basis.source.map(Source::new),
         verified: evidence.report.quotes().map(|(path, _)| path).collect(),
         numbers: Vec::new(),
-        remarks: Remarks::new(&evidence.report, attempts),
+        remarks: Remarks::new(evidence, attempts),
         warnings: Vec::new(),
         slots: Slots::new(basis.shape),
         leaves: Vec::new(),

@@ -75,6 +75,8 @@ pub enum IssueCode {
     Deserialize,
     /// A custom check reported it.
     Check,
+    /// The model says that the input does not state the value.
+    NotStated,
 }
 
 impl fmt::Display for IssueCode {

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 
 use super::Dialect;
 use super::obstacles::is_free_form;
+use crate::ask::envelope::is_plain_argument;
 use crate::prompt::sketch::Legend;
 use crate::schema::shape::{
     Bound, Encoding, Field, Kind, List, NodeId, Number, Object, Repr, Rest, Shape, Signs, Text,
@@ -64,7 +65,7 @@ pub(super) fn encode(
     carried.ids().for_each(|id| wire.shape.find_tag(id));
     wire.encode_examples(plain);
     wire.explain_texts(plain);
-    wire.wrap_root();
+    wire.wrap_root(dialect);
     wire
 }
 
@@ -166,10 +167,16 @@ impl Wire {
         }
     }
 
-    fn wrap_root(&mut self) {
+    fn wrap_root(&mut self, dialect: Dialect) {
         let inner = self.shape.root;
+        // Anthropic refuses a tool that has a key such as `due date` at its top level.
+        let is_taken =
+            |field: &Field| dialect != Dialect::Anthropic || is_plain_argument(&field.name);
         if self.shape.types(inner) == Types::OBJECT
-            && self.shape.object(self.shape.core(inner)).is_some()
+            && self
+                .shape
+                .object(self.shape.core(inner))
+                .is_some_and(|it| it.fields.iter().all(is_taken))
         {
             return;
         }

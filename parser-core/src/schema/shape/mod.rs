@@ -211,6 +211,7 @@ pub(crate) struct Field {
     pub combine: Option<Combine>,
     /// The model writes the value itself, so it need not stand in the input.
     pub composed: bool,
+    pub forced: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -261,6 +262,7 @@ impl Shape {
             absent_if_null: false,
             combine: None,
             composed: false,
+            forced: false,
         }
     }
 
