@@ -1,8 +1,9 @@
 //! Every rule about where an attribute may stand, so that expansion cannot fail and no attribute is
 //! ever without effect.
 
+use quote::ToTokens;
 use serde_derive_internals::Ctxt;
-use syn::{Attribute, Data, Result, Type};
+use syn::{Attribute, Data, Expr, ExprLit, Lit, Result, Type};
 
 use crate::ast::{Field, Item, Variant};
 use crate::attr::Attrs;
@@ -92,6 +93,7 @@ fn field(errors: &Ctxt, field: &Field) {
         misplaced(errors, &field.ours, &KEYED, "belongs on a field that has a key in the reply");
     }
     constraints_suit(errors, &field.ours, &field.wire_or_own_type());
+    examples_suit(errors, &field.ours, &field.wire_or_own_type());
     if let Some(rule) = &field.ours.combine
         && let Some(wanted) = uncombinable(&rule.value(), &field.wire_or_own_type())
     {
@@ -154,6 +156,40 @@ fn mismatch(rule: &Rule, ty: &Type) -> Option<&'static str> {
         (_, Known::Number) => Some("does not apply to a number; use `range`"),
         (Rule::Range(_), Known::Text) => Some("does not apply to text; use `length` or `pattern`"),
         (_, Known::Text) => None,
+    }
+}
+
+/// Only a literal of the wrong kind is seen here. Each example is also checked when the schema is built.
+fn examples_suit(errors: &Ctxt, ours: &Attrs, ty: &Type) {
+    for example in &ours.examples {
+        if let Expr::Lit(ExprLit { lit, .. }) = example
+            && let Some(wanted) = wanted_instead(lit, ty)
+        {
+            errors.error_spanned_by(
+                lit,
+                format!("the field cannot hold this example; give {wanted}"),
+            );
+        }
+    }
+}
+
+fn wanted_instead(example: &Lit, ty: &Type) -> Option<&'static str> {
+    match (example, known(ty)?) {
+        (_, Known::Optional(inner)) => wanted_instead(example, inner),
+        (Lit::Bool(_), Known::Bool)
+        | (Lit::Int(_) | Lit::Float(_) | Lit::Byte(_), Known::Number)
+        | (Lit::Str(_) | Lit::Char(_), Known::Text)
+        | (Lit::ByteStr(_), Known::Many(_)) => None,
+        // A decimal may be written as text.
+        (Lit::Str(_), Known::Number)
+            if foreign::mentions(ty.to_token_stream(), &|it| it == "Decimal") =>
+        {
+            None
+        }
+        (_, Known::Bool) => Some("`true` or `false`"),
+        (_, Known::Number) => Some("a number"),
+        (_, Known::Text) => Some("text in quotes"),
+        (_, Known::Many(_)) => Some("a whole list or map, as in `example = [..]`"),
     }
 }
 

@@ -15,7 +15,10 @@ use syn::{
 use crate::ast::{Field, Item, Variant};
 use crate::attr::{Attrs, support_path};
 use crate::constraint::{Limit, Rule};
-use crate::{foreign, jiff};
+use crate::{foreign, jiff, nested, validation};
+
+/// The attributes that schemars' derive reads, beside doc comments.
+const READ_BY_SCHEMARS: [&str; 5] = ["serde", "schemars", "garde", "validate", "deprecated"];
 
 pub(crate) fn erased_copy(item: &Item) -> TokenStream {
     let lowering = Lowering { item, support: support_path(&item.input.attrs) };
@@ -90,6 +93,7 @@ impl Lowering<'_> {
         if let Some(ty) = item.constrained_type() {
             self.constraints(&mut out, &item.ours, &ty, &item.input.ident.to_string());
         }
+        out.check_examples(&item.ours, &parse_quote!(Self), &item.input.ident.to_string());
         out.attrs
     }
 
@@ -135,7 +139,7 @@ impl Lowering<'_> {
         let mut read =
             self.item.variants.iter().filter(|variant| !variant.serde.skip_deserializing());
         read.all(|variant| {
-            let is_note = |attr: &Attribute| is_any(attr, &["doc", "schemars", "structured"]);
+            let is_note = |attr| is_any(attr, &["doc", "deprecated", "schemars", "structured"]);
             variant.is_unit()
                 && variant.aliases().is_empty()
                 && !variant.serde.other()
@@ -147,6 +151,9 @@ impl Lowering<'_> {
     fn fields(&self, copies: &mut Fields, fields: &[Field]) {
         for (index, (copy, field)) in copies.iter_mut().zip(fields).enumerate() {
             copy.attrs = self.field(field, index);
+            if field.wire().is_none() && self.with_stand_ins(&copy.ty).is_none() {
+                copy.ty = self.checked(&copy.ty);
+            }
         }
     }
 
@@ -174,6 +181,13 @@ impl Lowering<'_> {
             // An `Option` behind an alias or a parameter must be whole, or serde would drop it.
             out.set_default("required", None);
         }
+        validation::remove_run_time_rules(&mut out.attrs, &self.item.input.attrs);
+        if validation::has_rule_like_a_types_own(&out.attrs) {
+            out.transform(quote!(declared()));
+        }
+        if validation::has_rule_for_items(&out.attrs) {
+            out.transform(quote!(declared_on_items()));
+        }
         let aliases = field.aliases();
         if has_key && !aliases.is_empty() {
             out.transform(quote!(aliases(&[#(#aliases),*])));
@@ -190,6 +204,7 @@ impl Lowering<'_> {
         let member = field.input.ident.as_ref().map_or(index.to_string(), ToString::to_string);
         let place = format!("{}.{member}", self.item.input.ident);
         self.constraints(&mut out, &field.ours, &field.wire_or_own_type(), &place);
+        out.check_examples(&field.ours, &self.checked(&field.wire_or_own_type()), &place);
         out.attrs
     }
 
@@ -198,7 +213,7 @@ impl Lowering<'_> {
         // schemars would take a first line such as `# of items` out of the description.
         let headed = foreign::doc_text(attrs).filter(|text| text.starts_with('#'));
         let keep = |attr: &&Attribute| {
-            is_any(attr, &["serde", "schemars"]) || is_any(attr, &["doc"]) && headed.is_none()
+            is_any(attr, &READ_BY_SCHEMARS) || is_any(attr, &["doc"]) && headed.is_none()
         };
         let mut out =
             Lowered { attrs: attrs.iter().filter(keep).cloned().collect(), support: &self.support };
@@ -218,10 +233,7 @@ impl Lowering<'_> {
 
     fn constraints(&self, out: &mut Lowered, ours: &Attrs, ty: &Type, place: &str) {
         let support = &self.support;
-        let ty = match ty {
-            Type::Infer(_) => parse_quote!(#support::Value),
-            ty => self.describable(ty),
-        };
+        let ty = named(&self.checked(ty), support);
         let limit = |limit: &Option<Limit>| match limit {
             Some(limit) => quote!(::core::option::Option::Some(&(#limit))),
             None => quote!(::core::option::Option::None),
@@ -241,6 +253,11 @@ impl Lowering<'_> {
 
     fn with_stand_ins(&self, ty: &Type) -> Option<Type> {
         jiff::with_stand_ins(ty, &self.item.input.generics, &self.support)
+    }
+
+    fn checked(&self, ty: &Type) -> Type {
+        let plain = || nested::checked(ty, &self.item.input.generics, &self.support);
+        self.with_stand_ins(ty).unwrap_or_else(plain)
     }
 
     fn describable(&self, ty: &Type) -> Type {
@@ -275,6 +292,14 @@ impl Lowered<'_> {
         self.transform(quote!(without_default()));
     }
 
+    /// Not for a variant, whose examples are of the input that calls for it.
+    fn check_examples(&mut self, ours: &Attrs, ty: &Type, place: &str) {
+        let ty = named(ty, self.support);
+        for example in &ours.examples {
+            self.transform(quote_spanned!(example.span()=> holds::<#ty>(&(#example), #place)));
+        }
+    }
+
     /// Has the schema changed by `call`, a function of the support module.
     fn transform(&mut self, call: TokenStream) {
         let support = self.support;
@@ -289,6 +314,11 @@ impl Lowered<'_> {
             None => call,
         });
     }
+}
+
+/// A schema that a function makes names no type, so any value stands in.
+fn named(ty: &Type, support: &Path) -> Type {
+    if matches!(ty, Type::Infer(_)) { parse_quote!(#support::Value) } else { ty.clone() }
 }
 
 fn is_any(attr: &Attribute, names: &[&str]) -> bool {

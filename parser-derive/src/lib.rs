@@ -11,15 +11,17 @@ mod docs;
 mod expand;
 mod foreign;
 mod jiff;
+mod nested;
 mod partial;
 mod spelling;
+mod validation;
 
 use proc_macro::TokenStream;
 use syn::{DeriveInput, parse_macro_input};
 
 // Documented where `replyform` re-exports it, so that the examples can run.
 #[allow(missing_docs)]
-#[proc_macro_derive(Structured, attributes(structured, serde, schemars))]
+#[proc_macro_derive(Structured, attributes(structured, serde, schemars, garde, validate))]
 pub fn derive_structured(input: TokenStream) -> TokenStream {
     let mut input = parse_macro_input!(input as DeriveInput);
     docs::remove_ignored(&mut input);

@@ -1,13 +1,19 @@
 //! Writes `PartialName`: the item again, under the names that serde reads, with every field optional.
 
+use std::collections::HashSet;
+
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use serde_derive_internals::attr::TagType;
 use syn::spanned::Spanned;
-use syn::{Attribute, Data, Error, Fields, Generics, LitStr, Path, Result, Type, parse_quote};
+use syn::{
+    Attribute, Data, Error, Fields, Generics, LitStr, Path, Result, Type, WherePredicate,
+    parse_quote,
+};
 
 use crate::ast::{Field, Item, Variant};
 use crate::attr::support_path;
+use crate::foreign;
 
 pub(crate) fn expand(item: &Item) -> Result<TokenStream> {
     let (input, support) = (item.input, support_path(&item.input.attrs));
@@ -36,7 +42,15 @@ pub(crate) fn expand(item: &Item) -> Result<TokenStream> {
         }
         None => {
             let twin = format_ident!("Partial{name}");
-            (Some(writer.twin(&twin)?), quote!(type Partial = #twin #arguments;))
+            let (definition, assumed) = (writer.twin(&twin)?, writer.twin_generics()?.where_clause);
+            let twin = quote! {
+                #definition
+                #[allow(deprecated)]
+                impl #parameters #module::HasTwin for #name #arguments #assumed {
+                    type Twin = #twin #arguments;
+                }
+            };
+            (Some(twin), quote!(type Partial = <Self as #module::HasTwin>::Twin;))
         }
     };
     Ok(quote! {
@@ -58,14 +72,38 @@ impl Writer<'_> {
     fn generics(&self) -> Generics {
         let (mut generics, module) = (self.item.input.generics.clone(), &self.module);
         let bounded = self.item.input.generics.type_params().map(|parameter| &parameter.ident);
-        generics.make_where_clause().predicates.extend(bounded.map(|name| -> syn::WherePredicate {
+        generics.make_where_clause().predicates.extend(bounded.map(|name| -> WherePredicate {
             parse_quote!(#name: #module::Partial + ::core::clone::Clone + ::core::fmt::Debug + ::core::cmp::PartialEq)
         }));
         generics
     }
 
+    /// The twin assumes that its fields' types are `Partial`. One that is not is then one error, where
+    /// the twin is named, and not one in each of its derives. `for` lets a false bound be written.
+    fn twin_generics(&self) -> Result<Generics> {
+        let (mut fields, mut types) = (Vec::from_iter(&self.item.fields), Vec::new());
+        for variant in self.item.variants.iter().filter(|it| !it.serde.skip_deserializing()) {
+            match self.stand_in(&variant.input.attrs, variant.wire())? {
+                Some(ty) => types.push(ty),
+                None => fields.extend(&variant.fields),
+            }
+        }
+        for field in fields.iter().filter(|field| !field.serde.skip_deserializing()) {
+            types.push(self.shown_type(field)?);
+        }
+        let mut seen = HashSet::new();
+        types.retain(|ty| seen.insert(in_quotes(ty)));
+        let mut generics = self.generics();
+        generics.make_where_clause().predicates.extend(types.iter().map(|ty| -> WherePredicate {
+            let module = foreign::placed_at(self.module.to_token_stream(), ty.span());
+            let partial = quote_spanned!(ty.span()=> #module::Partial);
+            parse_quote!(for<'any> #ty: #partial)
+        }));
+        Ok(generics)
+    }
+
     fn twin(&self, twin: &syn::Ident) -> Result<TokenStream> {
-        let (item, module, generics) = (self.item, &self.module, self.generics());
+        let (item, module, generics) = (self.item, &self.module, self.twin_generics()?);
         let (visibility, bounds) = (&item.input.vis, &generics.where_clause);
         let doc = format!("What has arrived of a [`{}`].", item.input.ident);
         let (serde, allowed) = (in_quotes(&quote!(#module::serde)), allowances(&item.input.attrs));
@@ -74,6 +112,7 @@ impl Writer<'_> {
             #[derive(::core::clone::Clone, ::core::fmt::Debug, ::core::cmp::PartialEq)]
             #[derive(#module::serde::Serialize, #module::serde::Deserialize)]
             #[serde(crate = #serde, bound = "")]
+            #[allow(private_bounds)]
             #(#allowed)*
         };
         if let Data::Struct(data) = &item.input.data {

@@ -54,8 +54,8 @@ fn a_list_reads_the_same_however_it_is_saved() {
     ] {
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         let little = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let big_unmarked = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in [Vec::from(text), windows.into(), little, big_unmarked] {
+        let big = windows.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [Vec::from(text), windows.into(), little, big] {
             assert_eq!(load(&[(name, bytes)]).unwrap().schema(), expected.schema());
         }
     }

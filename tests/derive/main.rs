@@ -2,6 +2,7 @@
 
 mod constraints;
 mod docs;
+mod examples;
 mod field_lists;
 mod files;
 mod lints;
@@ -12,5 +13,6 @@ mod serde_alone;
 mod sources;
 mod support;
 mod traps;
+mod validation;
 mod variants;
 mod wrappers;

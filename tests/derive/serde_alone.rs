@@ -34,7 +34,8 @@ fn an_alias_never_gives_way_to_the_default() {
     assert_eq!(faults::<Tagged>(r#"{"kind": "Line", "id": 1, "qty": 3}"#), ["qty"]);
     assert_eq!(faults::<Flat>(r#"{"name": "a", "id": 1, "qty": 3}"#), ["qty"]);
     let rows = r#"[{"id": 1, "x": 0}, {"id": 2, "y": 0, "qty": 3}, {"id": 3, "z": 0}]"#;
-    assert_eq!(faults::<Vec<Line>>(rows), ["[1].qty"]);
+    let error = Parser::<Vec<Line>>::new().skip_stray_keys(true).parse(rows).unwrap_err();
+    assert_eq!(Vec::from_iter(error.issues().iter().map(|it| it.path().to_string())), ["[1].qty"]);
     assert!(Parser::<Line>::new().strict(true).parse(r#"{"id": 1, "qty": 3}"#).is_err());
 }
 
@@ -51,7 +52,8 @@ fn a_key_that_is_no_alias_is_still_skipped() {
             Self { id: members["id"] }
         }
     }
-    let note = read::<Note>(r#"{"text": "a\nb", "qty": 3, "line": {"id": 1, "colour": "red"}}"#);
+    let reply = r#"{"text": "a\nb", "qty": 3, "line": {"id": 1, "colour": "red"}}"#;
+    let note = Parser::<Note>::new().skip_stray_keys(true).parse(reply).unwrap();
     assert_eq!(note, Note { text: "a\nb".into(), line: Line { id: 1, quantity: 0 } });
     assert_eq!(read::<Custom>(r#"{"id": 1, "colour": "red"}"#), Custom { id: 1 });
 }

@@ -29,6 +29,10 @@ use step::{Scope, Step};
 /// The steps in a folder with a `flow.yaml`, checked and ready to [`connect`](Self::connect).
 /// It is cheap to clone.
 ///
+#[doc = include_str!("files.md")]
+///
+/// # Example
+///
 /// ```
 /// # use replyform_client::ScriptedModel;
 /// # use replyform_flow::{Flow, Status};

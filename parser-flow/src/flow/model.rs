@@ -31,6 +31,9 @@ pub(super) struct Model {
     timeout: Option<Seconds>,
     deadline: Option<Seconds>,
     max_retries: Option<usize>,
+    requests_per_minute: Option<u32>,
+    #[serde(default)]
+    allow_missing_finish: bool,
     /// Known only so that it can be refused with its reason.
     #[serde(alias = "api_key_env")]
     api_key: Option<IgnoredAny>,
@@ -59,6 +62,8 @@ impl Model {
         client = set(client, self.temperature, ClientBuilder::temperature);
         client = set(client, self.timeout.as_ref().map(|it| it.0), ClientBuilder::timeout);
         client = set(client, self.deadline.as_ref().map(|it| it.0), ClientBuilder::deadline);
+        client = set(client, self.requests_per_minute, ClientBuilder::requests_per_minute);
+        client = client.allow_missing_finish(self.allow_missing_finish);
         set(client, self.max_retries, ClientBuilder::max_retries)
     }
 

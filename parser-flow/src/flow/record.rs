@@ -9,7 +9,10 @@ use serde_json::{Value, json};
 
 use crate::{Error, Variables};
 
-/// One run of a flow. It serializes with each step at `/flows/FLOW/steps/ID`.
+/// One run of a flow. It serializes as `status`, `steps`, `variables` and `usage` at `/flows/FLOW`.
+///
+/// Each step has its `status` and its `result`, which is null unless it completed. One that asked a
+/// model adds `turns` and `usage`, a skipped one its `reason`, and a failed one `error` and `attempts`.
 #[derive(Clone, Debug)]
 pub struct Record {
     pub(super) flow: String,

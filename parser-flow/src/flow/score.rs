@@ -25,6 +25,10 @@ impl Flow {
 impl Runner {
     /// Runs `cases`, at most `jobs` at once, and compares their results with the expected ones.
     ///
+    /// Objects are compared member by member, and a list item by item in the fields that are
+    /// expected. Text must be equal as a whole, and `1` equals `1.0`. A field of a step that failed,
+    /// or came after a failure, is wrong.
+    ///
     /// ```
     /// # use replyform_client::ScriptedModel;
     /// # use replyform_flow::Flow;

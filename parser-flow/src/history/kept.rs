@@ -33,6 +33,10 @@ impl Kept {
     }
 }
 
+pub(super) fn write_outdated(f: &mut fmt::Formatter<'_>, action: &str) -> fmt::Result {
+    write!(f, "\n{} → (these are from an earlier call; the latest gave none)", text(action))
+}
+
 fn shown(value: &Value) -> Cow<'_, str> {
     value.as_str().map_or_else(|| json(value).into(), text)
 }

@@ -5,6 +5,7 @@ mod response;
 mod rules;
 mod state;
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use indexmap::IndexMap;
@@ -22,8 +23,18 @@ use rules::{Collection, KeyPath};
 
 /// The values worth keeping from each action's latest response.
 ///
-/// `Display` gives the block for the prompt, or no text while nothing is kept. It serializes with
-/// a format version, and every later release reads what this one wrote.
+/// `Display` gives the block for the prompt, or no text while nothing is kept. The block holds a
+/// tool's data, so put it in the user's message. Text in it is quoted as JSON where it could pass
+/// for the block's syntax: if it is empty, starts with `"`, has space at an end, or holds a control
+/// character, `→` or a lone `|`. Other text is bare, and other values are compact JSON.
+///
+/// It serializes as below, and every later release reads that. `outdated`, where it is there, lists
+/// the actions whose values are of an earlier call.
+///
+/// ```json
+/// {"version": 1, "actions": {"createOrder": {"orderId": {"scalar": "ord_8821"}},
+///                            "searchProducts": {"items": {"collection": [{"productId": "prod_01"}]}}}}
+/// ```
 ///
 /// ```
 /// # use replyform_flow::ToolHistory;
@@ -41,6 +52,9 @@ use rules::{Collection, KeyPath};
 pub struct ToolHistory {
     version: u64,
     actions: Actions,
+    /// The actions whose latest response had nothing to keep, so that their values are of an earlier one.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    outdated: BTreeSet<String>,
 }
 
 type Actions = IndexMap<String, IndexMap<String, Kept>>;
@@ -60,14 +74,16 @@ pub struct Unmatched {
 impl ToolHistory {
     /// A history that holds nothing.
     pub fn new() -> Self {
-        Self { version: VERSION, actions: Actions::new() }
+        Self { version: VERSION, actions: Actions::new(), outdated: BTreeSet::new() }
     }
 
     /// Keeps what the rule for `action` names in `response`. With no such rule, it does nothing.
     ///
     /// The rule's keys are overwritten, and all others stay. A path that matches nothing is
-    /// returned, and its earlier value is removed. If the rule's `failed_when` holds, nothing
-    /// changes and all its paths are returned.
+    /// returned, and its earlier value is removed; a null is a match. A response that has none of
+    /// the rule's paths, as when the call failed, removes nothing, and the block then says that the
+    /// values are of an earlier call. If the rule's `failed_when` holds, nothing changes and all its
+    /// paths are returned.
     ///
     /// Get `response` from [`read_response`] to keep integers past 64 bits.
     #[must_use = "a path that matched nothing is reported only here"]
@@ -87,8 +103,10 @@ impl ToolHistory {
         }
         let kept = self.actions.entry(action.to_owned()).or_default();
         let mut unmatched = Vec::new();
+        let is_answer = rule.has_a_path_in(response);
         let mut replace = |key: &str, value| match value {
             Some(value) => kept.insert(key.to_owned(), value),
+            None if !is_answer => None,
             None => kept.shift_remove(key),
         };
         for (key, path) in &rule.scalars {
@@ -98,6 +116,11 @@ impl ToolHistory {
         for collection in &rule.collections {
             let found = items(collection, response, &mut unmatched);
             replace(collection.name(), found.map(Kept::Collection));
+        }
+        if is_answer || kept.is_empty() {
+            self.outdated.remove(action);
+        } else {
+            self.outdated.insert(action.to_owned());
         }
         self.actions.retain(|_, kept| !kept.is_empty());
         unmatched
@@ -166,11 +189,17 @@ impl TryFrom<Saved> for ToolHistory {
         #[serde(deny_unknown_fields)]
         struct Body {
             actions: Actions,
+            #[serde(default)]
+            outdated: BTreeSet<String>,
         }
         if document.get("version").is_none() {
             return Err(Error::input("it has no `version`, so it is not a saved tool history"));
         }
-        versioned(document).map(|Body { actions }| Self { version: VERSION, actions })
+        versioned(document).map(|Body { actions, outdated }| Self {
+            version: VERSION,
+            actions,
+            outdated,
+        })
     }
 }
 
@@ -181,6 +210,9 @@ impl fmt::Display for ToolHistory {
         }
         for (action, kept) in &self.actions {
             kept.iter().try_for_each(|(key, value)| value.write(f, action, key))?;
+            if self.outdated.contains(action) {
+                kept::write_outdated(f, action)?;
+            }
         }
         Ok(())
     }

@@ -18,6 +18,16 @@ const LARGEST_LIMIT: usize = 20;
 /// What a [`ToolHistory`](crate::ToolHistory) keeps from each action's response. Read it from a
 /// file, parse it from YAML or JSON text, or deserialize it as part of your own settings.
 ///
+/// An action's rule has any of three keys:
+///
+/// - `scalars` maps an output key to a dot path. A path cannot index a list, so a key of only digits
+///   is out of its reach.
+/// - `collections` lists `{path, keys, limit, name}`. `path` leads to a list, and `keys` maps output
+///   keys to paths within an item. `limit` is from 1 to 20; without it all items are kept. `name` is
+///   the last part of `path` unless given. Where the response is itself the list, give only `name`.
+/// - `failed_when` says how the tool reports a failure. `{path: ok, equals: false}` holds if that
+///   value is there. `{path: error}` holds for any value but null, `false`, 0 and an empty one.
+///
 /// ```
 /// let rules: replyform_flow::Rules = "
 /// createOrder:
@@ -123,6 +133,14 @@ impl TryFrom<Document> for Rules {
 }
 
 impl Rule {
+    /// Whether `response` is of the form that this rule describes, even in part.
+    pub(super) fn has_a_path_in(&self, response: &Value) -> bool {
+        self.paths().any(|(_, path)| match path {
+            "" => response.is_array(),
+            path => dot_path(response, path).is_some(),
+        })
+    }
+
     /// Each output key, with its path.
     pub(super) fn paths(&self) -> impl Iterator<Item = (&str, &str)> {
         let scalars = self.scalars.iter().map(|(key, path)| (key.as_str(), path.0.as_str()));

@@ -90,6 +90,24 @@ fn a_path_that_matches_nothing_is_reported_and_leaves_no_stale_value() {
 }
 
 #[test]
+fn an_error_response_loses_no_id_and_passes_none_off_as_new() {
+    let (mut history, rules) = (filled(), RULES.parse().unwrap());
+    let mut expected = lines(&history);
+    assert_eq!(history.capture(&rules, "createOrder", &json!({"error": "sold out"})).len(), 2);
+    let note = "createOrder → (these are from an earlier call; the latest gave none)";
+    expected.insert(2, note.to_owned());
+    assert_eq!(lines(&history), expected);
+    assert_eq!(serde_json::from_value::<ToolHistory>(json!(history)).unwrap(), history);
+
+    capture(&mut history, "createOrder", json!({"id": "ord_8821", "status": "pending"}));
+    assert_eq!(history, filled());
+
+    let mut empty = ToolHistory::new();
+    assert_eq!(empty.capture(&rules, "createOrder", &json!({"error": "sold out"})).len(), 2);
+    assert_eq!(empty, ToolHistory::new());
+}
+
+#[test]
 fn an_id_is_kept_exactly_or_reported() {
     let mut history = ToolHistory::new();
     let data = r#"{"id": 18446744073709551615, "status": 18446744073709551617}"#;

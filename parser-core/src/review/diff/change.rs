@@ -33,6 +33,9 @@ pub enum Impact {
 }
 
 /// What a [`Change`] is. It displays and serializes in snake case.
+///
+/// `Reworded` is only wording. `OptionalFieldAdded`, `BoundLoosened`, `ConstraintRemoved`, `AliasAdded`
+/// and `OrderChanged` are compatible. All others are breaking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -67,7 +70,7 @@ pub enum ChangeKind {
     BoundTightened,
     /// A range or a length allows more, and all that it did.
     BoundLoosened,
-    /// A pattern, a format, a closed object or any other rule is new or different.
+    /// A pattern, a format, a closed object or any other rule is new or different, even if it allows more.
     ConstraintAdded,
     /// Such a rule is gone.
     ConstraintRemoved,
@@ -76,6 +79,7 @@ pub enum ChangeKind {
     /// A field or a label has lost an alias.
     AliasRemoved,
     /// The same reply can give another result, as when text becomes a [`Quote`](crate::Quote).
+    /// It also covers `Fallible`, `Assessed`, `combine`, a catch-all label and the order of untagged variants.
     ReadingChanged,
     /// Fields, labels or branches are in another order, which changes what the model writes.
     OrderChanged,

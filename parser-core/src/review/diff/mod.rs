@@ -24,7 +24,8 @@ impl<T> Parser<T> {
     /// What changes from this parser's schema to that of `new`, the breaking changes first.
     ///
     /// A type that is used at several places is reported at one. Dialects, options and custom checks
-    /// are not compared.
+    /// are not compared. Nor is layout, such as `$ref` against an inline type, or an annotation that
+    /// the model never sees, such as `default`.
     ///
     /// ```
     /// # use replyform_core::{ChangeKind, Impact, Parser};

@@ -73,6 +73,10 @@ impl Differ<'_> {
             }
             _ => {}
         }
+        if old.combine != new.combine {
+            let message = "how the parts of a document combine it is different";
+            self.note(ChangeKind::ReadingChanged, &place, message);
+        }
         self.descend_with((&old.notes, old.node), (&new.notes, new.node), place);
     }
 

@@ -30,21 +30,25 @@ pub struct Lint {
 }
 
 /// What a [`LintWarning`] is about. It is written and read in snake case.
+///
+/// The rules that read names and descriptions go by English words, so they can miss a case or flag
+/// a sound one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum LintRule {
-    /// Neither a field nor its type has a description.
+    /// Neither a field nor its type, items or labels have a description. Tags are exempt.
     MissingDescription,
-    /// A nullable field or a list does not say what to return when there is nothing.
+    /// A nullable field or a list does not say what to return when there is nothing, by `missing`
+    /// or by a word such as "null", "none" or "empty".
     UnstatedAbsence,
-    /// A confidence or a score has no stated scale.
+    /// A confidence or a score has neither bounds nor a scale in its description.
     UnstatedScale,
-    /// A verdict is written before its evidence.
+    /// A verdict, a score or a boolean comes before every quote or reason.
     VerdictBeforeEvidence,
-    /// A verdict has no evidence.
+    /// A field named as a verdict or a decision has no quote, reason or list of text before it.
     VerdictWithoutEvidence,
-    /// The description of free text lists fixed choices.
+    /// The description of free text lists fixed choices. An open list, with "such as", is none.
     ChoicesInFreeText,
     /// Some labels of a literal are described, and others are not.
     PartlyDescribedLiteral,
