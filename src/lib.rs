@@ -122,7 +122,7 @@ pub use replyform_client::rows;
 /// |---|---|---|
 /// | `description = ".."` | type, variant, field | Shown to the model in place of the doc comment |
 /// | `missing = ".."` | named field | What the model should return when the value is absent |
-/// | `example = value` | type, variant, field | Any `Serialize` expression; may be repeated |
+/// | `example = value` | type, variant, field | A `Serialize` value that it can hold, or for a variant an input; may be repeated |
 /// | `range(min = .., max = ..)` | field, newtype | Inclusive bounds on a number, or on each number of a list or map |
 /// | `length(min = .., max = ..)` | field, newtype | Inclusive bounds on a count of characters, items or entries |
 /// | `pattern = ".."`, `format = ".."` | field, newtype | A rule for text, or for each text of a list or map |
@@ -130,6 +130,24 @@ pub use replyform_client::rows;
 /// | `literal` | enum | Every variant must be described |
 /// | `ignore_docs` | type, variant, field | Keeps its doc comments, and those of its variants and fields, from the model. A `description` is still shown |
 /// | `crate = "path"` | type | Where this crate is, if it was renamed |
+///
+/// The constraints see through `Option`, `Box` and newtypes. A bound is a literal or a constant: a
+/// 64-bit integer, or a number that an `f64` spells exactly. A pattern may match anywhere, so anchor it.
+/// The formats are `date`, `date-time`, `time`, `duration`, `email`, `hostname`, `ipv4`, `ipv6`, `uri`,
+/// `uri-reference`, `uri-template`, `iri`, `iri-reference`, `uuid`, `json-pointer`,
+/// `relative-json-pointer` and `regex`.
+///
+/// Some of serde's forms have a rule of their own:
+///
+/// - With `deserialize_with` the key is required, even for an `Option`, unless it has a `default`.
+/// - With `from` or `try_from` the schema is the source type's, and constraints go on either type.
+///   Within a tagged, untagged or flattened type, such code's error is placed at that whole type.
+/// - A flattened `Option` behind an alias or a type parameter has required fields.
+/// - A documented `transparent` newtype over an `Option` is required, and may be null.
+/// - A map whose keys are a described enum does not show the labels. serde refuses a wrong one.
+/// - An `i128` or a `u128` in a tagged, untagged or flattened type is a `schema` error.
+/// - Untagged enums that nest so that serde would read a value over 1,000 times are a `limit` error.
+/// - Two types of one name in one module, one of them inside a function, share one definition. Rename one.
 ///
 /// The derive implements [`schemars::JsonSchema`], and `#[schemars(..)]` attributes work. Deriving
 /// both is therefore a conflict; keep this one.
@@ -165,7 +183,18 @@ pub use replyform_derive::Structured;
 /// as another, uses that type's twin. A type parameter must be `Partial`, `Clone`, `Debug` and `PartialEq`.
 ///
 /// `#[partial(with = "Type")]` on a field, a variant or the type uses the twin of `Type` there.
-/// A field of another crate's type needs it, and so does an untagged enum.
+/// A field of another crate's type needs it, and so do an untagged enum and a newtype that holds
+/// itself. `replyform::serde_json::Value` holds anything.
+///
+/// | A field's type | Its twin, inside an `Option` |
+/// |---|---|
+/// | `Option<T>` | That of `T`, so `None` is "not yet" or `null` |
+/// | A list, a set or an array | `Vec<Option<_>>`; a faulty item keeps its place |
+/// | A map | `BTreeMap<String, Option<_>>` |
+/// | A tuple of up to six; `Box<T>` | A tuple of `Option`s; a `Box` |
+/// | A number, `bool`, `Decimal`, `Quote`, `Value` | The same type |
+/// | Text, a date, a URL, a UUID, an address | `String` |
+/// | `Assessed<T>`; `Fallible<T>` | `PartialAssessed<_>`; `Fallible<_>` |
 ///
 /// ```compile_fail,E0277
 /// #[derive(replyform::Partial)]

@@ -69,7 +69,7 @@ fn block_fault(info: &str, text: &str) -> Option<&'static str> {
         }
         "sh" => (has_line("replyform ") || text.contains("| replyform "))
             .then_some("a command of ours belongs in a `console` block"),
-        "console" | "json" | "jsonl" | "python" | "text" | "toml" | "yaml" => None,
+        "console" | "csv" | "json" | "jsonl" | "python" | "text" | "toml" | "yaml" => None,
         _ => Some("no test knows this kind of block"),
     }
 }

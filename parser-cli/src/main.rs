@@ -31,6 +31,10 @@ Example:
   replyform prompt --schema invoice.yaml
   replyform parse --schema invoice.yaml reply.txt
 
+Input is UTF-8, or UTF-16 with a byte order mark. Offsets count its bytes as UTF-8, with LF for CRLF.
+Errors are in colour on a terminal, unless NO_COLOR is set. A reply's control characters are escaped.
+A closed pipe ends a command quietly, with the status that it had so far.
+
 Exit status: 0 done; 1 the reply or a check failed; 2 usage, schema or I/O.";
 
 fn main() -> ExitCode {

@@ -60,5 +60,6 @@ pub mod text {
 /// For the code that `#[derive(Structured)]` writes. Not a public API.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::parser::example::holds;
     pub use crate::schema::derive_support::*;
 }

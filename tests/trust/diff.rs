@@ -47,6 +47,14 @@ fn fields_come_and_go() {
 }
 
 #[test]
+fn another_rule_for_combining_gives_another_result() {
+    let rent =
+        |rule| object(json!({"a": with(text(), "x-replyform", json!({"combine": rule}))}), &[]);
+    let changed = "breaking reading_changed a";
+    differ(rent("first"), rent("last"), changed, changed);
+}
+
+#[test]
 fn a_rename_is_told_from_a_replacement() {
     let only = |name: &str, schema| object(json!({name: schema}), &[]);
     differ(

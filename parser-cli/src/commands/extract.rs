@@ -13,7 +13,12 @@ Example:
   replyform extract reply.txt
   replyform extract --field url --all reply.txt
   replyform extract --field url --first log.txt
-  replyform extract --path order.id reply.txt";
+  replyform extract --path order.id reply.txt
+
+Names are case-sensitive. A string prints bare, unless it holds a control character other than a tab
+or a line break, or a line break under --all. Anything else prints as JSON.
+No JSON, cut-off JSON, a text over 16 MiB and an integer that a float would round are errors.
+So are several different documents, except with --first and --all.";
 
 /// Find the JSON in mixed text, with no schema
 #[derive(clap::Args)]

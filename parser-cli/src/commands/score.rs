@@ -48,7 +48,10 @@ const HELP: &str = r#"Example:
   replyform score support-triage cases.jsonl --min 0.9
 
 A line of cases.jsonl, in which null stands for a skipped step:
-  {"payload": {"message": "It crashes."}, "expected": {"classify": {"queue": "technical"}, "extract": null}}"#;
+  {"payload": {"message": "It crashes."}, "expected": {"classify": {"queue": "technical"}, "extract": null}}
+
+`invalid`, `unassessed` and `other failures` are the shares of cases with an invalid_output, an
+unassessed result, or any other error. If all are other failures, the exit status is 2."#;
 
 pub(crate) fn run(args: Args) -> Outcome {
     let flow = args.flow.load()?;

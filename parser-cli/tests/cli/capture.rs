@@ -32,9 +32,10 @@ fn valid_json_is_taken_as_it_is_and_other_text_is_searched() {
 }
 
 #[test]
-fn an_unmatched_path_is_a_warning_and_clears_its_value() {
+fn an_error_response_is_a_warning_and_marks_the_values_as_earlier_ones() {
     let ran = with_an_order().run(ORDER, r#"{"error": "sold out"}"#);
-    assert_eq!((ran.code, ran.stdout.as_str()), (0, ""));
+    let note = "order → (these are from an earlier call; the latest gave none)\n";
+    assert_eq!((ran.code, &ran.stdout), (0, &format!("{BLOCK}{note}")));
     assert_has(&ran.stderr, "order → id: nothing at `data.id`");
 }
 

@@ -31,6 +31,10 @@ impl Parser<Value> {
     /// files within the schema's own folder, which become part of [`schema`](Self::schema). Nothing
     /// is ever fetched. A path such as `api.yaml#/$defs/Order` picks one part of a file.
     ///
+    /// A `.json` file must be JSON. YAML is one document, of at most 64 levels and 250,000 nodes once
+    /// aliases are expanded, with no unknown tag. Files that refer to each other must declare one
+    /// draft, and a `$dynamicRef` among them must have one target.
+    ///
     /// ```no_run
     /// # use replyform_core::Parser;
     /// let parser = Parser::from_file("shapes/review.yaml")?;

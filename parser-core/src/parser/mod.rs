@@ -4,6 +4,7 @@ pub(crate) mod calls;
 pub(crate) mod compiled;
 mod derived;
 pub(crate) mod evidence;
+pub(crate) mod example;
 pub(crate) mod extract;
 mod field_list;
 mod labels;
@@ -77,7 +78,17 @@ impl<T: DeserializeOwned + schemars::JsonSchema> Default for Parser<T> {
 
 impl Parser<Value> {
     /// The parser for a JSON Schema (draft 4 to 2020-12) that is known only at run time. A tool
-    /// definition or a response format is read as the schema inside it.
+    /// definition or a response format is read as the schema inside it: that under `parameters`,
+    /// `input_schema`, `inputSchema`, `parametersJsonSchema` or `schema`, also within `function` or
+    /// `json_schema`. Its `name` becomes the title, and its `description` stands in for a missing one.
+    ///
+    /// - References may be pointers, ids, anchors, `$dynamicRef` or `$recursiveRef`. A `#/..` that
+    ///   leads nowhere within a part that has its own id is taken from the root.
+    /// - Formats, and the keywords of a later draft, are enforced under every draft. `int32`, `uint8`
+    ///   and the like bound an integer.
+    /// - In a pattern, a brace that counts nothing and the hyphen of `[\w-.]` are plain characters.
+    /// - OpenAPI's `nullable: true` allows null, also beside `$ref`, `allOf` or an `enum` that lacks it.
+    /// - A schema may have 256 levels, and expand to 20,000 parts and a million fields beyond its own size.
     ///
     /// # Errors
     /// If the schema is not valid, or refers to anything outside itself.

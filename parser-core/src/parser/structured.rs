@@ -13,8 +13,13 @@ use crate::{Error, Parser, Reply};
 /// A type that a model can be asked for. Derive it beside `Deserialize`.
 ///
 /// Every `DeserializeOwned + JsonSchema` type has it, so types from other crates work as they are.
+#[diagnostic::on_unimplemented(
+    message = "a model cannot be asked for `{Self}`",
+    note = "give the type `#[derive(Deserialize, Structured)]`"
+)]
 pub trait Structured: DeserializeOwned + JsonSchema + 'static {}
 
+#[diagnostic::do_not_recommend]
 impl<T: DeserializeOwned + JsonSchema + 'static> Structured for T {}
 
 /// Reads a model's reply as a `T`, as [`Parser::parse`] does.

@@ -29,6 +29,17 @@ const REREAD: usize = 256;
 ///
 /// `I` is the type of the list items chosen with [`items`](Self::items).
 ///
+/// What could still change is held back:
+///
+/// - half an escape, an unescaped quote until its partner, and `\times` until its string shows maths or ends;
+/// - an object in a tagged union until its tag, and the value of an `Assessed` until its flag is `true`;
+/// - until it closes: any other union with two possible branches, a `Quote`, a `Fallible`, over-escaped
+///   text, JSON inside a string, a dialect's map or tuple, a wrapper, YAML, XML, and a call that is not in tags;
+/// - until [`end_input`](Self::end_input): a scalar or marked answer, the end of a run, and XML with no root.
+///
+/// YAML with no closing fence needs [`finish_with`](Self::finish_with), and gives no event. Where over
+/// 256 bytes are undecided, as in a long comment, the decision may come a few chunks late.
+///
 /// ```
 /// # use replyform_core::{Event, Parser};
 /// let mut stream = Parser::<Vec<u32>>::new().stream().items::<u32>("")?;

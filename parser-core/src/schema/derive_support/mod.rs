@@ -6,6 +6,7 @@
 mod constraint;
 #[cfg(feature = "jiff")]
 pub mod jiff;
+pub mod nested;
 pub mod partial;
 
 use std::borrow::Cow;
@@ -21,6 +22,21 @@ use serde_json::{Map, json};
 pub use constraint::{Constraint, outline};
 
 use crate::schema::marker;
+
+/// Says that an attribute gave the format or the length, so that serde does not check it.
+pub fn declared() -> impl Transform {
+    |schema: &mut Schema| marker::set(schema.ensure_object(), marker::DECLARED, true)
+}
+
+/// The same for the items of a list, and of the lists within it.
+pub fn declared_on_items() -> impl Transform {
+    |mut schema: &mut Schema| {
+        while let Some(Ok(items)) = schema.get_mut("items").map(<&mut Schema>::try_from) {
+            declared().transform(items);
+            schema = items;
+        }
+    }
+}
 
 /// Changes nothing, but keeps schemars from merging a type into the one that it is read as.
 pub fn keep_apart() -> impl Transform {

@@ -6,6 +6,13 @@ use serde_json::Value;
 
 pub use crate::Partial;
 
+/// Names the twin, provided that the types of all fields are `Partial`. That condition cannot stand
+/// on `Partial` itself, where it would be circular for a recursive type.
+pub trait HasTwin {
+    /// The twin.
+    type Twin;
+}
+
 /// Reads a field of a twin. One that cannot be shown yet does not fail the others.
 ///
 /// # Errors

@@ -70,8 +70,16 @@ impl View<'_> {
             let keys = objects.get(&doubt.object).into_iter().flat_map(|at| self.aligned.keys(*at));
             seen.insert((doubt.key.clone(), Vec::from_iter(keys.map(|key| self.text(key)))))
         };
-        let mut needed = about(About::Variant).chain(&options).filter(is_new).take(MOST_TRIED);
-        needed.find(|doubt| !is_read(&[doubt])).map_or(Ok(()), |lost| Err(self.refusal(lost, root)))
+        let mut needed = about(About::Variant).chain(&options).filter(is_new);
+        if let Some(lost) = needed.by_ref().take(MOST_TRIED).find(|doubt| !is_read(&[doubt])) {
+            return Err(self.refusal(lost, root));
+        }
+        needed.next().map_or(Ok(()), |_| {
+            let why = format!(
+                "over {MOST_TRIED} keys of different objects may be dropped by an untagged enum or a flattened `Option`, which is too many to check"
+            );
+            Err(Error::new(ErrorKind::Limit, why))
+        })
     }
 
     /// The cell of the outermost object that starts at each byte.
