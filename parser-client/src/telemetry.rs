@@ -8,7 +8,8 @@ use replyform_core::{
 };
 use serde_json::{Value, json};
 use tracing::field::{Empty, debug as debugged, display};
-use tracing::{Level, Span, debug, enabled, info, info_span, warn};
+use tracing::level_filters::LevelFilter;
+use tracing::{Span, debug, info, info_span, warn};
 
 use crate::client::Settings;
 use crate::{Mode, Request, Sink};
@@ -78,8 +79,9 @@ fn fail(span: &Span, kind: &str) {
 
 /// One event for each turn, repair and fault. A `monotonic_counter.` field makes it a metric.
 pub(crate) fn turns(model: &str, attempts: &[Attempt]) {
-    // Finding the repairs reads a reply again.
-    if !enabled!(Level::INFO) {
+    // Finding the repairs reads a reply again. `enabled!` cannot be used: after it, a layer with a
+    // filter of its own, such as the one for metrics, misses the next event.
+    if LevelFilter::current() < LevelFilter::INFO {
         return;
     }
     for attempt in attempts {

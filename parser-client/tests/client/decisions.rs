@@ -190,9 +190,11 @@ fn each_set_of_labels_has_the_way_out_that_its_type_calls_for() {
         "a": choice("none", json!({"low": 0, "none": 1, "not stated": 0})),
         "b": choice("low", json!({"low": 1, "none": 0})),
         "c": choice("rest", json!({"low": 0, "rest": 1})),
-        "d": choice("none", json!({"x": 0, "y": 0, "none": 1})),
+        "d": choice("none", json!({"x": 0.45, "y": 0, "none": 0.55})),
     }));
-    let answer = blocking(server.builder(Provider::SystemOne)).ask_with(&parser, "x").unwrap();
+    let question = Question::new("x").doubt(1).unwrap();
+    let answer = blocking(server.builder(Provider::SystemOne)).ask_with(&parser, question).unwrap();
+    assert!(answer.as_doubtful().unwrap().message().contains("\"d\" is left out"));
     assert_eq!(answer.value(), &json!({"a": "none", "b": "low", "c": "rest"}));
 }
 

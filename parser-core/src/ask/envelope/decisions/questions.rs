@@ -19,7 +19,7 @@ pub(super) enum Part {
     Asked(usize),
     /// Each label with the question of whether it is in the list.
     List(Path, Vec<(Value, usize)>),
-    Object(Vec<(String, Part)>),
+    Object(Path, Vec<(String, Part)>),
     Assessed(Box<Part>),
 }
 
@@ -147,7 +147,7 @@ impl Asking<'_> {
             }
             members.push((field.name.clone(), self.part(field.node, &field.notes, place)?));
         }
-        Ok(Part::Object(members))
+        Ok(Part::Object(outer.path.clone(), members))
     }
 
     fn one_of(

@@ -12,8 +12,8 @@ use crate::{Finish, Issue, IssueCode, Path};
 /// The probability of each of a question's options, unless the model refused it.
 pub(super) type Decided = Option<Vec<f64>>;
 
-/// From here up, a label that is left out of a list is in as much doubt as a flagged one in it.
-const NEARLY_LISTED: f64 = 0.35;
+/// From here up, what is left out is in as much doubt as a value that is flagged.
+const NEARLY_IN: f64 = 0.35;
 
 pub(super) fn write(decisions: &Decisions, decided: &[Decided], reply: &mut ReplyBuilder) {
     let mut json = Json::new(&decisions.questions, decided);
@@ -52,18 +52,32 @@ impl<'a> Json<'a> {
             Part::Asked(at) => self.leaf(*at),
             Part::List(path, items) => self.list(path, items),
             Part::Assessed(value) => self.assessed(value),
-            Part::Object(members) => {
-                self.plain('{');
-                let mut comma = "";
-                for (key, member) in members {
-                    if !matches!(member, Part::Asked(at) if self.is_absent(*at)) {
-                        self.plain(format_args!("{comma}{}: ", Value::from(key.as_str())));
-                        self.part(member);
-                        comma = ", ";
-                    }
-                }
-                self.plain('}');
+            Part::Object(path, members) => self.object(path, members),
+        }
+    }
+
+    fn object(&mut self, path: &Path, members: &[(String, Part)]) {
+        self.plain('{');
+        let mut comma = "";
+        for (key, member) in members {
+            let key = Value::from(key.as_str());
+            if let Some(absence) = self.absence(member) {
+                self.leave_out(path, &key, 1.0 - absence);
+                continue;
             }
+            self.plain(format_args!("{comma}{key}: "));
+            self.part(member);
+            comma = ", ";
+        }
+        self.plain('}');
+    }
+
+    /// What is left out has no token, so its doubt falls on the list or object `around` it.
+    fn leave_out(&mut self, around: &Path, name: &Value, probability: f64) {
+        if probability >= NEARLY_IN {
+            let why =
+                format!("{name} is left out, though the model gave it {:.0}%", 100.0 * probability);
+            self.issues.push(Issue::new(IssueCode::Label, around.clone(), None, &why));
         }
     }
 
@@ -74,8 +88,11 @@ impl<'a> Json<'a> {
         all.enumerate().filter(|(_, it)| *it == most).collect()
     }
 
-    fn is_absent(&self, at: usize) -> bool {
-        matches!(self.likeliest(at)[..], [(only, _)] if self.questions[at].options[only].meaning == Meaning::Absent)
+    /// How sure the model is that `member` is to be left out, if it chose that.
+    fn absence(&self, member: &Part) -> Option<f64> {
+        let Part::Asked(at) = *member else { return None };
+        let [(only, probability)] = self.likeliest(at)[..] else { return None };
+        (self.questions[at].options[only].meaning == Meaning::Absent).then_some(probability)
     }
 
     /// The value that a question gives, with its probability. If there is none, that is noted.
@@ -136,12 +153,8 @@ impl<'a> Json<'a> {
                 self.plain(comma);
                 self.tokens.push(Token::new(label.to_string(), probability, Vec::new()));
                 comma = ", ";
-            } else if let Some(&[yes, ..]) = self.decided[*at].as_deref()
-                && yes >= NEARLY_LISTED
-            {
-                let why =
-                    format!("{label} is left out, though the model gave it {:.0}%", 100.0 * yes);
-                self.issues.push(Issue::new(IssueCode::Label, path.clone(), None, &why));
+            } else if let Some(&[yes, ..]) = self.decided[*at].as_deref() {
+                self.leave_out(path, label, yes);
             }
         }
         self.plain(']');
