@@ -32,6 +32,8 @@ pub(super) async fn answer<T: DeserializeOwned>(
     locked(shared).watch.replied();
     let (json, doubt) =
         (extraction.json().clone(), has_doubt.then(|| extraction.doubt()).flatten());
-    let answer = extraction.into_value().map(|value| Answered { value, json, doubt });
+    // Each part may have had another model, so the row names none.
+    let answer =
+        extraction.into_value().map(|value| Answered { value, json, doubt, fallback: None });
     Ok((answer.map_err(AskError::from), paid))
 }
