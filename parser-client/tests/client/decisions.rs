@@ -110,6 +110,9 @@ fn a_type_is_asked_as_questions_and_its_probabilities_reach_doubt() {
     assert_eq!(keys, ["model", "state", "questions", "keep_alive"]);
     let asked = &sent.body["questions"]["team"];
     assert_eq!(asked["instructions"], "Be fair.\nSort a support ticket.\nteam: Who should answer?");
+    let unexplained = sent.body["questions"]["customer.is_angry"]["instructions"].as_str().unwrap();
+    assert!(unexplained.ends_with("\ncustomer.is_angry\nIs this true of the input?"));
+    assert_eq!(Vec::from_iter(doubt.fields()[0].alternatives()), [("billing", 0.4)]);
     assert_eq!(asked["criteria"]["access"], "Signing in.");
 }
 

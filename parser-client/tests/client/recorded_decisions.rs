@@ -111,7 +111,7 @@ fn every_exchange_reads_as_recorded_or_is_refused_for_its_reason() {
             assert_eq!(answer.usage().input_tokens(), response["usage"]["input_tokens"]);
             assert_eq!(answer.attempts()[0].reply().model(), response["model"].as_str());
         }
-        println!("{}: {} of {} answers read, the rest refused", case["id"], sound.len(), all.len());
+        println!("{}: {} of {} answers give a value", case["id"], sound.len(), all.len());
         values += sound.len();
     }
     println!("{exchanges} exchanges, {values} values as recorded");

@@ -96,6 +96,10 @@ impl Asking<'_> {
         }
         let what = match shape.kind(shape.core(id)) {
             Kind::Bool => {
+                // A name alone is no question.
+                if place.told.last() == Some(&place.path.to_string()) {
+                    place.told.push("Is this true of the input?".to_owned());
+                }
                 let way_out = place.nothing.clone();
                 return self.ask(place, yes_and_no(), way_out).map(Part::Asked);
             }
