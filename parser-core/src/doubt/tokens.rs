@@ -57,6 +57,8 @@ impl<'a> Written<'a> {
             }
             before += token.logprob();
         }
+        // A log-probability is kept to about seven digits.
+        rivals.iter_mut().for_each(|(_, it)| *it = (*it * 1e6).round() / 1e6);
         rivals.sort_by(|a, b| b.1.total_cmp(&a.1));
         rivals
     }
