@@ -83,6 +83,11 @@ def press(page: Page, *names: str) -> None:
 def correct(page: Page, field: Locator, text: str) -> None:
     field.locator(".name").click()
     press(page, "Correct")
+    retype(page, text)
+
+
+def retype(page: Page, text: str) -> None:
+    """The editor stays open after a correction that it refuses."""
     page.locator("textarea").fill(text)
     page.keyboard.press("Enter")
 
@@ -169,14 +174,14 @@ TERMS = {
 
 
 def read_lease(part: str) -> object:
-    """It makes up the tenant, and cannot read the inventory."""
+    """It makes up the tenant and the months, and cannot read the inventory."""
     plain = " ".join(part.replace("-\n", "").replace("ﬁ", "fi").split())
     if "5. Inventory. ### " in plain and "#### ### ########" in plain:
         return "I cannot read this."
     rent = next((rent for rent in [1150, 1510] if f"{rent:,} euros" in plain), None)
     clauses = [{"item": {"topic": key, "passage": text}, "starts": text} for key, text in DUTIES.items() if text in plain]
     is_first = "RESIDENTIAL" in plain
-    return {"tenant": "Ada Quill" if is_first else None, "rent": rent, "months": 12 if is_first else None, "clauses": clauses}
+    return {"tenant": "Ada Quill" if is_first else None, "rent": rent, "months": 18 if is_first else None, "clauses": clauses}
 
 
 def open_lease(page: Page, folder: Path) -> None:
@@ -220,14 +225,14 @@ def a_review_ends_in_a_case_that_eval_reads(page: Page, folder: Path) -> None:
     row(page, "rent").get_by_role("button", name="Use this").last.click()
     correct(page, row(page, "months"), "1,2")
     expect(page.locator("#message")).to_contain_text("whole number")
-    correct(page, row(page, "months"), "9007199254740993")
+    retype(page, "9007199254740993")
     row(page, "topic").nth(1).click()
     press(page, "Add item", "Correct")
     page.locator("select").select_option("notice")
     press(page, "Save")
     correct(page, row(page, "passage").nth(2), "at least a day before")
     expect(page.locator("#message")).to_contain_text("not in the document")
-    correct(page, row(page, "passage").nth(2), "at least one week before")
+    retype(page, "at least one week before")
     for removed, keys in [(0, ["Remove item", "Undo"]), (1, ["Remove item"])]:
         row(page, "topic").nth(removed).click()
         press(page, *keys)
@@ -248,6 +253,23 @@ def a_review_ends_in_a_case_that_eval_reads(page: Page, folder: Path) -> None:
     # Work on one answer is not applied to another.
     page.goto(asked(folder, TERMS, LEASE + "Signed.", read_lease, "ask", "--chunk-size", "280", "--overlap", "90").as_uri())
     expect(page.locator("[data-state]")).to_have_count(0)
+
+
+def a_sum_needs_a_look_once_a_list_has_changed(page: Page, folder: Path) -> None:
+    total = {"type": "integer", "x-replyform": {"combine": "sum"}}
+    schema = {"type": "object", "properties": {"fees": {"type": "array", "items": {"type": "integer"}}, "total": total}}
+    fees = [{"item": fee, "starts": f"Fee {fee}"} for fee in (3, 4)]
+    page.goto(asked(folder, schema, "Fee 3\nFee 4\n", lambda _: {"fees": fees, "total": fees}, "ask", "--chunk-size", "280").as_uri())
+    row(page, "fees 2").locator(".name").click()
+    press(page, "Remove item", "Download answer")
+    expect(page.locator(".row.current")).to_contain_text("check this sum")
+    press(page, "Correct")
+    page.locator("textarea").fill("three")
+    press(page, "Save")
+    expect(page.locator("textarea")).to_be_focused()
+    page.locator("textarea").fill("3")
+    press(page, "Save")
+    assert downloaded(page, "answer") == {"fees": [3], "total": 3}
 
 
 def a_phone_can_do_it_all(page: Page, folder: Path) -> None:
@@ -294,6 +316,7 @@ def main() -> None:
             a_large_document_works_by_mouse_and_keyboard,
             what_needs_a_look_stands_out,
             a_review_ends_in_a_case_that_eval_reads,
+            a_sum_needs_a_look_once_a_list_has_changed,
             a_phone_can_do_it_all,
             every_page_is_printed,
             a_line_from_right_to_left_starts_on_the_right,

@@ -45,6 +45,12 @@ fn a_part_is_told_the_header_of_its_own_table_across_page_breaks() {
 }
 
 #[test]
+fn the_opening_holds_no_row_of_a_table() {
+    let told = context(&format!("Prices\n\nitem,price\n{}", "Tea,3\n".repeat(400)));
+    assert!(told.ends_with("Prices\nitem,price"), "{told}");
+}
+
+#[test]
 fn the_items_of_an_example_gain_their_starts() {
     let input = "Sizes\nShirt 1,200\nHat 7\nCap 7";
     let written = |answer: Value| {

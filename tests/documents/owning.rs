@@ -195,3 +195,35 @@ fn a_quote_takes_its_place_from_its_item_and_its_other_places_are_listed_once() 
     );
     assert!(json.to_string().len() < 15 * document.len());
 }
+
+#[test]
+fn an_item_that_is_listed_twice_is_a_fault_unless_its_line_has_it_twice() {
+    let twice = |_: &str| json!([placed("Tea", "Tea"), placed("Tea", "Tea")]);
+    let extraction = extract_in(&parser(), "Tea", SIZES, twice);
+    assert!(extraction.unread()[0].error().message().contains("more often than the input has it"));
+    let both = |text: &str| json!([placed("Tea", text), placed("Tea", text)]);
+    assert_eq!(extract_in(&parser(), "Tea and Tea", SIZES, both).into_value().unwrap(), ["Tea"; 2]);
+}
+
+#[test]
+fn items_that_all_give_the_first_row_are_not_lost_however_often_the_model_says_so() {
+    let model = |text: &str| {
+        let rows = rows(text);
+        rows.iter().map(|(_, line)| placed(&line[5..], rows[0].1)).collect()
+    };
+    let extraction = extract_in(&parser(), &ledger(&Vec::from_iter(1..200)), SIZES, model);
+    assert_eq!(extraction.value().unwrap_err().kind(), ErrorKind::Incomplete);
+}
+
+#[test]
+fn an_item_that_only_the_part_before_lists_is_noted() {
+    let document = ledger(&Vec::from_iter(1..100));
+    let notes = |model: fn(&str) -> Value| {
+        extract_in(&parser(), &document, SIZES, model).doubt().unwrap().notes().to_vec()
+    };
+    assert_eq!(notes(listed), [""; 0]);
+    let noted = notes(|text| if text.starts_with("Sold 1\n") { listed(text) } else { json!([]) });
+    assert!(
+        noted.len() > 10 && noted.iter().all(|it| it.contains("only the part before lists it"))
+    );
+}

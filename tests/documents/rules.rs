@@ -103,3 +103,25 @@ fn the_evidence_is_that_of_the_value_that_the_rule_takes() {
         (true, "Cats are fine.", 1)
     );
 }
+
+#[test]
+fn a_subtotal_does_not_pass_for_an_amount() {
+    let document = String::from_iter((0..300).map(|at| format!("Row {at}: 0.70\n")));
+    let model = |text: &str| {
+        let lines = Vec::from_iter(text.lines().filter(|it| it.starts_with("Row")));
+        json!({"total": [placed(format!("{:.2}", 0.7 * lines.len() as f64), lines[0])]})
+    };
+    let extraction = extract_in(&Parser::<Spending>::new(), &document, (600, 200), model);
+    assert!(extraction.unread()[0].error().message().contains("do not add up"));
+}
+
+#[test]
+fn a_decimal_is_the_same_with_or_without_its_last_zero() {
+    let schema = json!({"name": "Price", "fields": [{"name": "price", "type": "decimal"}]});
+    let parser = Parser::from_fields(&schema).unwrap();
+    let model = |text: &str| json!({"price": if text.contains("First") { "2.5" } else { "2.50" }});
+    let extraction = crate::extract(&parser, &crate::spread(&["First", "Second"]), model);
+    assert_eq!(extraction.into_value(), Ok(json!({"price": "2.50"})));
+    let (_, doubt) = parser.doubt(r#"{"price": 2.5}"#, &[r#"{"price": 2.50}"#.into()]).unwrap();
+    assert_eq!(doubt.fields()[0].reasons(), [""; 0]);
+}

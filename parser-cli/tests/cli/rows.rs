@@ -155,10 +155,12 @@ fn a_results_file_that_cannot_grow_stops_the_run_and_resumes() {
 
 #[test]
 fn a_corrected_output_is_never_replaced_and_its_answers_are_the_cases() {
-    let (folder, server) =
-        (folder().with("rows.csv", "text,total,error\na,1,x\nb,2,\n"), Server::start(says(6)));
+    let (folder, server) = (
+        folder().with("rows.csv", "text,total,error\na,1,x\n=b,2,\n,3,\n"),
+        Server::start(says(6)),
+    );
     let command = line(&server, "--rows rows.csv --output out.csv");
-    assert_eq!([folder.run(&command, "").code, folder.run(&command, "").code], [0, 0]);
+    assert_eq!([folder.run(&command, "").code, folder.run(&command, "").code], [1, 1]);
     let written = file(&folder, "out.csv").unwrap();
     assert_has(&written, "text,total,error,vendor,answer.total,replyform.error\n");
 
@@ -170,6 +172,7 @@ fn a_corrected_output_is_never_replaced_and_its_answers_are_the_cases() {
     let eval = line(&server, "out.csv --json").replacen("ask", "eval", 1);
     let total = &folder.run(&eval, "").json()["fields"]["total"];
     assert_eq!((&total["count"], &total["total"]), (&json!(1), &json!(2)));
+    assert_eq!(server.requests()[1].body["messages"][1]["content"], "=b");
 }
 
 #[test]

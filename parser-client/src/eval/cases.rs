@@ -8,7 +8,7 @@ use replyform_core::{Attachment, Error};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::rows::{Input, Table, same_name};
+use crate::rows::{Input, Table, is_error_column, same_name};
 use crate::runs::digest;
 
 /// One input, and the results expected of it.
@@ -108,6 +108,10 @@ impl Case {
         while let Some(row) = table.next().transpose()? {
             let origin = table.named(format_args!("line {}", row.line()));
             if row.text().is_empty() && !row.has_attachments() {
+                // The output of a run keeps the rows that it could not ask about.
+                if row.cells().last().is_some_and(|(name, it)| is_error_column(name) && it != "") {
+                    continue;
+                }
                 return Err(Error::input("the input is empty").at(origin));
             }
             let others = row.cells().filter(|(column, _)| !table.is_asked(column));

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Outline;
 use super::cases::Expected;
 use super::values::comparable;
-use crate::rows::same_name;
+use crate::rows::{is_error_column, same_name, unguarded};
 
 /// What `ask --rows --output` puts before a field's name where the table has that name already.
 const ANSWER: &str = "answer.";
@@ -35,9 +35,8 @@ pub(super) fn expected(
         }
     }
     // Its empty cells are no answer, and must not be taken to expect null.
-    let has_failed = cells.last().is_some_and(|(column, cell)| {
-        same_name(column.trim_start_matches("replyform."), "error") && !is_blank(cell)
-    });
+    let has_failed =
+        cells.last().is_some_and(|(column, cell)| is_error_column(column) && !is_blank(cell));
     if has_failed && !columns.is_empty() && columns.values().all(|(_, _, cell, _)| is_blank(cell)) {
         return Err(Error::input(
             "it has an error and no answer; fill in its fields, or delete the row",
@@ -126,12 +125,7 @@ fn typed(outline: &Outline<'_>, text: &str) -> Result<Value, Error> {
         _ if labels.contains(&text) => text.into(),
         _ if alike.len() == 1 => (*alike[0]).into(),
         "" | "null" => Value::Null,
-        // What was written to keep a spreadsheet from running it.
-        _ if is_text
-            && text.strip_prefix('\'').is_some_and(|it| it.starts_with(['=', '+', '-', '@'])) =>
-        {
-            text[1..].into()
-        }
+        _ if is_text && unguarded(text) != text => unguarded(text).into(),
         _ if is_text && !outline.allows("number") && !outline.allows("boolean") => text.into(),
         _ if outline.allows("boolean") && !is_text && is_one_of(["true", "yes", "1"]) => {
             true.into()

@@ -28,6 +28,18 @@ pub(crate) fn same_name(one: &str, other: &str) -> bool {
     folded(one).eq(folded(other))
 }
 
+/// Whether it is the name of the last column that `ask --rows --output` writes.
+pub(crate) fn is_error_column(name: &str) -> bool {
+    same_name(name.trim_start_matches("replyform."), "error")
+}
+
+/// A cell without the apostrophe that keeps a spreadsheet from running it.
+pub(crate) fn unguarded(cell: &str) -> &str {
+    let is_formula =
+        |it: &&str| it.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    cell.strip_prefix('\'').filter(is_formula).unwrap_or(cell)
+}
+
 /// `start` is the first part of the file.
 pub(super) fn find(start: &[u8], wanted: &[&str]) -> Result<Header, Error> {
     let mut rows = Vec::from_iter(SEPARATORS.into_iter().flat_map(|it| first_rows(start, it)));

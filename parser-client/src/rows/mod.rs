@@ -13,7 +13,7 @@ mod table;
 
 pub use batch::Rows;
 #[cfg(feature = "eval")]
-pub(crate) use header::same_name;
+pub(crate) use header::{is_error_column, same_name, unguarded};
 pub use input::Input;
 pub use row::Row;
 pub use table::Table;

@@ -14,7 +14,7 @@ use serde_json::value::RawValue;
 
 use super::Input;
 use super::cells::Cells;
-use super::header::{self, same_name};
+use super::header::{self, is_error_column, same_name, unguarded};
 
 /// The bytes in which the header is looked for.
 const START: u64 = 1 << 20;
@@ -161,6 +161,7 @@ fn separated(
         }
     }
     let names = Vec::from_iter(header.names.iter().map(|name| Arc::<str>::from(name.as_str())));
+    let is_output = header.names.last().is_some_and(|name| is_error_column(name));
     let record = move |row: Result<(usize, Vec<String>), Error>| {
         let (line, cells) = row?;
         if cells.iter().skip(names.len()).any(|cell| !cell.trim().is_empty()) {
@@ -170,7 +171,9 @@ fn separated(
                 names.len()
             )));
         }
-        let cells = cells.into_iter().chain(std::iter::repeat(String::new())).map(Value::from);
+        let cells =
+            cells.into_iter().map(|it| if is_output { unguarded(&it).to_owned() } else { it });
+        let cells = cells.chain(std::iter::repeat(String::new())).map(Value::from);
         Ok(Input::of_cells(line, names.iter().cloned().zip(cells).collect()))
     };
     let mut rows = Cells::new(BufReader::new(whole), header.separator);

@@ -148,8 +148,8 @@ fn is_torn(line: &[u8]) -> bool {
 fn entry<E: Entry>(line: &[u8]) -> Result<E, String> {
     let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
     let json: Value = serde_json::from_slice(line).map_err(|_| match str::from_utf8(line) {
-        Ok(_) => "is not JSON",
-        Err(_) => "is not UTF-8; save the file as UTF-8",
+        Ok(_) => format!("is not JSON, and so no {}", E::NAME),
+        Err(_) => "is not UTF-8; save the file as UTF-8".to_owned(),
     })?;
     // A newer line is reported as that, and not for its new keys.
     if let Some(newer) = json["version"].as_u64().filter(|version| *version > E::VERSION) {

@@ -45,6 +45,12 @@ fn compare(kind: &Kind, a: &Value, b: &Value) -> Option<Ordering> {
     })
 }
 
+/// Whether both are the same number, as the decimals `2.5` and `2.50` are.
+pub(super) fn same_number(shape: &Shape, id: NodeId, a: &Value, b: &Value) -> bool {
+    let kind = shape.kind(shape.core(id));
+    matches!(kind, Kind::Number(_)) && compare(kind, a, b) == Some(Ordering::Equal)
+}
+
 /// A decimal, and an integer beyond 64 bits, is text in clean JSON.
 fn digits(number: &Value) -> Option<Digits> {
     number.as_str().map_or_else(|| number.as_number().map(Digits::of), Digits::parse)

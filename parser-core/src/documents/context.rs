@@ -29,7 +29,9 @@ impl Outline {
             if line.is_empty() {
                 continue;
             }
-            if outline.opening.len() < OPENING_LINES && room > 0 {
+            // A model would take the first row of a table for an item of every part.
+            let is_row = header_columns > 1 && columns(line) == header_columns && has_digit(line);
+            if outline.opening.len() < OPENING_LINES && room > 0 && !is_row {
                 outline.opening.extend(clipped(text, &range, room));
                 room = room.saturating_sub(line.len());
             }

@@ -43,6 +43,7 @@ pub struct Extraction<T> {
     is_any_read: bool,
     /// What each part was doubted for, by the paths of the combined answer.
     doubts: Vec<Doubt>,
+    passed_over: Vec<String>,
     partial: OnceLock<Value>,
 }
 
@@ -71,7 +72,7 @@ impl<T: DeserializeOwned> Extraction<T> {
             Some(error) => Err(error),
             None => whole(parser, &source, &json, &all),
         };
-        let Notes { conflicts, further, starts, origins, .. } = notes;
+        let Notes { conflicts, further, starts, origins, passed_over, .. } = notes;
         let doubts = carried(doubted, &origins, &json);
         all.extend(further);
         let warnings = whole.as_ref().map(|it| it.warnings().iter().map(unplaced).collect());
@@ -80,7 +81,18 @@ impl<T: DeserializeOwned> Extraction<T> {
         let account = || Account { json, quotes, ..Account::default() };
         let report = Report::new(whole.map(Report::into_value), most, account).warning(warnings);
         let (parser, partial) = (parser.without_value(), OnceLock::new());
-        Self { report, parser, source, starts, conflicts, unread, is_any_read, doubts, partial }
+        Self {
+            report,
+            parser,
+            source,
+            starts,
+            conflicts,
+            unread,
+            is_any_read,
+            doubts,
+            passed_over,
+            partial,
+        }
     }
 }
 
@@ -158,7 +170,11 @@ impl<T> Extraction<T> {
     pub fn doubt(&self) -> Option<Doubt> {
         let reply = Reply::new("").source(self.source.text());
         let evidence = || Evidence::new(&self.parser, &reply, &self.report.holding(IgnoredAny));
-        self.is_any_read.then(|| weigh(&evidence(), &[]).informed_by(&self.doubts, self.warnings()))
+        self.is_any_read.then(|| {
+            weigh(&evidence(), &[])
+                .informed_by(&self.doubts, self.warnings())
+                .noting(&self.passed_over)
+        })
     }
 
     pub(super) fn quoted(&self) -> &[Quoted] {

@@ -3,11 +3,16 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
+use serde_json::Value;
+
 use super::split::Stretch;
 use super::stated::Item;
 
-/// `lists` has each part's items, with the parts in order.
-pub(super) fn joined(mut lists: Vec<(Stretch, Vec<Item>)>, is_set: bool) -> Vec<Item> {
+/// `lists` has each part's items, with the parts in order. Also gives those that were [`passed_over`].
+pub(super) fn joined(
+    mut lists: Vec<(Stretch, Vec<Item>)>,
+    is_set: bool,
+) -> (Vec<Item>, Vec<(Range<usize>, Value)>) {
     for at in 1..lists.len() {
         if let [.., before, after] = &mut lists[..=at] {
             settle_border(before, after);
@@ -16,6 +21,8 @@ pub(super) fn joined(mut lists: Vec<(Stretch, Vec<Item>)>, is_set: bool) -> Vec<
     if lists.iter().flat_map(|(_, items)| items).any(|item| item.is_plain) {
         settle_plain(&mut lists);
     }
+    let pairs = lists.windows(2).filter(|_| !is_set);
+    let passed_over = pairs.flat_map(|pair| passed_over(&pair[0], &pair[1])).collect();
     let mut kept = Vec::new();
     for (stretch, items) in lists {
         // An item with no place follows the one before it.
@@ -28,7 +35,27 @@ pub(super) fn joined(mut lists: Vec<(Stretch, Vec<Item>)>, is_set: bool) -> Vec<
     kept.sort_by_key(|(position, _)| *position);
     let mut seen = HashSet::new();
     let items = kept.into_iter().map(|(_, item)| item);
-    items.filter(|item| !is_set || seen.insert(item.value.clean())).collect()
+    (items.filter(|item| !is_set || seen.insert(item.value.clean())).collect(), passed_over)
+}
+
+/// The items that a part lists in the text of the next, if that one lists fewer there. An item at the
+/// part's very end is left out, since the edge may have made it look like one.
+fn passed_over(
+    (first, before): &(Stretch, Vec<Item>),
+    (second, after): &(Stretch, Vec<Item>),
+) -> Vec<(Range<usize>, Value)> {
+    let shared = second.owned.start..first.seen.end.min(second.owned.end);
+    let there = |items: &[Item]| {
+        let start = |it: &Item| it.stated_start().filter(|start| shared.contains(&start.start));
+        Vec::from_iter(items.iter().filter_map(|it| Some((start(it)?, it.value.clean()))))
+    };
+    let (mut ours, theirs) = (there(before), there(after));
+    ours.retain(|(start, _)| start.end < first.seen.end);
+    if ours.len() <= theirs.len() {
+        return Vec::new();
+    }
+    ours.retain(|(own, _)| theirs.iter().all(|(it, _)| it.end <= own.start || own.end <= it.start));
+    ours
 }
 
 /// Two parts may start one item at different lines, such as its heading and its first sentence, with

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::combine::{sum, winner};
+use super::combine::{same_number, sum, winner};
 use super::conflict::Conflict;
 use super::doubts::Origin;
 use super::items::joined;
@@ -13,6 +13,7 @@ use super::role::{Role, takes_null};
 use super::split::Stretch;
 use super::stated::{Item, Stated};
 use crate::base::json::same_json;
+use crate::base::text::{EXCERPT, printable};
 use crate::outcome::quotes::Quoted;
 use crate::schema::shape::{Field, NodeId, Object, Shape};
 use crate::{Issue, IssueCode, Path, Source};
@@ -32,6 +33,8 @@ pub(super) struct Notes {
     pub starts: Vec<(Path, Range<usize>)>,
     /// Where each of those is in the combined answer.
     pub origins: HashMap<Origin, Path>,
+    /// A note on each item that its owner may have overlooked.
+    pub passed_over: Vec<String>,
 }
 
 struct Merging<'a> {
@@ -71,7 +74,7 @@ impl Merging<'_> {
         }
         Some(match role {
             Role::List(list) => {
-                let items = joined(lists(said), list.unique);
+                let items = self.joined(path, said, list.unique);
                 let starts = (0..)
                     .zip(&items)
                     .filter_map(|(at, it)| Some((path.index(at), it.stated_start()?)));
@@ -80,16 +83,29 @@ impl Merging<'_> {
                 self.notes.origins.extend(origins);
                 Stated::List(items.into_iter().map(|item| item.value).collect())
             }
-            Role::Sum => self.sum(id, path, joined(lists(said), false)),
+            Role::Sum => {
+                let amounts = self.joined(path, said, false);
+                self.sum(id, path, amounts)
+            }
             // A schema with no `type` lets other values stand for an object.
             _ if said.iter().any(|(_, it)| !matches!(it, Stated::Object(_))) => {
-                self.single(path, said)
+                self.single(id, path, said)
             }
             Role::Group(object) => self.group(object, path, said),
             Role::Claim(object, quote) => self.claim(object, quote, path, said),
             Role::Assessed(value) => self.assessed(value, path, said),
-            Role::Single => self.single(path, said),
+            Role::Single => self.single(id, path, said),
         })
+    }
+
+    fn joined(&mut self, path: &Path, said: Said, is_set: bool) -> Vec<Item> {
+        let (items, passed_over) = joined(lists(said), is_set);
+        self.notes.passed_over.extend(passed_over.into_iter().map(|(start, json)| {
+            let (item, place) = (printable(&json.to_string(), EXCERPT), self.source.place(start));
+            let list = printable(&path.to_pointer(), EXCERPT);
+            format!("\"{list}\" may lack {item} at {place}: only the part before lists it")
+        }));
+        items
     }
 
     fn field(&mut self, field: &Field, path: &Path, said: Said) -> Option<Stated> {
@@ -204,7 +220,7 @@ impl Merging<'_> {
         Stated::Object(members.map(|(key, member)| (key.to_owned(), member)).into())
     }
 
-    fn single(&mut self, path: &Path, mut said: Said) -> Stated {
+    fn single(&mut self, id: NodeId, path: &Path, mut said: Said) -> Stated {
         // The first of the longest, since a part's edge can cut a quote short.
         let quoted = |stated: &Stated| match stated {
             Stated::Quote(_, range) => Some(range.clone()),
@@ -216,6 +232,7 @@ impl Merging<'_> {
         let agrees = |(_, other): &(_, Stated)| {
             let ranges = range.as_ref().zip(quoted(other));
             same_json(&json, &other.clean())
+                || same_number(self.shape, id, &json, &other.clean())
                 || ranges.is_some_and(|(all, it)| all.start <= it.start && it.end <= all.end)
         };
         if said.iter().all(agrees) { said.swap_remove(best).1 } else { self.conflict(path, said) }

@@ -58,6 +58,8 @@ const MOST_HALVINGS: u8 = 3;
 ///   the part is asked once more, and is then unread.
 /// - A list that is out of order counts once the model has given it twice. An equal item that two
 ///   parts start on opposite sides of their border counts once.
+/// - An item that is listed more often than its words stand there is a fault. So is one that shares
+///   its neighbour's `starts`, while its values stand across a border.
 /// - A part's last item is asked about again from its start if it holds a list, lacks a field or has
 ///   text that runs to the part's end. A list or a passage that is longer than a part is an error.
 ///   Any other item is read from the overlap alone.
@@ -73,7 +75,8 @@ const MOST_HALVINGS: u8 = 3;
 /// `"x-replyform": {"combine": "any"}`.
 ///
 /// - For a `sum`, the model lists the amounts as items, and they are added exactly. With none it is
-///   0, or null if optional.
+///   0, or null if optional. A part's only amount, if the part does not have that figure, may be a
+///   subtotal, and is asked about again.
 /// - An inner struct of single values and one quote is one value with its evidence. Parts that agree
 ///   may each quote another passage, and a rule on one of its fields chooses the evidence too.
 /// - Of an `Assessed`, the parts that could look give the value and their reasons. Around the whole

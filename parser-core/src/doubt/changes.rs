@@ -67,7 +67,9 @@ fn is_respelt(earlier: &Value, now: &Value) -> bool {
         (Value::String(old), Value::String(_) | Value::Number(_)) => {
             !Source::new(old).absence(now, &words::of_leaf(now)).is_any()
         }
-        (Value::Number(_) | Value::Bool(_), Value::String(new)) => earlier.to_string() == *new,
+        // A decimal is text in clean JSON.
+        (Value::Number(old), Value::String(new)) => old.as_f64() == new.parse().ok(),
+        (Value::Bool(_), Value::String(new)) => earlier.to_string() == *new,
         (Value::String(old), Value::Bool(new)) => old.eq_ignore_ascii_case(&new.to_string()),
         _ => earlier == now,
     }

@@ -14,6 +14,11 @@ impl Doubt {
         Self { fields, notes, ..self }
     }
 
+    pub(crate) fn noting(mut self, notes: &[String]) -> Self {
+        self.notes.extend_from_slice(notes);
+        self
+    }
+
     /// A part was judged by all that its model saw and said, so the highest doubt of the parts that
     /// state a leaf takes the place of its own. Only the `warnings` on the whole are news to them.
     pub(crate) fn informed_by(mut self, parts: &[Self], warnings: &[Issue]) -> Self {

@@ -287,6 +287,7 @@ impl<'s> Walk<'s> {
             let distance = other.map_or(1.0, |other| match is_choice {
                 // Labels that share words, such as `urgent` and `not_urgent`, are not nearly the same.
                 true => f64::from(value != other),
+                false if slot.has_same_decimal(value, other) => 0.0,
                 // No two replies word a summary alike.
                 false if slot.is_composed && is_wording(value) && is_wording(other) => {
                     SLIGHT * (1.0 - likeness::of_leaves(value, words, other))

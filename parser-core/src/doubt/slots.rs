@@ -5,8 +5,11 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use serde_json::Value;
+
 use super::sorted;
 use super::words::Source;
+use crate::base::digits::Digits;
 use crate::schema::shape::{Field, Kind, NodeId, Notes, Shape};
 
 /// One position. All the items of a list share one, so a long list looks at its schema once.
@@ -110,6 +113,13 @@ impl<'a> Slot<'a> {
     /// The sorted labels, if `text` is one of them.
     pub(super) fn labels_around(&self, text: &str) -> Option<&[&'a str]> {
         self.labels.binary_search(&text).is_ok().then_some(&self.labels)
+    }
+
+    /// Whether both are the same decimal, which is text in clean JSON: `2.5` and `2.50`.
+    pub(super) fn has_same_decimal(&self, one: &Value, other: &Value) -> bool {
+        let digits = |it: &Value| it.as_str().and_then(Digits::parse);
+        self.kinds.iter().any(|kind| matches!(kind, Kind::Number(it) if it.is_decimal()))
+            && digits(one).zip(digits(other)).is_some_and(|(a, b)| a.compare(&b).is_eq())
     }
 
     /// The words that the model was told about this field.

@@ -68,7 +68,18 @@ const jsonOf = (/** @type {HTMLElement} */ row) => work.verdicts[numberOf(row)]?
 const editorOf = (/** @type {HTMLElement} */ row) => editors[Number(row.dataset.editor)];
 const unsettled = () => alerts().filter((row) => row.matches(".needed:not([data-state])"));
 
+/** A sum does not follow the items, so it needs a look once a list has changed. */
+function flagSums() {
+  const isCorrected = Object.entries(work.verdicts).some(([number, { state }]) => state !== "Accepted" && elements[Number(number)].closest('[data-holds="list"]'));
+  if (!isCorrected && !work.added.length && !work.removed.length) return;
+  for (const row of all(".sum:not(.needed)", fields)) {
+    row.classList.add("alert", "doubt", "needed");
+    row.append(Object.assign(document.createElement("b"), { textContent: "A list has changed, so check this sum." }));
+  }
+}
+
 function refresh() {
+  flagSums();
   const rows = alerts();
   const at = current ? rows.indexOf(current) + 1 : 0;
   const open = rows.filter((row) => !row.dataset.state).length;
@@ -159,6 +170,7 @@ function members(container) {
 
 /** @param {string} ending @param {(answer: string) => string} content */
 function download(ending, content) {
+  if (!form.hidden) return say("Save or cancel your correction first.");
   const open = unsettled();
   if (open.length) {
     goTo(open[0]);
@@ -178,6 +190,7 @@ form.onsubmit = (event) => {
     decide(current, { state: "Corrected", json, text: worded(json) });
   } catch (error) {
     say(/** @type {Error} */ (error).message);
+    textarea.focus();
   }
 };
 form.onkeydown = (event) => {

@@ -173,6 +173,8 @@ impl<'a> Fields<'a> {
             false if about.doubt.is_some() => ("doubt", " alert doubt"),
             false => ("quote", ""),
         };
+        // Only a sum is a field with places of its own.
+        let sum = if key.is_empty() || about.starts.is_empty() { "" } else { " sum" };
         let (text, json) =
             (json.map(Value::to_string).unwrap_or_default(), json.unwrap_or(&Value::Null));
         let count = self.editors.len();
@@ -181,7 +183,7 @@ impl<'a> Fields<'a> {
             .conflict
             .map_or_else(|| wording::value(json), |_| "The document's parts differ".to_owned());
         let mut row = format!(
-            "<div class=\"row{class}\" tabindex=\"0\"{key} data-json=\"{}\" data-editor=\"{editor}\"><span class=\"name\">{}</span><span class=\"value{}\" dir=\"auto\">{}</span>",
+            "<div class=\"row{class}{sum}\" tabindex=\"0\"{key} data-json=\"{}\" data-editor=\"{editor}\"><span class=\"name\">{}</span><span class=\"value{}\" dir=\"auto\">{}</span>",
             escape_html(&text),
             escape_html(&wording::name(path)),
             if json.is_null() { " none" } else { "" },

@@ -9,7 +9,7 @@ use super::starts::{self, Bounds, Sought};
 use super::{Reading, Taken, issue};
 use crate::Path;
 use crate::documents::role::{ITEM, STARTS};
-use crate::documents::stated::{Item, Stated};
+use crate::documents::stated::Item;
 use crate::schema::shape::NodeId;
 
 const NO_STARTS: &str = "give it as {\"item\", \"starts\"}, where `starts` is the line or sentence \
@@ -18,21 +18,20 @@ const REPEATED: &str = "the words at which it starts stand several times in the 
     words into `starts`, and leave out no item";
 const OUT_OF_ORDER: &str =
     "list the items in the order of the input, each with the line or sentence at which it begins";
-const SHARED: &str = "it has the same `starts` as the item beside it; give each item the line or \
-    sentence at which it begins";
 
 /// An item as the model wrote it.
-struct Entry<'j> {
-    json: &'j Value,
+pub(super) struct Entry<'j> {
+    pub json: &'j Value,
     /// Its path in the part's answer.
-    path: Path,
+    pub path: Path,
     /// Its `starts`, or else its first quote.
-    words: Option<String>,
-    is_plain: bool,
+    pub words: Option<String>,
+    pub is_plain: bool,
 }
 
 impl Reading<'_> {
-    /// A set keeps equal items once, so an item of it needs no owner.
+    /// A set keeps equal items once, so an item of it needs no owner. The amounts of a sum have the
+    /// `id` of null.
     pub(super) fn items(
         &mut self,
         list: &[Value],
@@ -64,7 +63,11 @@ impl Reading<'_> {
             items.push(Item { value, origin, start, is_certain, is_plain, is_owned });
         }
         if !is_set {
+            self.note_repeats(&entries, &items);
             self.note_shared(&entries, &items);
+        }
+        if id == NodeId::NULL && !is_alone {
+            self.note_subtotal(&entries, &items);
         }
         items
     }
@@ -117,42 +120,10 @@ impl Reading<'_> {
     }
 
     /// Whether `place` is before, in or after the text that the part owns.
-    fn side(&self, place: &Range<usize>) -> Ordering {
+    pub(super) fn side(&self, place: &Range<usize>) -> Ordering {
         match &self.stretch.owned {
             owned if owned.contains(&place.start) => Ordering::Equal,
             owned => place.start.cmp(&owned.start).then(Ordering::Greater),
         }
     }
-
-    /// An item that is given its neighbour's `starts` changes hands if a border lies between the two.
-    fn note_shared(&mut self, entries: &[Entry<'_>], items: &[Item]) {
-        let placed = items.iter().zip(entries).filter(|(it, _)| !it.is_plain);
-        let placed = Vec::from_iter(
-            placed.filter_map(|(it, entry)| Some((it.start.as_ref()?.start, it, entry))),
-        );
-        let borders = [self.stretch.owned.start, self.stretch.owned.end];
-        let inner = |at: &usize| self.stretch.seen.start < *at && *at < self.stretch.seen.end;
-        let beside = borders.into_iter().filter(inner).flat_map(|border| {
-            let starts = placed.iter().map(|(start, ..)| *start);
-            [
-                starts.clone().filter(|it| *it < border).max(),
-                starts.filter(|it| *it >= border).min(),
-            ]
-        });
-        for place in std::collections::BTreeSet::from_iter(beside.flatten()) {
-            let there = Vec::from_iter(placed.iter().filter(|(start, ..)| *start == place));
-            for (_, item, entry) in there.iter().filter(|_| there.len() > 1) {
-                let words = entry.words.clone().unwrap_or_default();
-                if !mentions(&words, &item.value) {
-                    self.surprises.push(words);
-                    self.surprising.push(issue(&entry.path, SHARED));
-                }
-            }
-        }
-    }
-}
-
-fn mentions(words: &str, item: &Stated) -> bool {
-    let words = crate::Source::new(words);
-    item.leaves().into_iter().any(|leaf| !leaf.places_in(&words).is_empty())
 }

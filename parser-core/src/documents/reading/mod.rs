@@ -1,6 +1,7 @@
 //! One part's answer, with each item given its place in the document and its owner.
 
 mod list;
+mod slips;
 mod starts;
 
 use std::collections::{HashMap, HashSet};
@@ -15,7 +16,8 @@ use crate::schema::shape::{NodeId, Shape};
 use crate::{Error, ErrorKind, Issue, IssueCode, Path, Report, Segment, Source};
 use starts::Places;
 
-const MOST_ISSUES: usize = 20;
+/// The most items that are named for one kind of fault.
+const MOST_ALIKE: usize = 3;
 
 /// How often a field has quoted a passage so far.
 type Taken = HashMap<(Option<String>, String), usize>;
@@ -78,9 +80,13 @@ impl<'a> Reading<'a> {
         let unconfirmed = self.surprising.iter().filter(|_| self.surprises != earlier);
         let mut named = HashSet::new();
         let issues = self.faults.iter().chain(unconfirmed);
-        let mut issues = issues.filter(|it| named.insert(it.path())).cloned();
-        let listed = Vec::from_iter(issues.by_ref().take(MOST_ISSUES));
-        (!listed.is_empty()).then(|| Error::of_issues(ErrorKind::Invalid, listed, issues.count()))
+        let mut counts = HashMap::new();
+        let (listed, others): (Vec<_>, Vec<_>) =
+            issues.filter(|it| named.insert(it.path())).cloned().partition(|it| {
+                *counts.entry(it.message().to_owned()).and_modify(|count| *count += 1).or_insert(1)
+                    <= MOST_ALIKE
+            });
+        (!listed.is_empty()).then(|| Error::of_issues(ErrorKind::Invalid, listed, others.len()))
     }
 
     pub(super) fn fault(&mut self, path: &Path, message: &str) {
