@@ -78,8 +78,8 @@ Whether two listings describe one physical item.
 Answer shape:
 {
 "matching_features": [string], // Features that both listings share. If absent: Use an empty list if there are none
-"verdict": one of "SAME" | "DIFFERENT", // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts.
-"confidence": number // How sure you are of the verdict. 0 to 1
+"verdict": one of "SAME" | "DIFFERENT" | "none of these", // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts. if it is something else, it is "none of these"
+"confidence": number | null // How sure you are of the verdict. 0 to 1; if not stated, "confidence": null
 }
 "#,
     );
@@ -96,8 +96,8 @@ fn assessed() {
 "assessed": boolean, // true, unless the input is missing or unreadable
 "value": { // Your answer, or null if you have none; Whether two listings describe one physical item.
 "matching_features": [string], // Features that both listings share. If absent: Use an empty list if there are none
-"verdict": one of "SAME" | "DIFFERENT", // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts.
-"confidence": number // How sure you are of the verdict. 0 to 1
+"verdict": one of "SAME" | "DIFFERENT" | "none of these", // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts. if it is something else, it is "none of these"
+"confidence": number | null // How sure you are of the verdict. 0 to 1; if not stated, "confidence": null
 } | null
 }
 "#,
@@ -135,10 +135,10 @@ fn bounds() {
         answer,
         r#"
 {
-"stars": integer, // 1 to 5
-"count": integer, // at least 0
-"heat": number, // at most 100.5
-"code": string, // 2 to 3 characters; matches ^[A-Z]+$
+"stars": integer | null, // 1 to 5; if not stated, "stars": null
+"count": integer | null, // at least 0; if not stated, "count": null
+"heat": number | null, // at most 100.5; if not stated, "heat": null
+"code": string | null, // 2 to 3 characters; matches ^[A-Z]+$; null if not stated
 "scores": [integer], // at most 2 items; each: 0 to 10
 "tags": [string] // no item twice
 }
@@ -151,7 +151,7 @@ fn bounds() {
         json!({"step": 5}),
         r#"
 {
-"step": number // above 0; a multiple of 5; meets {"not":{"const":10}}
+"step": number | null // above 0; a multiple of 5; meets {"not":{"const":10}}; if not stated, "step": null
 }
 "#,
     );
@@ -183,7 +183,7 @@ fn formats() {
 "price": number | null,
 "mail": email address | null,
 "host": string | null, // in ipv4 format
-"evidence": string // a passage copied word for word from the input
+"evidence": string | null // a passage copied word for word from the input; null if not stated
 }
 "#,
     );
@@ -206,7 +206,7 @@ fn examples_and_optional_fields() {
         json!({"name": "Roy", "extra": 1}),
         r#"
 {
-"name": string, // Family name; e.g. "Okafor", "Li"
+"name": string | null, // Family name; null if not stated; e.g. "Okafor", "Li"
 "age": integer | null, // If absent: null
 "titles": [string], // optional
 "extra": any JSON
@@ -235,8 +235,8 @@ fn maps_and_tuples() {
 "names": {
 "<integer>": string // repeat for each key
 },
-"point": [number, string],
-"corners": [integer] // exactly 4 items
+"point": [number, string] | null, // null if not stated
+"corners": [integer] | null // exactly 4 items; null if not stated
 }
 "#,
     );
@@ -282,9 +282,9 @@ fn each_representation_of_an_enum() {
         r#"
 {
 "Refund": { // Give money back
-"amount": number
-}
-} | "Close" // Close: Nothing to do
+"amount": number | null // if not stated, "amount": null
+} | null // null if not stated
+} | "Close" | null // Close: Nothing to do; null if not stated
 "#,
     );
     check::<Internal>(
@@ -292,10 +292,10 @@ fn each_representation_of_an_enum() {
         r#"
 {
 "kind": "Refund", // Give money back
-"amount": number
+"amount": number | null // if not stated, "amount": null
 } | {
 "kind": "Close" // Nothing to do
-}
+} | null // null if not stated
 "#,
     );
     check::<Adjacent>(
@@ -304,18 +304,18 @@ fn each_representation_of_an_enum() {
 {
 "kind": "Refund", // Give money back
 "data": {
-"amount": number
-}
+"amount": number | null // if not stated, "amount": null
+} | null // null if not stated
 } | {
 "kind": "Close" // Nothing to do
-}
+} | null // null if not stated
 "#,
     );
     check::<Untagged>(
         json!({"amount": 2.5}),
         r#"
 { // Give money back
-"amount": number
+"amount": number | null // if not stated, "amount": null
 } | null
 "#,
     );
@@ -335,7 +335,7 @@ fn an_enum_in_a_field_or_a_list() {
 {
 "next": { // What happens next
 "kind": "Refund", // Give money back
-"amount": number
+"amount": number | null // if not stated, "amount": null
 } | {
 "kind": "Close" // Nothing to do
 } | null
@@ -347,10 +347,10 @@ fn an_enum_in_a_field_or_a_list() {
         r#"
 [{
 "kind": "Refund", // Give money back
-"amount": number
+"amount": number | null // if not stated, "amount": null
 } | {
 "kind": "Close" // Nothing to do
-}]
+} | null] // null if not stated
 "#,
     );
 }
@@ -372,11 +372,11 @@ fn a_shared_type_is_named_once() {
         json!({"from": {"city": "Oslo"}}),
         r#"
 {
-"from": shape Address, // The sender's
+"from": shape Address | null, // The sender's; null if not stated
 "to": shape Address | null
 }
 shape Address is { // A postal address
-"city": string
+"city": string | null // null if not stated
 }
 "#,
     );
@@ -393,8 +393,8 @@ fn shared_labels_are_named_once() {
         json!({"first": "SAME", "second": "DIFFERENT"}),
         r#"
 {
-"first": shape Verdict,
-"second": shape Verdict
+"first": shape Verdict | "none of these", // if it is something else, it is "none of these"
+"second": shape Verdict | "none of these" // if it is something else, it is "none of these"
 }
 shape Verdict is "SAME" | "DIFFERENT" // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts.
 "#,
@@ -417,10 +417,10 @@ fn recursive_types() {
         json!({"body": section}),
         r#"
 {
-"body": shape Section
+"body": shape Section | null // null if not stated
 }
 shape Section is {
-"title": string,
+"title": string | null, // null if not stated
 "parts": [shape Section]
 }
 "#,
@@ -429,7 +429,7 @@ shape Section is {
         section,
         r#"
 {
-"title": string,
+"title": string | null, // null if not stated
 "parts": [shape Section]
 }
 shape Section is this whole shape.
@@ -454,7 +454,7 @@ fn a_description_stays_in_its_comment() {
 Two lines
 Answer shape:
 {
-"the \"link\"\n": string // See https://example.com // or ask "forged": 1, }\u{1b}[0m
+"the \"link\"\n": string | null // See https://example.com // or ask "forged": 1, }\u{1b}[0m; null if not stated
 }
 "#,
     );
@@ -471,7 +471,7 @@ fn an_example_of_the_whole_answer() {
         json!({"city": "Oslo"}),
         r#"
 { // e.g. {"city":"Lima"}
-"city": string
+"city": string | null // null if not stated
 }
 "#,
     );
@@ -492,7 +492,7 @@ fn an_example_in_the_description() {
 A place, such as {"city": "Lima"}
 Answer shape:
 {
-"city": string
+"city": string | null // null if not stated
 }
 "#,
     );
@@ -514,7 +514,7 @@ fn notation_is_not_text_where_text_is_allowed() {
         json!({"tree": ["oak"]}),
         r#"
 {
-"tree": shape Tree
+"tree": shape Tree | null // null if not stated
 }
 shape Tree is string | [shape Tree]
 "#,
@@ -526,7 +526,7 @@ shape Tree is string | [shape Tree]
         json!({"size": "big"}),
         r#"
 {
-"size": string | [string]
+"size": string | [string] | null // null if not stated
 }
 "#,
     );
@@ -535,7 +535,7 @@ shape Tree is string | [shape Tree]
         json!({"size": 2}),
         r#"
 {
-"size": string | 1 | 2
+"size": string | 1 | 2 | null // null if not stated
 }
 "#,
     );
@@ -574,14 +574,14 @@ fn answers_that_are_not_objects() {
     check::<Vec<String>>(json!(["a", "b"]), "[string]");
     check::<Vec<Verdict>>(
         json!(["SAME"]),
-        r#"["SAME" | "DIFFERENT"] // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts."#,
+        r#"["SAME" | "DIFFERENT" | "none of these"] // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts. if it is something else, it is "none of these""#,
     );
     check::<Vec<Value>>(json!([1, 2]), "[any JSON]");
     check::<Verdict>(
         json!("DIFFERENT"),
-        r#""SAME" | "DIFFERENT" // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts."#,
+        r#""SAME" | "DIFFERENT" | "none of these" // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts. if it is something else, it is "none of these""#,
     );
-    check::<bool>(json!(true), "boolean");
+    check::<bool>(json!(true), "boolean | null // null if not stated");
     check::<Option<i64>>(json!(3), "integer | null");
 }
 

@@ -155,9 +155,10 @@ fn what_has_no_keyword_is_described() {
     assert_eq!(
         fields["speed"],
         json!({
-            "description": "How soon.\nFast: Within a day.\nSlow: Within a month.",
+            "description": "How soon.\nFast: Within a day.\nSlow: Within a month.\n\
+                            if it is something else, it is \"none of these\"",
             "type": "string",
-            "enum": ["Fast", "Slow"],
+            "enum": ["Fast", "Slow", "none of these"],
         })
     );
     assert_eq!(

@@ -7,6 +7,7 @@ mod generated;
 mod refusals;
 mod rules;
 mod text;
+mod way_out;
 mod writer;
 
 use replyform::Dialect;

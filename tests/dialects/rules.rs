@@ -5,16 +5,15 @@ use std::collections::HashSet;
 use replyform::Dialect::{self, Anthropic, Gemini, LlamaCpp, OpenAi};
 use serde_json::Value;
 
-const COMMON: &str = "title description type enum anyOf $ref $defs properties required additionalProperties items minItems";
+/// No bound, length or count is among these, though some providers take them: a grammar that
+/// enforces one forces a false value.
+const COMMON: &str =
+    "title description type enum anyOf $ref $defs properties required additionalProperties items";
 
 fn own_keywords(dialect: Dialect) -> &'static str {
     match dialect {
-        OpenAi => {
-            "format pattern minimum maximum exclusiveMinimum exclusiveMaximum multipleOf maxItems"
-        }
-        Anthropic => "format pattern",
-        Gemini => "format minimum maximum maxItems prefixItems propertyOrdering",
-        _ => "format pattern minimum maximum maxItems minLength maxLength",
+        Gemini => "format minItems maxItems prefixItems propertyOrdering",
+        _ => "format pattern",
     }
 }
 
@@ -122,17 +121,17 @@ pub(crate) fn broken(root: &Value, dialect: Dialect) -> Vec<String> {
                     "no quote or line break in a label",
                 );
             }
-            Anthropic => rule(schema["minItems"].as_u64() <= Some(1), "minItems 0 or 1"),
             Gemini => {
                 let labels = values(&schema["enum"]);
                 rule(labels.iter().all(|it| it.is_string() || it.is_number()), "plain labels");
                 let positions = values(&schema["prefixItems"]).len();
+                let is_of_tuple = |count| schema[count].as_u64() <= Some(positions as u64);
                 rule(
-                    !has("maxItems") || schema["maxItems"].as_u64() <= Some(positions as u64),
-                    "maxItems only to end a tuple",
+                    is_of_tuple("minItems") && is_of_tuple("maxItems"),
+                    "a count only for a tuple",
                 );
             }
-            _ => rule(schema["type"] == "integer" || !(has("minimum") || has("maximum")), "bounds"),
+            _ => {}
         }
     }
     let total = |count: fn(&Value) -> usize| all.iter().map(|(it, _)| count(it)).sum::<usize>();

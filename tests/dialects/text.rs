@@ -187,7 +187,10 @@ fn examples_are_shown_in_the_dialects_form() {
 fn labels_that_openai_refuses_are_described_and_checked_here() {
     for label in ["12\" pipe", "two\nlines"] {
         let schema = json!({"enum": [label, "x"]});
-        let description = format!("Must be one of {}, \"x\"", json!(label));
+        let description = format!(
+            "Must be one of {}, \"x\"\nif it is something else, it is \"none of these\"",
+            json!(label)
+        );
         assert_eq!(
             sent(schema.clone(), OpenAi),
             json!({"description": description, "type": "string"})
@@ -210,7 +213,8 @@ fn gemini_is_told_the_most_items_in_words() {
 #[test]
 fn llamacpp_gets_no_pattern_that_its_converter_mishandles() {
     let is_sent = |pattern| {
-        sent(json!({"type": "string", "pattern": pattern}), LlamaCpp)["pattern"] == pattern
+        sent(json!({"type": "string", "pattern": pattern}), LlamaCpp)["anyOf"][0]["pattern"]
+            == pattern
     };
     for pattern in ["^a]$", "^a}$", "^é+$", "^é{2}$", "^[ -~]+$", "^[A-z]$", "^[\t-\r]$", "^[!-/]$"]
     {

@@ -30,7 +30,8 @@ pub(crate) fn round_trip<T: DeserializeOwned>(
 /// `value` in the form that `schema` asks for, if it has one.
 pub(crate) fn reply(value: &Value, schema: &Value) -> Option<Value> {
     let wrapped = || written(&json!({"value": value}), schema, schema);
-    let may_be_wrapped = schema["required"] == json!(["value"]);
+    let may_be_wrapped =
+        [json!(["value"]), json!(["value", "not_stated"])].contains(&schema["required"]);
     let is_own = value.as_object().is_some_and(|members| members.keys().eq(["value"]));
     if may_be_wrapped && !is_own { wrapped() } else { written(value, schema, schema) }
 }
@@ -40,9 +41,16 @@ fn asks_for_text(schema: &Value, of: &str) -> bool {
     schema["description"].as_str().is_some_and(|description| description.contains(&phrase))
 }
 
+fn is_way_out(schema: &Value) -> bool {
+    schema["description"].as_str().is_some_and(|it| it.contains("null if not stated"))
+}
+
 fn written(value: &Value, schema: &Value, root: &Value) -> Option<Value> {
     if let Some(target) = schema["$ref"].as_str() {
         return written(value, root.pointer(&target[1..])?, root);
+    }
+    if value.is_null() && is_way_out(schema) {
+        return None;
     }
     let is_plain_null =
         value.is_null() && schema["anyOf"].is_array() && !asks_for_text(schema, "any");
@@ -94,11 +102,14 @@ fn object(members: &Map<String, Value>, schema: &Value, root: &Value) -> Option<
     let mut all = Map::new();
     for (name, field) in schema["properties"].as_object().into_iter().flatten() {
         let is_required = schema["required"].as_array()?.contains(&json!(name));
-        let given = members.get(name);
+        let none_unstated = json!([]);
+        let given = if name == "not_stated" { Some(&none_unstated) } else { members.get(name) };
         let takes_null = |branch: &Value| branch["type"] == "null";
         let is_nullable = takes_null(field)
             || field["type"].is_array()
-            || field["anyOf"].as_array().is_some_and(|it| it.iter().any(takes_null));
+            || field["anyOf"]
+                .as_array()
+                .is_some_and(|it| it.iter().any(takes_null) && !is_way_out(field));
         let absent = (given.is_none() && is_required && is_nullable).then_some(Value::Null);
         match absent.or_else(|| written(given?, field, root)) {
             Some(value) => drop(all.insert(name.clone(), value)),

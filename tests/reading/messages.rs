@@ -74,7 +74,8 @@ fn text_from_the_reply_is_bounded_and_inert() {
     ] {
         let error = parser.parse(&reply).unwrap_err();
         let feedback = error.feedback();
-        assert_eq!(feedback.lines().count(), error.issues().len() + 2);
+        let own = feedback.lines().filter(|line| !line.starts_with("Do not change a fact"));
+        assert_eq!(own.count(), error.issues().len() + 2);
         for text in feedback.split('\n').chain([error.to_string().as_str()]) {
             assert!(text.chars().count() < 2000, "{} characters", text.chars().count());
             assert!(!text.contains(|c: char| c.is_control() || c == '\u{202e}'), "{text:?}");

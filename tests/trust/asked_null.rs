@@ -98,7 +98,7 @@ struct Invoice {
 }
 
 #[test]
-fn the_error_for_that_null_gives_the_way_out_and_the_model_is_spared_it() {
+fn the_error_for_that_null_gives_the_remedy_and_the_model_is_spared_it() {
     let reply = r#"{"due": null, "total": "x", "note": null, "copies": null, "vendor": null}"#;
     let plain = Parser::<Invoice>::new();
     assert_eq!(flagged(&plain), ["due", "total"]);
@@ -106,13 +106,17 @@ fn the_error_for_that_null_gives_the_way_out_and_the_model_is_spared_it() {
         let error = parser.parse(reply).unwrap_err();
         let hints = error.issues().iter().map(|it| it.message().contains("make it an `Option`"));
         assert_eq!(Vec::from_iter(hints), [true, false, false], "{error}");
-        let feedback = error.feedback();
-        assert!(feedback.contains("- due: expected a string, found null\n"), "{feedback}");
+        assert!(error.is_not_stated() && error.feedback().is_empty());
     }
+    let due =
+        json!({"name": "due", "type": "str", "forced": true, "description": "Use null if absent"});
+    let forced = Parser::from_fields(&json!({"name": "Invoice", "fields": [due]})).unwrap();
+    let feedback = forced.parse(r#"{"due": null}"#).unwrap_err().feedback();
+    assert!(feedback.contains("- due: expected a string, found null\n"), "{feedback}");
 }
 
 #[test]
-fn a_field_list_is_told_its_own_way_out() {
+fn a_field_list_is_told_its_own_remedy() {
     let parser = Parser::from_fields(&json!({"name": "Invoice", "fields": [
         {"name": "due", "type": "str", "description": "Use null if absent"},
         {"name": "kind", "type": "enum", "values": ["a", "b"], "default_value_prompt": "Use null"},

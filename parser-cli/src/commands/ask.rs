@@ -99,6 +99,10 @@ pub(crate) fn run(args: Args) -> Outcome {
             let from = format!("the value comes from two turns; the second gave {}", json!(fields));
             output::tell(&diagnostic::note(&from));
         }
+        for path in answer.changed() {
+            let place = if path.is_root() { "the answer".into() } else { path.to_string() };
+            output::tell(&diagnostic::note(&format!("{place} changed after feedback")));
+        }
         match answer.doubt() {
             Some(doubt) => output::print_json(&Doubted { value: answer.json().clone(), doubt }),
             None => output::print_json(answer.value()),

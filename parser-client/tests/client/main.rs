@@ -26,6 +26,7 @@ mod streaming;
 mod tables;
 mod tls;
 mod tools;
+mod way_out;
 
 use schemars::JsonSchema;
 use serde::Deserialize;

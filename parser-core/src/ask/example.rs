@@ -88,6 +88,7 @@ impl Writer<'_> {
             let value = match members.get(&field.name) {
                 Some(value) => self.write(field.node, value)?,
                 None if field.required => return None,
+                None if self.shape.unstated_list == Some(field.id) => Value::Array(Vec::new()),
                 None if fills && self.write(field.node, &Value::Null).is_some() => Value::Null,
                 None => continue,
             };

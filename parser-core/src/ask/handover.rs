@@ -1,6 +1,6 @@
 //! The record of a question that went from one model to another.
 
-use crate::{Answer, AskError, AskErrorKind, FieldDoubt, IssueCode, Question, Usage};
+use crate::{Answer, AskError, Question, Usage};
 
 /// Whose outcome it is, and what else the question cost.
 #[derive(Clone, Debug, Default)]
@@ -44,29 +44,11 @@ impl<T> Answer<T> {
         self
     }
 
-    /// The error, of kind [`Doubtful`](AskErrorKind::Doubtful), that stands for this answer if it
-    /// is passed over for its [doubt](Self::doubt). There is none if no field is doubtful.
-    pub fn as_doubtful(&self) -> Option<AskError> {
-        let doubt = self.doubt()?;
-        // An `Unable` is final, and a reason is in the model's own words.
-        let is_assessed = |parent: &str| {
-            let object = self.json().pointer(parent).and_then(|it| it.as_object())?;
-            let has_form = object.len() == 3 && object.contains_key("reason");
-            object.get("assessed").filter(|_| has_form)?.as_bool()
-        };
-        let counts = |field: &&FieldDoubt| {
-            let pointer = field.path().to_pointer();
-            let (parent, key) = pointer.rsplit_once('/').unwrap_or_default();
-            field.is_doubtful() && is_assessed(parent).is_none_or(|it| it && key == "value")
-        };
-        let field = doubt.fields().iter().find(counts)?;
-        let place =
-            if field.path().is_root() { "the answer".into() } else { field.path().to_string() };
-        let message = format!("{place}: {}", field.reasons().join("; "));
-        let error = AskError::new(AskErrorKind::Doubtful, message);
+    /// `error`, with this answer's attempts and tokens.
+    pub(crate) fn set_aside(&self, error: AskError) -> AskError {
         let mut error = error.after(self.attempts.clone(), self.sampled.clone());
         *error.asked_mut() = self.asked.clone();
-        Some(error)
+        error
     }
 }
 
@@ -99,7 +81,7 @@ impl AskError {
             return self;
         }
         let told = |error: &Self, cause: &str| {
-            let cause = crate::text::printable(cause, LONGEST_EACH);
+            let cause = crate::base::text::printable(cause, LONGEST_EACH);
             format!("{}: {cause}", error.model().unwrap_or("a model"))
         };
         let rest = Vec::from_iter(others.iter().map(|it| told(it, &it.to_string())));
@@ -108,11 +90,9 @@ impl AskError {
         self.with_message(message)
     }
 
-    /// Whether the model said that the input does not state a value. That is its answer, and
-    /// asking another model would only press for an invention.
+    /// Whether the model said that the input [does not state](crate::Error::is_not_stated) a value.
     pub fn is_not_stated(&self) -> bool {
-        let issues = self.parse_error().map_or(&[][..], |error| error.issues());
-        issues.iter().any(|issue| issue.code() == IssueCode::NotStated)
+        self.parse_error().is_some_and(crate::Error::is_not_stated)
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::likeness::pair_items;
 use super::words::{self, Source};
-use crate::{Attempt, Parser, Path};
+use crate::base::text::fold;
+use crate::{Answer, Attempt, Parser, Path, ToolCall};
 
 /// How the answer differs from the first reply that was JSON but did not fit.
 #[derive(Default)]
@@ -22,7 +23,12 @@ impl Changes {
         let mut changes = Self::default();
         let mut refused = attempts.iter().filter(|attempt| attempt.error().is_some());
         let read = |attempt: &Attempt| {
-            Parser::from_schema(&Value::Bool(true)).ok()?.parse(attempt.reply()).ok()
+            let (any, calls) = (Parser::<Value>::shared(), attempt.reply().tool_calls());
+            if calls.is_empty() || answer.get("text").and(answer.get("calls")).is_none() {
+                return any.parse(attempt.reply()).ok();
+            }
+            let call = |it: &ToolCall| json!({"name": it.name(), "arguments": any.parse(it.arguments()).ok()});
+            Some(json!({"text": answer["text"], "calls": Vec::from_iter(calls.iter().map(call))}))
         };
         if let Some(earlier) = refused.find_map(read) {
             changes.compare(&earlier, answer, &Path::root());
@@ -32,12 +38,28 @@ impl Changes {
 
     fn compare(&mut self, earlier: &Value, now: &Value, path: &Path) {
         match (earlier, now) {
+            // The next three undo a dialect's stand-ins: for the whole answer, a map and a tuple.
+            _ if path.is_root() && now.get("value").is_none() && earlier.get("value").is_some() => {
+                self.compare(&earlier["value"], now, path)
+            }
+            (Value::Array(pairs), Value::Object(_)) => {
+                let entries = pairs.iter().map(|it| (key_text(&it["key"]), it["value"].clone()));
+                self.compare(&entries.collect(), now, path)
+            }
+            (Value::Object(positions), Value::Array(_)) => {
+                self.compare(&positions.values().cloned().collect(), now, path)
+            }
             (Value::Object(earlier), Value::Object(members)) => {
+                let folded =
+                    HashMap::<_, _>::from_iter(earlier.iter().map(|(key, it)| (fold(key), it)));
+                let old = |key: &str| earlier.get(key).or_else(|| folded.get(&fold(key)).copied());
+                // With none of the answer's keys it was no attempt at the answer.
+                if path.is_root() && !members.keys().any(|key| old(key).is_some()) {
+                    return;
+                }
                 for (key, member) in members {
-                    earlier
-                        .get(key)
-                        .into_iter()
-                        .for_each(|it| self.compare(it, member, &path.key(key)));
+                    // A value that was left out, and given when pressed for, may be made up.
+                    self.compare(old(key).unwrap_or(&Value::Null), member, &path.key(key));
                 }
             }
             (Value::Array(earlier), Value::Array(items)) => {
@@ -58,6 +80,27 @@ impl Changes {
             _ => drop(self.replaced.insert(path.clone(), earlier.clone())),
         }
     }
+}
+
+impl<T> Answer<T> {
+    /// The places in the [JSON](Self::json) that the model gave another value, or a first one, after
+    /// feedback, and the lists that lost items. It may have bent them to fit, so they also raise
+    /// [doubt](Self::doubt).
+    pub fn changed(&self) -> Vec<Path> {
+        if self.attempts().len() < 2 {
+            return Vec::new();
+        }
+        let Changes { replaced, dropped } = Changes::new(self.json(), self.attempts());
+        let mut paths =
+            Vec::from_iter(replaced.into_keys().chain(dropped.into_iter().map(|it| it.0)));
+        paths.sort_by_cached_key(Path::to_pointer);
+        paths.dedup();
+        paths
+    }
+}
+
+fn key_text(key: &Value) -> String {
+    key.as_str().map_or_else(|| key.to_string(), str::to_owned)
 }
 
 /// Such as `12` for `"twelve guests"`, or `2026-03-31` for `"31 March 2026"`.

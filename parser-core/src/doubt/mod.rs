@@ -1,6 +1,7 @@
 //! Which fields of an answer to doubt. It annotates, and never chooses a value.
 
 mod changes;
+mod handover;
 mod likeness;
 mod numbers;
 #[cfg(feature = "documents")]

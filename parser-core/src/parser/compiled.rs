@@ -44,16 +44,18 @@ impl Compiled {
 
     /// This in `dialect`, worked out once. It is unusable if the dialect cannot take the shape.
     pub(crate) fn in_dialect(&self, dialect: Dialect) -> Arc<Self> {
-        let translated = || {
-            let wire = self.shape().and_then(|shape| {
-                dialect.translate(shape).map_err(|obstacles| Error::from(&obstacles[0]))
-            });
-            Arc::new(match wire {
-                Ok((schema, shape)) => Self::new(schema, Ok(shape)),
-                Err(error) => Self::new(self.schema.clone(), Err(error)),
-            })
-        };
-        Arc::clone(self.dialects[dialect as usize].get_or_init(translated))
+        Arc::clone(self.dialects[dialect as usize].get_or_init(|| self.translated(dialect, false)))
+    }
+
+    /// `is_crowded` says that it shares the provider's limits with other schemas.
+    pub(crate) fn translated(&self, dialect: Dialect, is_crowded: bool) -> Arc<Self> {
+        let wire = self.shape().and_then(|shape| {
+            dialect.translate(shape, is_crowded).map_err(|obstacles| Error::from(&obstacles[0]))
+        });
+        Arc::new(match wire {
+            Ok((schema, shape)) => Self::new(schema, Ok(shape)),
+            Err(error) => Self::new(self.schema.clone(), Err(error)),
+        })
     }
 
     pub(crate) fn shape(&self) -> Result<&Shape, Error> {

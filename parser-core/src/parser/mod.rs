@@ -291,7 +291,7 @@ impl<T> Parser<T> {
     ///
     /// # Errors
     /// If the dialect cannot express the type even with JSON text for its inner parts, or
-    /// if the schema is beyond the provider's limits. The message names the field and the way out.
+    /// if the schema is beyond the provider's limits. The message names the field and the remedy.
     pub fn dialect(&self, dialect: Dialect) -> Result<Self, Error> {
         Self { compiled: self.plain.in_dialect(dialect), dialect: Some(dialect), ..self.clone() }
             .usable()

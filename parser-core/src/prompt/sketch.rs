@@ -6,7 +6,8 @@ use std::collections::{HashMap, HashSet};
 
 use crate::base::text::{one_line, quoted};
 use crate::schema::shape::{
-    CHOICE, Kind, Label, List, NAMED, NodeId, Notes, Object, Shape, Types, format_hint,
+    CHOICE, Kind, Label, List, NAMED, NONE_OF_THESE, NodeId, Notes, Object, Shape, Types, WayOut,
+    format_hint,
 };
 
 /// Below this depth a type is named and sketched afterwards, which also bounds the stack.
@@ -17,7 +18,7 @@ pub(crate) fn instructions(shape: &Shape) -> String {
     let mut text: String =
         shape[shape.root].notes.description.iter().map(|about| one_line(about) + "\n").collect();
     text += "Answer shape:\n";
-    text += &sketch.body(shape.root, 0, true).render();
+    text += &sketch.body(shape.root, 0, true).or(shape.way_out_of_answer(), None).render();
     text += &sketch.definitions(Some(shape.root));
     text += &shape.legend;
     // With the request last, a small model fills the sketch in more often than it copies it.
@@ -116,6 +117,21 @@ impl Lines {
         self.then(Self::of(text))
     }
 
+    /// Adds the way out as the last choice. Models that see it first take it too readily.
+    /// `key` names the field in the remark, which makes a model likelier to take it.
+    fn or(self, way_out: Option<WayOut>, key: Option<&str>) -> Self {
+        let Some(way_out) = way_out else { return self };
+        let written = match way_out {
+            WayOut::Null => "null".to_owned(),
+            WayOut::NoneOfThese => quoted(NONE_OF_THESE),
+        };
+        let remark = match key.filter(|_| way_out == WayOut::Null) {
+            Some(key) => format!("if not stated, {}: null", quoted(key)),
+            None => when_taken(way_out),
+        };
+        self.text(" | ").then(Self::of(written).remark(vec![remark]))
+    }
+
     /// Puts `remarks` before those that the first line already has.
     fn remark(mut self, remarks: Vec<String>) -> Self {
         self.0[0].1.splice(..0, remarks);
@@ -159,6 +175,13 @@ pub(crate) fn remarks(notes: &Notes) -> Vec<String> {
     let examples = (!examples.is_empty()).then(|| format!("e.g. {}", examples.join(", ")));
     let missing = notes.missing.as_ref().map(|missing| format!("If absent: {missing}"));
     [notes.description.clone(), examples, missing].into_iter().flatten().collect()
+}
+
+pub(crate) fn when_taken(way_out: WayOut) -> String {
+    match way_out {
+        WayOut::Null => "null if not stated".to_owned(),
+        WayOut::NoneOfThese => format!("if it is something else, it is {}", quoted(NONE_OF_THESE)),
+    }
 }
 
 impl<'a> Sketch<'a> {
@@ -252,7 +275,7 @@ impl<'a> Sketch<'a> {
         let rest = if list.prefix.is_empty() { "each" } else { "each further item" };
         let rest = (list.item != NodeId::NEVER).then(|| (list.item, rest.to_owned()));
         let items = list.prefix.iter().copied().zip(places).chain(rest).map(|(item, place)| {
-            let mut lines = self.node(item, depth);
+            let mut lines = self.node(item, depth).or(self.shape.way_out_of_item(item), None);
             // The list's own remarks share the comment. A label's meaning names its label already.
             let is_labels = matches!(self.shape.kind(self.shown(item)), Kind::Labels(_));
             if let Some(first) = lines.0[0].1.first_mut().filter(|_| !is_labels) {
@@ -301,6 +324,11 @@ impl<'a> Sketch<'a> {
         for field in object.fields.iter().filter(|field| field.node != NodeId::NEVER) {
             let is_nullable = self.shape.types(field.node).meets(Types::NULL);
             let value = self.node(field.node, depth).without(&remarks(&field.notes));
+            // Small models readily make up a number, and as readily leave out a text that they have.
+            let key =
+                matches!(self.shape.kind(self.shown(field.node)), Kind::Number(_) | Kind::Bool);
+            let way_out = self.shape.way_out_of_field(object, field);
+            let value = value.or(way_out, key.then_some(&field.name));
             let Notes { description, missing, examples } = field.notes.clone();
             let mut closing = remarks(&Notes { description: None, missing, examples });
             closing.extend((!field.required && !is_nullable).then(|| "optional".to_owned()));
@@ -317,7 +345,7 @@ impl<'a> Sketch<'a> {
             let key = if object.integer_keys.is_some() { "\"<integer>\": " } else { "\"<key>\": " };
             members.push(
                 Lines::of(key)
-                    .then(self.node(values, depth))
+                    .then(self.node(values, depth).or(self.shape.way_out_of_item(values), None))
                     .remark(vec!["repeat for each key".to_owned()]),
             );
         }

@@ -8,7 +8,6 @@ use replyform_core::{
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::json;
 
 #[derive(Debug, Deserialize, JsonSchema, PartialEq)]
@@ -25,7 +24,7 @@ const PROSE: &str = "They want three pens.";
 pub(crate) type Sent = (Vec<Message>, bool);
 
 /// Runs to the end, which must come with the last reply.
-pub(crate) fn run<'a, T: DeserializeOwned>(
+pub(crate) fn run<'a, T>(
     mut conversation: Conversation<T>,
     replies: impl IntoIterator<Item = impl Into<Reply<'a>>>,
 ) -> (Result<Answer<T>, AskError>, Vec<Sent>) {

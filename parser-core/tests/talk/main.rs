@@ -12,6 +12,7 @@ mod quirks;
 mod recordings;
 mod request_fields;
 mod saving;
+mod second_turn;
 mod tools;
 mod trust;
 mod turns;

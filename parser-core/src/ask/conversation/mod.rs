@@ -1,5 +1,6 @@
 //! The loop: messages out, a reply in, and then a value, an error or more messages.
 
+mod bending;
 mod turn;
 
 use std::fmt;
@@ -23,8 +24,8 @@ use crate::{Error, ErrorKind, Findings, Parser, Reply, Usage};
 /// [`messages`](Self::messages), and give the result to [`reply`](Self::reply) or
 /// [`fail`](Self::fail).
 ///
-/// A reply with a retryable fault goes back with its feedback. A refusal, a truncation and a
-/// provider's error end the asking, and an `Unable` answer is a value like any other. A reply that
+/// A reply with a retryable fault goes back with its feedback. A value that is not stated, a
+/// refusal, a truncation and a provider's error end the asking, and an `Unable` answer is a value like any other. A reply that
 /// the provider discarded for missing the schema is asked for again.
 ///
 /// ```

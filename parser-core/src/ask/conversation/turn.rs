@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::bending::ensure_unbent;
 use super::{Conversation, system};
 use crate::ask::discarded::Discarded;
 use crate::ask::patch::Patch;
@@ -52,9 +53,12 @@ impl<T> Conversation<T> {
         mut self,
         Heard { reply, patched, discarded, is_last_turn, reading }: Heard<T>,
     ) -> ControlFlow<Result<Answer<T>, AskError>, Self> {
-        let Fault { error, messages } = match reading {
-            Ok(report) => return ControlFlow::Break(Ok(self.answer(reply, patched, report))),
-            Err(fault) => fault,
+        let (Fault { error, messages }, is_last_turn) = match reading {
+            Ok(report) => match ensure_unbent(&self.attempts, &reply, &report) {
+                Ok(()) => return ControlFlow::Break(Ok(self.answer(reply, patched, report))),
+                Err(bent) => (bent.into(), true),
+            },
+            Err(fault) => (fault, is_last_turn),
         };
         let goes_on = error.is_retryable() && !is_last_turn;
         match discarded.map(|discarded| discarded.text) {

@@ -7,17 +7,12 @@ use serde_json::{Map, Value, json};
 
 use crate::Envelope;
 use crate::ask::tools::Offer;
+use crate::prompt::dialect::is_plain_argument;
 use crate::schema::shape::resolve;
 
 const COMBINATORS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 /// OpenAI refuses these too.
 const OTHER_RULES: [&str; 3] = ["enum", "const", "not"];
-
-/// Whether Anthropic takes `name` for an argument.
-pub(crate) fn is_plain_argument(name: &str) -> bool {
-    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
-    (1..=64).contains(&name.len()) && name.bytes().all(is_allowed)
-}
 
 pub(super) fn fit(offer: &mut Offer<'_>, api: Envelope) {
     if matches!(api, Envelope::Gemini | Envelope::Ollama) {

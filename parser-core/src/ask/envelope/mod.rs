@@ -35,7 +35,6 @@ use std::str::FromStr;
 
 use crate::base::text::{EXCERPT, printable};
 use crate::{Error, ErrorKind, Reply, Usage};
-pub(crate) use arguments::is_plain_argument;
 use builder::ReplyBuilder;
 pub use event::ReplyEvent;
 pub(crate) use formats::{is_strict, wire_name};

@@ -72,7 +72,11 @@ impl<T> Call<T> {
     pub(super) fn feedback(&self) -> Option<String> {
         let issues = self.value().err()?.issues().iter().take(FED_BACK);
         let faults: String = issues.map(|issue| format!("- {issue}\n")).collect();
-        Some(format!("This call was not run:\n{faults}Make it again, corrected."))
+        let request = match self.value().is_err_and(Error::is_not_stated) {
+            true => "Do not make up what is not stated. Find it out, or ask the user.",
+            false => "Make it again, corrected. Do not change a fact to make it fit.",
+        };
+        Some(format!("This call was not run:\n{faults}{request}"))
     }
 }
 

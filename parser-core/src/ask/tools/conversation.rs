@@ -123,6 +123,5 @@ fn all_faults<T>(calls: &[Call<T>]) -> Option<Error> {
 
 /// `issue` under its tool's name. Its span is left out, since that points into one call alone.
 fn named<T>(call: &Call<T>, issue: &Issue) -> Issue {
-    let path = issue.path().under(&Path::root().key(call.name()));
-    Issue::new(issue.code(), path, None, issue.message())
+    issue.under(&Path::root().key(call.name()))
 }

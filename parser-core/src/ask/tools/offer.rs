@@ -12,6 +12,8 @@ use crate::schema::shape::subschemas_mut;
 /// documents one more of the last two, and has refused just that many.
 const ANTHROPIC_ROOM: [usize; 3] = [20, 15, 23];
 
+const WAY_OUT: &str = "Write null for a value that is not stated, or that no choice fits.";
+
 /// One tool in a request.
 pub(crate) struct Offer<'a> {
     pub name: &'a str,
@@ -40,23 +42,45 @@ impl<T> Tools<T> {
     /// all the same.
     #[must_use]
     pub fn dialect(&self, dialect: Dialect) -> Self {
-        let (mut all, mut used) = (self.clone(), [0; 3]);
+        let (all, have_room) = self.fitted(dialect, false);
+        if have_room { all } else { self.fitted(dialect, true).0 }
+    }
+
+    /// The set, and whether the provider has room for every tool that the dialect can express.
+    fn fitted(&self, dialect: Dialect, is_crowded: bool) -> (Self, bool) {
+        let (mut all, mut used, mut have_room) = (self.clone(), [0; 3], true);
         for tool in &mut all.tools {
-            let strict = tool.parser.dialect(dialect).ok().filter(|parser| {
-                dialect != Dialect::Anthropic || has_room(&mut used, parser.schema().clone())
+            let strict = tool.parser.dialect(dialect).ok().and_then(|mut parser| {
+                if is_crowded {
+                    parser.compiled = parser.plain.translated(dialect, true);
+                }
+                let fits =
+                    dialect != Dialect::Anthropic || has_room(&mut used, parser.schema().clone());
+                have_room &= fits;
+                fits.then_some(parser)
             });
             tool.parser = strict.unwrap_or_else(|| tool.parser.without_dialect());
         }
-        all
+        (all, have_room)
     }
 
     /// Each tool as it is offered, in MCP's form: `{"name", "description", "inputSchema"}`.
     pub fn definitions(&self) -> Vec<Value> {
-        self.offers().map(|offer| offer.definition("inputSchema")).collect()
+        self.tools.iter().map(|tool| tool.offer().definition("inputSchema")).collect()
     }
 
+    /// A dialect's schema shows each way out. Nothing enforces a plain one, so words will do there.
     pub(crate) fn offers(&self) -> impl Iterator<Item = Offer<'_>> {
-        self.tools.iter().map(Tool::offer)
+        self.tools.iter().map(|tool| {
+            let (mut offer, parser) = (tool.offer(), &tool.parser);
+            if parser.dialect.is_none()
+                && parser.plain.shape().is_ok_and(|it| it.ways_out().next().is_some())
+            {
+                let own = offer.schema["description"].as_str().map(|it| format!("{it}\n"));
+                offer.schema["description"] = (own.unwrap_or_default() + WAY_OUT).into();
+            }
+            offer
+        })
     }
 }
 

@@ -14,7 +14,7 @@ const LONGEST: usize = 600;
 /// The same for a fault in a schema or a file, which has paths in it and goes to no model.
 const LONGEST_FOR_USER: usize = 2000;
 
-/// The way out for a field that asks for `null` and cannot hold it.
+/// The remedy for a field that asks for `null` and cannot hold it.
 pub(crate) const ALLOW_NULL: &str =
     "make it an `Option`, or in a field list `required: false`, or else say what to write instead";
 const ASKED_FOR_NULL: &str = "; its description asks for null, so ";
@@ -30,7 +30,22 @@ pub struct Issue {
     expected: Option<String>,
     found: Option<String>,
     message: String,
+    #[serde(skip)]
+    pub(crate) bound: BrokenBound,
 }
+
+/// The allowed number that is nearest to one out of range. Only asking again needs it, so it is
+/// neither stored nor compared.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct BrokenBound(pub Option<f64>);
+
+impl PartialEq for BrokenBound {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for BrokenBound {}
 
 /// The rule that an [`Issue`] breaks. It displays and serializes in snake case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -75,8 +90,16 @@ pub enum IssueCode {
     Deserialize,
     /// A custom check reported it.
     Check,
-    /// The model says that the input does not state the value.
+    /// The model says that the input states no value here, or none that is allowed.
     NotStated,
+}
+
+impl IssueCode {
+    /// Whether the true value may simply not fit, so that a correction could only be false.
+    pub(crate) fn invites_bending(self) -> bool {
+        use IssueCode::{Check, Constraint, Label, Length, MissingField, Range, Type, Union};
+        matches!(self, MissingField | Type | Label | Range | Length | Constraint | Union | Check)
+    }
 }
 
 impl fmt::Display for IssueCode {
@@ -92,7 +115,8 @@ impl Issue {
         span: Option<Range<usize>>,
         message: &str,
     ) -> Self {
-        Self { path, span, code, expected: None, found: None, message: printable(message, LONGEST) }
+        let (expected, found, bound) = Default::default();
+        Self { path, span, code, expected, found, message: printable(message, LONGEST), bound }
     }
 
     pub(super) fn whole(kind: ErrorKind, message: &str) -> Self {
@@ -110,7 +134,20 @@ impl Issue {
     ) -> Self {
         let (expected, found) = (printable(expected, LONGEST), printable(found, EXCERPT));
         let message = format!("expected {expected}, found {found}");
-        Self { path, span: Some(span), code, expected: Some(expected), found: Some(found), message }
+        let (expected, found) = (Some(expected), Some(found));
+        Self { message, expected, found, ..Self::new(code, path, Some(span), "") }
+    }
+
+    /// The model took the way out, by writing `found`.
+    pub(crate) fn not_stated(path: Path, span: Range<usize>, expected: &str, found: &str) -> Self {
+        let issue = Self::mismatch(IssueCode::NotStated, path, span, expected, found);
+        let expected = issue.expected().unwrap_or_default();
+        Self { message: format!("not stated in the input; expected {expected}"), ..issue }
+    }
+
+    /// This in an answer that holds its own under `place`. The span is of another text, and is left out.
+    pub(crate) fn under(&self, place: &Path) -> Self {
+        Self { path: self.path.under(place), span: None, ..self.clone() }
     }
 
     pub(crate) fn with_found(self, found: &str) -> Self {

@@ -17,6 +17,10 @@ const LOGGED: usize = 3;
 const FED_BACK: usize = 20;
 const LISTED_NAMES: usize = 12;
 
+/// Without this, feedback reads as a request for any value that fits.
+const KEEP_THE_FACTS: &str = "Do not change a fact to make it fit. If the input states \
+    no such value, write null or \"none of these\", where the shape allows that.";
+
 /// Why a reply, a schema or a file cannot be used.
 ///
 /// `Display` is one line for a log, [`issues`](Self::issues) is for code, and
@@ -134,23 +138,33 @@ impl Error {
         self.0.unlisted
     }
 
-    /// Whether sending [`feedback`](Self::feedback) to the model can lead to a value.
+    /// Whether the model says that the input does not state a value. That is its answer, and asking
+    /// again would only press for an invention.
+    pub fn is_not_stated(&self) -> bool {
+        self.issues().iter().any(|issue| issue.code() == IssueCode::NotStated)
+    }
+
+    /// Whether sending [`feedback`](Self::feedback) to the model can lead to a true value.
     pub fn is_retryable(&self) -> bool {
         use ErrorKind::{Ambiguous, Invalid, Malformed, NoJson};
-        matches!(self.kind(), Invalid | Ambiguous | Malformed | NoJson)
+        matches!(self.kind(), Invalid | Ambiguous | Malformed | NoJson) && !self.is_not_stated()
     }
 
     /// A short correction for the model: each fault's path, what was found and what is allowed.
-    /// It is empty where the fault is not the model's: for `schema`, `input`, `provider` and `incomplete`.
+    /// It is empty where the fault is not the model's: for `schema`, `input`, `provider` and
+    /// `incomplete`, and for a value that is [not stated](Self::is_not_stated).
     pub fn feedback(&self) -> String {
         use ErrorKind::{Incomplete, Input, Provider, Schema};
-        if matches!(self.kind(), Schema | Input | Provider | Incomplete) {
+        if matches!(self.kind(), Schema | Input | Provider | Incomplete) || self.is_not_stated() {
             return String::new();
         }
         let mut lines = vec!["Your reply could not be used:".to_owned()];
         lines.extend(self.issues().iter().take(FED_BACK).map(Issue::for_model));
         if let Some(more) = self.beyond(FED_BACK) {
             lines.push(format!("- and {more} more"));
+        }
+        if self.issues().iter().any(|issue| issue.code().invites_bending()) {
+            lines.push(KEEP_THE_FACTS.to_owned());
         }
         let request = match self.kind() {
             ErrorKind::Ambiguous => "Reply again with exactly one answer, as JSON only.",

@@ -4,14 +4,17 @@
 
 use std::collections::HashSet;
 
-use super::Dialect;
+use super::keywords::is_plain_argument;
 use super::obstacles::is_free_form;
-use crate::ask::envelope::is_plain_argument;
+use super::{Dialect, Plan};
 use crate::prompt::sketch::Legend;
 use crate::schema::shape::{
     Bound, Encoding, Field, Kind, List, NodeId, Number, Object, Repr, Rest, Shape, Signs, Text,
     Types,
 };
+
+const UNSTATED_NOTE: &str = "The path, such as a.b[0].c, of each value above that the input does \
+    not state or that fits none of its labels. Empty if there is none";
 
 pub(super) struct Wire {
     pub shape: Shape,
@@ -34,13 +37,8 @@ pub(super) fn position_name(index: usize) -> String {
     format!("item{}", index + 1)
 }
 
-/// Of the optional fields that no required one follows, the first `nullable_tail` are asked for.
-pub(super) fn encode(
-    carried: &Shape,
-    plain: &Shape,
-    dialect: Dialect,
-    mut nullable_tail: usize,
-) -> Wire {
+pub(super) fn encode(carried: &Shape, plain: &Shape, dialect: Dialect, plan: Plan) -> Wire {
+    let mut nullable_tail = plan.nullable_tail;
     let mut wire = Wire { shape: carried.clone(), asked: HashSet::new() };
     // An assessed value is read by a node of its own, which the root may not lead to.
     let mut seen = HashSet::new();
@@ -66,6 +64,9 @@ pub(super) fn encode(
     wire.encode_examples(plain);
     wire.explain_texts(plain);
     wire.wrap_root(dialect);
+    if plan.lists_unstated {
+        wire.list_unstated();
+    }
     wire
 }
 
@@ -107,8 +108,12 @@ impl Wire {
     }
 
     /// A closed object, so that nothing which the model adds to a stand-in is lost unseen.
+    /// Its members have the way out of the items that they stand for, and no `null` as fields do.
     fn record<N: AsRef<str>>(&mut self, members: impl IntoIterator<Item = (N, NodeId)>) -> NodeId {
-        let field = |(name, node): (N, NodeId)| self.shape.field(name.as_ref(), node, true);
+        let field = |(name, node): (N, NodeId)| {
+            let composed = self.shape.way_out_of_item(node).is_none();
+            Field { composed, ..self.shape.field(name.as_ref(), node, true) }
+        };
         let fields = members.into_iter().map(field).collect();
         self.shape.add(Kind::Object(Box::new(Object::new(fields, Rest::Closed))))
     }
@@ -167,6 +172,29 @@ impl Wire {
         }
     }
 
+    /// Adds the field that stands in for every way out.
+    fn list_unstated(&mut self) {
+        let root = self.shape.core(self.shape.root);
+        let mut name = "not_stated".to_owned();
+        while self.shape.declares(&name) {
+            name += "_paths";
+        }
+        let item = self.shape.add(Kind::Text(Text::default()));
+        let list = List { prefix: Vec::new(), item, length: Default::default(), unique: false };
+        let node = self.shape.add(Kind::List(list));
+        let mut field = Field { absent_if_null: true, ..self.shape.field(&name, node, false) };
+        field.notes.description = Some(UNSTATED_NOTE.to_owned());
+        self.shape.unstated_list = Some(field.id);
+        self.asked.insert(field.id);
+        if let Kind::Object(object) = &mut self.shape[root].kind {
+            // Providers write optional fields after all the others.
+            let is_asked = |field: &Field| field.required || self.asked.contains(&field.id);
+            let last = object.fields.iter().rposition(is_asked);
+            object.fields.insert(last.map_or(0, |last| last + 1), field);
+            object.index_names();
+        }
+    }
+
     fn wrap_root(&mut self, dialect: Dialect) {
         let inner = self.shape.root;
         // Anthropic refuses a tool that has a key such as `due date` at its top level.
@@ -180,7 +208,8 @@ impl Wire {
         {
             return;
         }
-        let wire = self.record([("value", inner)]);
+        let value = self.shape.field("value", inner, true);
+        let wire = self.shape.add(Kind::Object(Object::new(vec![value], Rest::Closed).into()));
         let root = self.shape.add(Kind::Encoded { form: Encoding::Wrapped, wire });
         self.shape[root].notes.description = self.shape[inner].notes.description.take();
         self.shape.root = root;

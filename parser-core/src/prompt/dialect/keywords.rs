@@ -1,49 +1,18 @@
-//! The keywords that each dialect has for numbers, text, labels and lengths.
+//! The keywords that each dialect has for text and labels.
 
 use serde_json::{Value, json};
 
 use super::{Dialect, pattern};
-use crate::schema::shape::{Labels, Length, List, NodeId, Number, Text, Types};
-
-/// llama.cpp unrolls a length into its grammar, and refuses a long one.
-const LONGEST_UNROLLED: usize = 1000;
-
-pub(super) fn number(number: &Number, dialect: Dialect) -> Value {
-    let mut schema = json!({"type": if number.is_integer() { "integer" } else { "number" }});
-    let sides = [
-        (&number.min, *number.integers.start(), "minimum", "exclusiveMinimum"),
-        (&number.max, *number.integers.end(), "maximum", "exclusiveMaximum"),
-    ];
-    for (bound, integer, closed, open) in sides {
-        let Some(bound) = bound else { continue };
-        match dialect {
-            Dialect::Anthropic => {}
-            _ if number.is_integer() => {
-                if let Ok(integer) = i64::try_from(integer) {
-                    schema[closed] = integer.into();
-                }
-            }
-            Dialect::LlamaCpp => {}
-            Dialect::OpenAi if bound.exclusive => schema[open] = bound.value.clone().into(),
-            Dialect::OpenAi | Dialect::Gemini => schema[closed] = bound.value.clone().into(),
-        }
-    }
-    if let (Dialect::OpenAi, Some(step)) = (dialect, &number.multiple_of) {
-        schema["multipleOf"] = step.clone().into();
-    }
-    schema
-}
+use crate::schema::shape::{Labels, Text, Types};
 
 pub(super) fn text(text: &Text, dialect: Dialect) -> Value {
     let mut schema = json!({"type": "string"});
     let pattern = text.patterns.iter().find(|pattern| pattern::is_accepted(pattern, dialect));
-    // A grammar follows only one of the three, and some servers refuse two together.
+    // A grammar follows only one of the two, and some servers refuse them together.
     if let Some(format) = text.format.as_deref().filter(|format| has_format(format, dialect)) {
         schema["format"] = format.into();
     } else if let Some(pattern) = pattern {
         schema["pattern"] = pattern.as_str().into();
-    } else if dialect == Dialect::LlamaCpp {
-        set_length(&mut schema, text.length, ["minLength", "maxLength"], LONGEST_UNROLLED);
     }
     schema
 }
@@ -57,29 +26,6 @@ fn has_format(format: &str, dialect: Dialect) -> bool {
         }
         "uri" => dialect == Dialect::Anthropic,
         _ => false,
-    }
-}
-
-pub(super) fn set_item_count(schema: &mut Value, list: &List, dialect: Dialect) {
-    let length = list.length;
-    let (length, most) = match dialect {
-        Dialect::Anthropic => (Length { min: length.min.min(1), max: None }, 1),
-        Dialect::LlamaCpp => (length, LONGEST_UNROLLED),
-        // Gemini refuses a schema once its `maxItems` use up a budget that it does not publish.
-        Dialect::Gemini if list.item != NodeId::NEVER => {
-            (Length { max: None, ..length }, usize::MAX)
-        }
-        Dialect::OpenAi | Dialect::Gemini => (length, usize::MAX),
-    };
-    set_length(schema, length, ["minItems", "maxItems"], most);
-}
-
-fn set_length(schema: &mut Value, length: Length, keywords: [&str; 2], most: usize) {
-    let counts = [Some(length.min).filter(|min| *min > 0), length.max];
-    for (keyword, count) in keywords.into_iter().zip(counts) {
-        if let Some(count) = count.filter(|count| *count <= most) {
-            schema[keyword] = count.into();
-        }
     }
 }
 
@@ -110,4 +56,10 @@ pub(super) fn labels(labels: &Labels, dialect: Dialect) -> Vec<Value> {
         }
     };
     types.into_iter().filter_map(of_type).collect()
+}
+
+/// Whether Anthropic takes `name` for an argument.
+pub(crate) fn is_plain_argument(name: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
+    (1..=64).contains(&name.len()) && name.bytes().all(is_allowed)
 }

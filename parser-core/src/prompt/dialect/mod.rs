@@ -21,8 +21,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Error;
-use crate::schema::shape::{Place, Shape};
+use crate::schema::shape::{Place, Shape, WayOut};
 use encode::Wire;
+pub(crate) use keywords::is_plain_argument;
 use render::Layout;
 
 /// The part of JSON Schema that a provider accepts. See [`Parser::dialect`](crate::Parser::dialect).
@@ -58,6 +59,16 @@ struct Fitted<'a> {
     schema: Value,
 }
 
+/// One way to write a shape.
+#[derive(Clone, Copy)]
+struct Plan {
+    /// How many of the optional fields that end an object are asked for as nullable ones.
+    nullable_tail: usize,
+    layout: Layout,
+    /// One field lists what is not stated, which spares a union at each required field.
+    lists_unstated: bool,
+}
+
 impl From<&Obstacle> for Error {
     fn from(Obstacle { place, problem, remedy }: &Obstacle) -> Self {
         Self::schema_at(place, format!("{problem}; {remedy}"))
@@ -85,30 +96,42 @@ impl Dialect {
     }
 
     /// The provider's schema and the shape that reads replies to it, or at least one obstacle.
-    pub(crate) fn translate(self, shape: &Shape) -> Result<(Value, Shape), Vec<Obstacle>> {
-        let Fitted { wire, schema, .. } = self.fit(shape)?;
+    /// `is_crowded` says that the schema shares the provider's limits with others.
+    pub(crate) fn translate(
+        self,
+        shape: &Shape,
+        is_crowded: bool,
+    ) -> Result<(Value, Shape), Vec<Obstacle>> {
+        let Fitted { wire, schema, .. } = self.fit(shape, is_crowded)?;
         Ok((schema, wire.readable(shape)))
     }
 
     /// What the provider would take and not enforce, or else what it cannot take.
     pub(crate) fn unenforced(self, shape: &Shape) -> Result<Vec<Obstacle>, Vec<Obstacle>> {
-        self.fit(shape).map(|fitted| obstacles::unenforced(&fitted.carried, self))
+        self.fit(shape, false).map(|fitted| obstacles::unenforced(&fitted.carried, self))
     }
 
     /// Past a limit, sends as text as few objects as it takes.
-    fn fit(self, plain: &Shape) -> Result<Fitted<'_>, Vec<Obstacle>> {
+    fn fit(self, plain: &Shape, is_crowded: bool) -> Result<Fitted<'_>, Vec<Obstacle>> {
         let carried = text::carried(plain, self, &[]);
         let obstacles = obstacles::find(&carried, self);
         if !obstacles.is_empty() {
             return Err(obstacles);
         }
         let objects = text::dispensable(&carried, self);
-        self.within_limits(plain, carried).or_else(|exceeded| {
+        let unions = carried.ways_out().filter(|way| *way == WayOut::Null).count();
+        let is_crowded = is_crowded || self == Self::Anthropic && unions > limits::ANTHROPIC_UNIONS;
+        let in_place = (!is_crowded).then(|| self.within_limits(plain, carried.clone(), false));
+        if let Some(Ok(fitted)) = in_place {
+            return Ok(fitted);
+        }
+        let lists_unstated = plain.ways_out().next().is_some();
+        self.within_limits(plain, carried, lists_unstated).or_else(|exceeded| {
             let in_reach = |count: usize| {
                 let carried = text::carried(plain, self, &objects[count..]);
                 (!limits::are_out_of_reach(&carried, self)).then_some(carried)
             };
-            let keeping = |count| self.within_limits(plain, in_reach(count)?).ok();
+            let keeping = |count| self.within_limits(plain, in_reach(count)?, lists_unstated).ok();
             let least = (!objects.is_empty()).then(|| keeping(0)).flatten();
             let mut best = least.ok_or(vec![exceeded])?;
             // Counting is far cheaper than writing, and the best count is seldom far below its bound.
@@ -131,14 +154,16 @@ impl Dialect {
         self,
         plain: &Shape,
         carried: Cow<'a, Shape>,
+        lists_unstated: bool,
     ) -> Result<Fitted<'a>, Obstacle> {
         let mut plans = self.plans().into_iter();
         let is_hopeless = limits::are_out_of_reach(&carried, self);
         let first = if is_hopeless { plans.by_ref().last() } else { plans.next() };
-        let mut plan = first.unwrap_or((0, Layout::Inline));
+        let (mut nullable_tail, mut layout) = first.unwrap_or((0, Layout::Inline));
         loop {
-            let wire = encode::encode(&carried, plain, self, plan.0);
-            let schema = render::render(&wire, self, plan.1);
+            let plan = Plan { nullable_tail, layout, lists_unstated };
+            let wire = encode::encode(&carried, plain, self, plan);
+            let schema = render::render(&wire, self, plan.layout);
             let Some(exceeded) = limits::exceeded(&schema, self) else {
                 return Ok(Fitted { carried, wire, schema });
             };
@@ -148,12 +173,11 @@ impl Dialect {
             } else {
                 plans.next()
             };
-            plan = next.ok_or(exceeded)?;
+            (nullable_tail, layout) = next.ok_or(exceeded)?;
         }
     }
 
-    /// The ways to write a shape, best first: how many of the optional fields that end an object are
-    /// asked for as nullable ones, and where named types stand.
+    /// The `nullable_tail` and the layout of each [`Plan`], best first.
     fn plans(self) -> Vec<(usize, Layout)> {
         match self {
             // Its limits count a definition once, however often and however deep it is used.

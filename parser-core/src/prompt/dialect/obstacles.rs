@@ -6,7 +6,7 @@ use crate::schema::shape::{Encoding, Kind, NodeId, Object, Place, Rest, Shape, S
 
 const GIVE_A_TYPE: &str = "give it a type, or use the instructions without a dialect";
 
-/// What cannot be written, and the way out.
+/// What cannot be written, and the remedy.
 type Lack = (&'static str, &'static str);
 
 pub(super) fn find(shape: &Shape, dialect: Dialect) -> Vec<Obstacle> {

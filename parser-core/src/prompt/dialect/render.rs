@@ -1,7 +1,7 @@
 //! Writes a provider's schema from an encoded shape.
 //!
-//! Every limit is put into words, also where it has a keyword: a provider may accept a keyword and
-//! not enforce it, and a model that a grammar stops at a limit should know of it beforehand.
+//! Bounds, lengths and counts are put into words, and never into keywords: a grammar that enforces
+//! `maximum: 8` cuts a true 12 down to 1. They are checked on return.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,8 +9,10 @@ use serde_json::{Map, Value, json};
 
 use super::encode::Wire;
 use super::{Dialect, keywords};
-use crate::prompt::sketch::{meaning, remarks};
-use crate::schema::shape::{Field, Kind, Labels, List, NodeId, Object, Rest, Shape, format_hint};
+use crate::prompt::sketch::{meaning, remarks, when_taken};
+use crate::schema::shape::{
+    Field, Kind, Labels, List, NONE_OF_THESE, NodeId, Object, Rest, Shape, WayOut, format_hint,
+};
 
 /// Nodes and labels that inlining may write. Shared types can double the schema at each level.
 const MOST_INLINED: usize = 5_000;
@@ -104,6 +106,19 @@ impl Draft {
         self.lines.splice(..0, lines);
         self
     }
+
+    fn or(mut self, way_out: Option<WayOut>) -> Self {
+        let Some(way_out) = way_out else { return self };
+        let texts = self.forms.iter_mut().find(|form| form["type"] == "string");
+        match (way_out, texts.map(|form| form.get_mut("enum").and_then(Value::as_array_mut))) {
+            (WayOut::Null, _) => self.forms.push(null()),
+            (_, Some(Some(labels))) => labels.push(NONE_OF_THESE.into()),
+            (_, Some(None)) => {}
+            (_, None) => self.forms.push(json!({"type": "string", "enum": [NONE_OF_THESE]})),
+        }
+        self.lines.push(when_taken(way_out));
+        self
+    }
 }
 
 impl Renderer<'_> {
@@ -148,8 +163,8 @@ impl Renderer<'_> {
         draft.after(self.said(id))
     }
 
-    fn schema(&mut self, id: NodeId, depth: usize) -> Value {
-        let draft = self.draft(id, depth);
+    fn schema(&mut self, id: NodeId, way_out: Option<WayOut>, depth: usize) -> Value {
+        let draft = self.draft(id, depth).or(way_out);
         self.finish(draft)
     }
 
@@ -175,7 +190,9 @@ impl Renderer<'_> {
             ),
             Kind::Never | Kind::Null => Draft::of(null()),
             Kind::Bool => Draft::of(json!({"type": "boolean"})),
-            Kind::Number(number) => Draft::of(keywords::number(number, self.dialect)),
+            Kind::Number(number) => {
+                Draft::of(json!({"type": if number.is_integer() { "integer" } else { "number" }}))
+            }
             Kind::Text(text) => {
                 let format =
                     text.format.iter().map(|name| format!("Format: {}", format_hint(name)));
@@ -185,7 +202,8 @@ impl Renderer<'_> {
             Kind::List(list) => Draft::of(self.list(list, depth + 1)),
             Kind::Object(object) => Draft::of(self.object(object, depth + 1)),
             Kind::Union(union) => {
-                let forms = union.branches.iter().map(|branch| self.schema(*branch, depth + 1));
+                let forms =
+                    union.branches.iter().map(|branch| self.schema(*branch, None, depth + 1));
                 Draft { forms: forms.collect(), lines: Vec::new() }
             }
             Kind::Nullable(_) | Kind::Fallible(_) | Kind::Encoded { .. } => self.draft(id, depth),
@@ -206,14 +224,22 @@ impl Renderer<'_> {
     }
 
     fn list(&mut self, list: &List, depth: usize) -> Value {
+        let (shape, positions) = (&self.wire.shape, list.prefix.len());
         let mut schema = json!({"type": "array"});
-        if !list.prefix.is_empty() {
-            schema["prefixItems"] = list.prefix.iter().map(|id| self.schema(*id, depth)).collect();
+        let mut item = |at| self.schema(list.at(at), shape.way_out_of_item(list.at(at)), depth);
+        if positions > 0 {
+            schema["prefixItems"] = (0..positions).map(&mut item).collect();
         }
-        if list.prefix.is_empty() || !matches!(list.item, NodeId::ANY | NodeId::NEVER) {
-            schema["items"] = self.schema(list.item, depth);
+        if positions == 0 || !matches!(list.item, NodeId::ANY | NodeId::NEVER) {
+            schema["items"] = item(positions);
         }
-        keywords::set_item_count(&mut schema, list, self.dialect);
+        // The length of a tuple is its form, as an object's keys are.
+        if positions > 0 && list.length.min > 0 {
+            schema["minItems"] = list.length.min.min(positions).into();
+        }
+        if positions > 0 && list.item == NodeId::NEVER {
+            schema["maxItems"] = positions.into();
+        }
         schema
     }
 
@@ -222,7 +248,8 @@ impl Renderer<'_> {
         let (mut properties, mut required) = (Map::new(), Vec::new());
         let can_be_given = |field: &&Field| !matches!(shape.kind(field.node), Kind::Never);
         for field in object.fields.iter().filter(can_be_given) {
-            let mut draft = self.draft(field.node, depth).after(remarks(&field.notes));
+            let draft = self.draft(field.node, depth).after(remarks(&field.notes));
+            let mut draft = draft.or(shape.way_out_of_field(object, field));
             if field.required || self.wire.asked.contains(&field.id) {
                 required.push(field.name.as_str());
             } else if self.dialect == Dialect::Anthropic && draft.forms.len() > 1 {
@@ -236,7 +263,7 @@ impl Renderer<'_> {
             Rest::Unstated => (object.fields.is_empty() && !shape.typed).into(),
             Rest::Closed => false.into(),
             Rest::Values(id) if matches!(shape.kind(id), Kind::Any) => true.into(),
-            Rest::Values(id) => self.schema(id, depth),
+            Rest::Values(id) => self.schema(id, shape.way_out_of_item(id), depth),
         };
         let order: Vec<String> = properties.keys().cloned().collect();
         let mut schema = json!({"type": "object"});

@@ -68,7 +68,7 @@ impl Aligner<'_> {
                     "the reason why it could not be assessed".to_owned()
                 });
             }
-            _ => self.value(at, field.node, trail),
+            _ => self.needed_value(at, field.node, trail),
         }
     }
 

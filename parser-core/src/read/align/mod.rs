@@ -21,6 +21,7 @@ mod text;
 mod trail;
 mod union;
 mod untyped;
+mod way_out;
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -31,6 +32,7 @@ pub(crate) use number::short_number;
 pub(crate) use stray::StrayKeys;
 use trail::Trail;
 pub(crate) use union::Tagged;
+pub(crate) use way_out::is_way_out;
 
 use crate::read::tape::{Lexeme, Tape};
 use crate::schema::shape::{Kind, Node, NodeId, Shape, Types};
@@ -217,6 +219,16 @@ impl<'a> Aligner<'a> {
 
     #[inline]
     fn value(&mut self, at: usize, id: NodeId, trail: &Trail<'_>) {
+        let listed = self.out.log.issues.len();
+        self.needed_value(at, id, trail);
+        if self.out.log.issues.len() > listed {
+            self.review_fault(at, id, trail);
+        }
+    }
+
+    /// The same, at a place that has no way out.
+    #[inline]
+    fn needed_value(&mut self, at: usize, id: NodeId, trail: &Trail<'_>) {
         if self.lexeme(at) == Lexeme::Untyped && self.retyped(at, id, trail) {
             return;
         }

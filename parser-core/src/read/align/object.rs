@@ -133,6 +133,13 @@ impl<'a> Aligner<'a> {
         self.push(CellKind::Key, field.id.into(), key);
         tally.count += 1;
         match verdict {
+            _ if self.context.shape.unstated_list == Some(field.id) => {
+                if !matches!(verdict, Some(Verdict::Unable)) {
+                    self.unstated_paths(key + 1, tally.at, trail);
+                }
+                self.out.aligned.cells.push(Cell::absent(self.start(key + 1)));
+                tally.has_absent = true;
+            }
             None if field.required && self.lexeme(key + 1) == Lexeme::Null => {
                 self.required_null(key + 1, field, &trail.key(&field.name))
             }
@@ -144,7 +151,10 @@ impl<'a> Aligner<'a> {
 
     fn required_null(&mut self, at: usize, field: &Field, trail: &Trail<'_>) {
         let listed = self.out.log.issues.len();
-        self.value(at, field.node, trail);
+        match field.composed {
+            true => self.needed_value(at, field.node, trail),
+            false => self.value(at, field.node, trail),
+        }
         if let Some(issue) = self.out.log.issues.get_mut(listed)
             && self.context.shape.refuses_asked_null(field)
         {

@@ -274,7 +274,7 @@ impl Aligner<'_> {
 }
 
 /// Whether `steps` lead from `id` to a declared field.
-fn declares(shape: &Shape, id: NodeId, steps: &[&Segment]) -> bool {
+pub(super) fn declares(shape: &Shape, id: NodeId, steps: &[&Segment]) -> bool {
     let mut here = vec![id];
     for (count, step) in (1..).zip(steps) {
         let inner = |id: NodeId| match (shape.kind(id), step) {

@@ -2,9 +2,11 @@
 
 use super::Chooser;
 use super::candidate::{Candidate, Eligibility};
-use crate::read::layout::{Layout, Setting};
+use crate::read::align::is_way_out;
+use crate::read::layout::{Layout, Setting, unframed};
 use crate::read::notation::Notation;
-use crate::{Error, ErrorKind, IssueCode};
+use crate::schema::shape::NONE_OF_THESE;
+use crate::{Error, ErrorKind, Issue, IssueCode, Path};
 
 impl<'a> Chooser<'a> {
     /// The faults of the last candidate that looks most like an answer.
@@ -41,6 +43,24 @@ impl<'a> Chooser<'a> {
                 format!("the reply holds no JSON; expected {}", self.expected()),
             ),
         }
+    }
+
+    /// `error`, unless a reply with no JSON in it takes the way out of the whole answer.
+    #[cold]
+    pub(super) fn or_not_stated(self, error: Error) -> Error {
+        let (shape, text, node) = (self.context.shape, self.scope.text, self.scalar_node());
+        let is_taken = is_way_out(unframed(text.trim()))
+            || shape.has_labels(node) && text.to_lowercase().contains(NONE_OF_THESE);
+        let is_offered = shape.way_out_of_answer().is_some()
+            || node != shape.root && shape.way_out(node).is_some();
+        if !(is_taken && is_offered && error.kind() == ErrorKind::NoJson) {
+            return error;
+        }
+        let fields = self.scope.target.objects.iter().filter_map(|id| shape.object(*id));
+        let field = fields.flat_map(|it| &it.fields).find(|_| node != shape.root);
+        let path = field.map_or_else(Path::root, |field| Path::root().key(&field.name));
+        let issue = Issue::not_stated(path, 0..text.len(), &shape.describe(node), text.trim());
+        Error::of_issues(ErrorKind::Invalid, vec![issue], 0)
     }
 
     fn expected(self) -> String {

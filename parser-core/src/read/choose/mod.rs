@@ -76,7 +76,8 @@ impl<'a> Chooser<'a> {
         let rank = self.answering_rank(&candidates);
         let said = self.said_in_prose(layout, &candidates, rank.is_some());
         let Some((rank, index, answer)) = rank else {
-            let answer = said.unwrap_or_else(|| Err(self.failure(layout, &candidates)))?;
+            let answer = said.unwrap_or_else(|| Err(self.failure(layout, &candidates)));
+            let answer = answer.map_err(|error| self.or_not_stated(error))?;
             let spans = [answer.span.clone(), answer.span.clone()];
             return Ok((answer, spans));
         };

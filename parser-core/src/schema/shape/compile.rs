@@ -28,7 +28,9 @@ pub(crate) const DECIMAL_PATTERN: &str = r"^-?\d+(\.\d+)?([eE]\d+)?$";
 
 pub(super) struct Compiler<'a> {
     pub shape: Shape,
-    known: HashMap<Vec<Identity>, NodeId>,
+    known: HashMap<(Vec<Identity>, bool), NodeId>,
+    /// Whether the node that is being built is forced, as all within it then are.
+    forced: bool,
     /// Nodes that have an id and no content yet. A queue in place of recursion bounds the stack.
     todo: Vec<(NodeId, Parts<'a>)>,
     /// Each `oneOf`, which needs a check unless its branches turn out to exclude each other.
@@ -49,10 +51,11 @@ impl Shape {
             may_hide_options: false,
             keys: Vec::new(),
             legend: String::new(),
+            unstated_list: None,
             folded_keys: Default::default(),
         };
-        let mut compiler =
-            Compiler { shape, known: HashMap::new(), todo: Vec::new(), exclusive: Vec::new() };
+        let (known, forced, todo, exclusive) = Default::default();
+        let mut compiler = Compiler { shape, known, forced, todo, exclusive };
         let mut parts = Parts::new(root);
         parts.add(root, None)?;
         parts.name = parts.name.or(compiler.shape.title.clone());
@@ -69,12 +72,14 @@ impl Shape {
                     "the schema expands to more than {MOST_FIELDS} fields; each branch of a union repeats those beside it, so move them out"
                 )));
             }
+            compiler.forced = parts.forced;
             let node = compiler.build(id, &parts)?;
             let name = compiler.shape[id].name.take();
             compiler.shape[id] = Node {
                 name,
                 notes: parts.own_notes(),
                 declared: parts.is_marked(marker::DECLARED),
+                forced: parts.forced,
                 ..node
             };
         }
@@ -109,7 +114,8 @@ impl<'a> Compiler<'a> {
         }
         parts.drop_repeats();
         let name = parts.name.take();
-        let id = *self.known.entry(parts.identity()).or_insert_with(|| {
+        parts.forced |= self.forced;
+        let id = *self.known.entry((parts.identity(), parts.forced)).or_insert_with(|| {
             let id = self.shape.add(Kind::Never);
             self.todo.push((id, parts));
             id
@@ -210,7 +216,7 @@ impl<'a> Compiler<'a> {
                 let declared = parts.is_marked(marker::DECLARED);
                 let add = |node| {
                     let id = self.shape.add(Kind::Never);
-                    self.shape[id] = Node { declared, ..node };
+                    self.shape[id] = Node { declared, forced: parts.forced, ..node };
                     id
                 };
                 Node::new(Kind::Union(Union {

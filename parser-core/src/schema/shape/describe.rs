@@ -1,6 +1,6 @@
 //! What a node allows, in words. Errors and the instructions use the same ones.
 
-use super::{Kind, Labels, Length, NodeId, Number, Object, Shape, Types, Union};
+use super::{Kind, Labels, Length, NONE_OF_THESE, NodeId, Number, Object, Shape, Types, Union};
 use crate::base::text::{nearest, quoted};
 
 /// Labels that one message lists.
@@ -41,7 +41,9 @@ pub(crate) fn is_type_name(text: &str) -> bool {
             || part.strip_prefix(NAMED).is_some_and(|name| !name.contains(' '))
     };
     let is_literal = |part: &str| {
-        matches!(part, "null" | "true" | "false" | "{}" | "") || part.parse::<f64>().is_ok()
+        matches!(part, "null" | "true" | "false" | "{}" | "")
+            || part.parse::<f64>().is_ok()
+            || part.trim_matches('"') == NONE_OF_THESE
     };
     let parts = || text.split('|').map(|part| part.trim().trim_matches(['[', ']']));
     text.trim() == "null"

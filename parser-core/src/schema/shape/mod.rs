@@ -25,6 +25,7 @@ mod types;
 #[cfg(feature = "jsonschema")]
 mod validator;
 mod walk;
+mod way_out;
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
@@ -48,6 +49,7 @@ pub(crate) use references::localised;
 pub(crate) use references::localised_in_part;
 pub(crate) use types::Types;
 pub(crate) use walk::{Place, Step};
+pub(crate) use way_out::{NONE_OF_THESE, WayOut};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Shape {
@@ -63,6 +65,9 @@ pub(crate) struct Shape {
     pub keys: Vec<String>,
     /// What the JSON texts of a dialect hold, in the notation of the sketch.
     pub legend: String,
+    /// The [`Field::id`] of the field that lists what is not stated, where a dialect has no room
+    /// for a way out at each place.
+    pub unstated_list: Option<u32>,
     folded_keys: OnceLock<HashSet<String>>,
 }
 
@@ -79,6 +84,8 @@ pub(crate) struct Node {
     pub checks: Vec<Check>,
     /// Whether its format or length comes from an attribute, which serde knows nothing of.
     pub declared: bool,
+    /// It is, or is within, a value that the model must give, with no way out.
+    pub forced: bool,
     /// A schema with no `type` lets through the JSON types that its keywords do not speak of.
     pub unconstrained: Types,
 }
@@ -211,7 +218,6 @@ pub(crate) struct Field {
     pub combine: Option<Combine>,
     /// The model writes the value itself, so it need not stand in the input.
     pub composed: bool,
-    pub forced: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -262,7 +268,6 @@ impl Shape {
             absent_if_null: false,
             combine: None,
             composed: false,
-            forced: false,
         }
     }
 
@@ -275,8 +280,8 @@ impl Shape {
 
 impl Node {
     fn new(kind: Kind) -> Self {
-        let (notes, unconstrained) = (Notes::default(), Types::NONE);
-        Self { kind, name: None, notes, checks: Vec::new(), declared: false, unconstrained }
+        let (name, notes, checks, declared, forced, unconstrained) = Default::default();
+        Self { kind, name, notes, checks, declared, forced, unconstrained }
     }
 }
 

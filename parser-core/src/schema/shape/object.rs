@@ -90,11 +90,7 @@ impl<'a> Compiler<'a> {
         let node = self.node(parts);
         self.shape.keys.extend(aliases.iter().cloned());
         let plain = self.shape.field(name, node, required);
-        let forced = speaking
-            .iter()
-            .filter_map(|it| property(object.all[*it].schema, name)?.as_object())
-            .any(|it| marker::is_set(it, marker::FORCED));
-        Ok(Field { forced, aliases, null_if_absent, notes, combine, composed, ..plain })
+        Ok(Field { aliases, null_if_absent, notes, combine, composed, ..plain })
     }
 
     /// The type of an assessed value: the first branch of `value`, the other being `null`.

@@ -35,6 +35,8 @@ pub(super) struct Parts<'a> {
     pub all: Vec<Part<'a>>,
     /// One of them is the schema `false`.
     pub never: bool,
+    /// One of them, or a schema around them, has the marker `forced`.
+    pub forced: bool,
     /// The definition that they came from.
     pub name: Option<String>,
     /// For a field, what the schemas that only describe had to say. Any other place has nowhere
@@ -44,7 +46,7 @@ pub(super) struct Parts<'a> {
 
 impl<'a> Parts<'a> {
     pub(super) fn new(root: &'a Value) -> Self {
-        Self { root, all: Vec::new(), never: false, name: None, field_notes: None }
+        Self { root, all: Vec::new(), never: false, forced: false, name: None, field_notes: None }
     }
 
     /// Adds `schema`, which stands in `parent`, and all that it refers to.
@@ -75,6 +77,7 @@ impl<'a> Parts<'a> {
             }
         };
         let spares_null = spares_null || member(schema, "nullable") == Some(&Value::Bool(true));
+        self.forced |= marker::is_set(schema, marker::FORCED);
         let reference = schema.get("$ref").and_then(Value::as_str);
         let alone = reference.is_some() && is_legacy(self.root);
         let describes =

@@ -90,6 +90,7 @@ impl Asking<'_> {
             return Err(cannot(&Path::root(), "a type that holds itself or nests so deeply"));
         }
         place.tell([notes].into_iter().chain(shape.layers(id).map(|it| &shape[it].notes)));
+        place.is_forced = shape[id].forced;
         let is_nullable = shape.layers(id).any(|it| matches!(shape.kind(it), Kind::Nullable(_)));
         if is_nullable {
             place.nothing = Some(Meaning::Value(Value::Null));
@@ -104,7 +105,7 @@ impl Asking<'_> {
                 return self.ask(place, yes_and_no(), way_out).map(Part::Asked);
             }
             Kind::Labels(labels) => {
-                return self.one_of(place, options(labels), labels.other.is_some());
+                return self.one_of(place, options(labels), labels.has_catch_all());
             }
             Kind::Number(number) if matches!(number.repr, Repr::Integer { .. }) => {
                 let range = number.integers.clone();
@@ -144,7 +145,6 @@ impl Asking<'_> {
         let mut members = Vec::new();
         for field in &object.fields {
             let mut place = within(&field.name);
-            place.is_forced |= field.forced;
             // A Rust field that is left out takes its default, which the model did not choose.
             if !field.required && (field.null_if_absent || !self.shape.typed) {
                 place.nothing = Some(Meaning::Absent);

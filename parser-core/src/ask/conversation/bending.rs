@@ -1,0 +1,46 @@
+//! A second turn is no licence to bend a fact.
+
+use serde_json::{Value, json};
+
+use crate::{Attempt, Error, ErrorKind, Issue, IssueCode, Reply, Report, extract};
+
+/// Refuses a number in `report` that has moved onto the very bound that it broke `earlier`.
+pub(super) fn ensure_unbent<T>(
+    earlier: &[Attempt],
+    reply: &Reply<'_>,
+    report: &Report<T>,
+) -> Result<(), Error> {
+    let faults = earlier.iter().filter_map(Attempt::error).flat_map(Error::issues);
+    let broken = Vec::from_iter(faults.filter_map(|issue| Some((issue, issue.bound.0?))));
+    if broken.is_empty() {
+        return Ok(());
+    }
+    let forms = forms(reply, report.json());
+    let bent = broken.into_iter().filter_map(|(issue, bound)| {
+        let pointer = issue.path().to_pointer();
+        forms.iter().filter_map(|form| number(form.pointer(&pointer)?)).find(|it| *it == bound)?;
+        let message =
+            format!("{}; the next reply only moved it onto the bound, {bound}", issue.message());
+        Some(Issue::new(IssueCode::Range, issue.path().clone(), None, &message))
+    });
+    match Vec::from_iter(bent) {
+        bent if bent.is_empty() => Ok(()),
+        bent => Err(Error::of_issues(ErrorKind::Invalid, bent, 0)),
+    }
+}
+
+/// The answer in each form that the path of a fault can have: clean, with a dialect's stand-ins
+/// as written, and under the name of each tool that it calls.
+fn forms(reply: &Reply<'_>, clean: &Value) -> Vec<Value> {
+    let written = |text: &str| extract(text).map(|found| found.into_value()).unwrap_or_default();
+    let native = reply.tool_calls().iter().map(|call| (call.name(), written(call.arguments())));
+    let checked = clean["calls"].as_array().into_iter().flatten();
+    let checked = checked.filter_map(|it| Some((it["name"].as_str()?, it["arguments"].clone())));
+    let calls = native.chain(checked).flat_map(|(name, it)| [json!({name: it}), it]);
+    calls.chain([clean.clone(), written(reply.text())]).collect()
+}
+
+/// A decimal is a string in clean JSON.
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.parse().ok())
+}

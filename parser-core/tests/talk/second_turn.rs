@@ -1,0 +1,74 @@
+//! A second turn is no licence to bend a fact.
+
+use replyform_core::{Answer, AskError, Conversation, Dialect, IssueCode, Parser, Question, Tools};
+use serde_json::{Value, json};
+
+use crate::asking::run;
+use crate::tools::calling;
+
+fn booking() -> Value {
+    let guests = json!({"type": "integer", "minimum": 1, "maximum": 8});
+    let share = json!({"type": "number", "minimum": 0, "maximum": 0.5});
+    let properties = json!({"name": {"type": "string"}, "guests": guests, "share": share});
+    json!({"type": "object", "properties": properties, "required": ["name", "guests"]})
+}
+
+fn ask(parser: &Parser<Value>, replies: &[Value]) -> Result<Answer<Value>, AskError> {
+    let question =
+        Question::new("Ada, Bo: 3, 6 or 12").max_iterations(3).unwrap().doubt(1).unwrap();
+    run(Conversation::new(parser, question).unwrap(), replies.iter().map(Value::to_string)).0
+}
+
+#[test]
+fn a_number_that_moves_onto_its_bound_is_refused_at_once() {
+    let parser = Parser::from_schema(&booking()).unwrap();
+    for (key, first, second) in [("guests", 12.0, 8.0), ("guests", 0.0, 1.0), ("share", 0.7, 0.5)] {
+        let reply = |number: f64| {
+            let mut reply = json!({"name": "Ada", "guests": 3});
+            reply[key] = number.into();
+            reply
+        };
+        let error = ask(&parser, &[reply(first), reply(second)]).unwrap_err();
+        let issue = &error.parse_error().unwrap().issues()[0];
+        assert_eq!((issue.path().to_string().as_str(), issue.code()), (key, IssueCode::Range));
+        assert!(issue.message().contains(&format!("onto the bound, {second}")), "{issue}");
+    }
+}
+
+#[test]
+fn it_is_refused_in_a_stand_in_and_in_a_call() {
+    let map = json!({"type": "object", "additionalProperties": {"type": "integer", "maximum": 8}});
+    let parser = Parser::from_schema(&map).unwrap().dialect(Dialect::OpenAi).unwrap();
+    let reply = |count| json!({"value": [{"key": "Ada", "value": count}]});
+    assert!(ask(&parser, &[reply(12), reply(8)]).is_err());
+    assert_eq!(ask(&parser, &[reply(12), reply(2)]).unwrap().changed().len(), 1);
+
+    let tools = Tools::from_definitions(&json!({"book": booking()})).unwrap();
+    let call = |count| calling(&[("book", &json!({"name": "Ada", "guests": count}).to_string())]);
+    let turn =
+        |second| run(Conversation::with_tools(&tools, "x").unwrap(), [call(12), call(second)]).0;
+    assert!(turn(8).unwrap_err().to_string().contains("book.guests"));
+    assert_eq!(turn(6).unwrap().changed()[0].to_string(), "calls[0].arguments.guests");
+}
+
+#[test]
+fn what_changed_shows_in_the_answer_and_in_doubt() {
+    let parser = Parser::from_schema(&booking()).unwrap();
+    let changed = |first: Value, second: Value| {
+        let answer = ask(&parser, &[first, second]).unwrap();
+        let doubt = answer.doubt().unwrap();
+        let doubtful = doubt.fields().iter().filter(|field| field.is_doubtful());
+        let paths = Vec::from_iter(answer.changed().iter().map(ToString::to_string));
+        assert!(doubtful.map(|field| field.path()).all(|path| answer.changed().contains(path)));
+        let says_so = |reason: &String| reason.ends_with("before the feedback");
+        let marked =
+            doubt.fields().iter().filter(|it| it.is_doubtful() && it.reasons().iter().any(says_so));
+        assert_eq!(marked.count(), paths.len());
+        paths
+    };
+    let sound = json!({"name": "Ada", "guests": 6});
+    assert_eq!(changed(json!({"name": "Ada", "guests": 12}), sound.clone()), ["guests"]);
+    assert_eq!(changed(json!({"name": "Ada"}), sound.clone()), ["guests"]);
+    assert_eq!(changed(json!({"name": "Bo", "guests": 12}), sound.clone()), ["guests", "name"]);
+    assert_eq!(changed(json!("no object"), sound), [""; 0]);
+}
