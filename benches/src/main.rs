@@ -2,6 +2,7 @@
 //!
 //! With `--no-default-features`, the peers are not built and their sections are left out.
 
+mod calls;
 #[cfg(feature = "peers")]
 mod peers;
 mod replies;
@@ -15,6 +16,7 @@ fn main() {
         ("setup", replies::setup),
         ("scaling", scaling::workloads),
         ("limits", scaling::hostile),
+        ("calls", calls::streamed),
         ("doubt", scaling::doubt),
         ("documents", scaling::documents),
         #[cfg(feature = "peers")]

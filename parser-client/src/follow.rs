@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use replyform_core::{Envelope, Error, Event, Parser, Path, ReplyEvent, Stream};
+use replyform_core::{
+    Envelope, Error, Event, Parser, Path, ReplyEvent, Stream, TextReader, Tools, Turn,
+};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -22,20 +24,50 @@ pub(crate) trait Follow<T, E>: Send {
     }
 }
 
-/// Passes on a provider's own events.
-#[derive(Default)]
-pub(crate) struct Unchanged {
+/// Passes on a provider's own events, or finds them in the text of a model that has no tools.
+pub(crate) struct Calls<T> {
+    tools: Tools<T>,
+    /// What reads the current reply's text, if calls stand in that.
+    reader: Option<TextReader>,
+    /// The reasoning that the provider gave apart, which a reset of the text must not withdraw.
+    reasoning: String,
     has_shown: bool,
 }
 
-impl<T> Follow<T, ReplyEvent> for Unchanged {
-    fn take(&mut self, chunk: Chunk, events: &mut VecDeque<ReplyEvent>) {
-        if let Chunk::Event(event) = chunk
-            && (self.has_shown || event != ReplyEvent::Reset)
-        {
-            self.has_shown = event != ReplyEvent::Reset;
+impl<T> Calls<T> {
+    pub(crate) fn new(tools: &Tools<T>, are_in_text: bool) -> Self {
+        let reader = are_in_text.then(|| tools.reader());
+        Self { tools: tools.clone(), reader, reasoning: String::new(), has_shown: false }
+    }
+
+    fn show(&mut self, event: ReplyEvent, events: &mut VecDeque<ReplyEvent>) {
+        let is_reset = event == ReplyEvent::Reset;
+        if std::mem::replace(&mut self.has_shown, !is_reset) || !is_reset {
             events.push_back(event);
         }
+        if is_reset && !self.reasoning.is_empty() {
+            self.show(ReplyEvent::Reasoning { text: self.reasoning.clone() }, events);
+        }
+    }
+}
+
+impl<T: Send> Follow<Turn<T>, ReplyEvent> for Calls<T> {
+    fn take(&mut self, chunk: Chunk, events: &mut VecDeque<ReplyEvent>) {
+        let decided = match (chunk, &mut self.reader) {
+            (Chunk::Event(ReplyEvent::Text { text }), Some(reader)) => reader.push(text),
+            (Chunk::End, Some(reader)) => reader.end_input(),
+            (Chunk::Event(ReplyEvent::Reset), Some(reader)) => {
+                (*reader, self.reasoning) = (self.tools.reader(), String::new());
+                vec![ReplyEvent::Reset]
+            }
+            (Chunk::Event(ReplyEvent::Reasoning { text }), Some(_)) => {
+                self.reasoning += &text;
+                vec![ReplyEvent::Reasoning { text }]
+            }
+            (Chunk::Event(event), _) => vec![event],
+            (Chunk::End, None) => return,
+        };
+        decided.into_iter().for_each(|event| self.show(event, events));
     }
 }
 

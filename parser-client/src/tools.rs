@@ -1,14 +1,17 @@
 //! Asking a model that has tools.
 
-use replyform_core::{Answer, AskError, Question, ReplyEvent, Tools, Turn};
+use replyform_core::{Answer, AskError, Mode, Question, ReplyEvent, Tools, Turn};
 use serde::de::DeserializeOwned;
 
-use crate::follow::Unchanged;
+use crate::follow::Calls;
 use crate::{AnswerStream, Client, Sink};
 
 impl Client {
     /// Offers `tools`, and gives the model's turn: its checked calls, or its answer in words. A
     /// turn with a faulty call is asked again. Nothing is run; the loop is yours.
+    ///
+    /// With `max_iterations(1)` you get the sound calls at once, and `with_results` sends the faults
+    /// of the others. The model is free to call no tool, unless you send the field `tool_choice`.
     ///
     /// ```
     /// # use replyform_client::{Client, ScriptedModel};
@@ -46,6 +49,7 @@ impl Client {
     }
 
     /// The streamed form of [`ask_tools`](Self::ask_tools). Nothing is sent until it is polled.
+    /// Calls that a model writes in its text give the same events as a provider's own.
     ///
     /// # Errors
     /// [`Config`](replyform_core::AskErrorKind::Config) if an example does not fit. Every other
@@ -57,7 +61,8 @@ impl Client {
     ) -> Result<AnswerStream<Turn<T>, ReplyEvent>, AskError> {
         let question = question.into();
         AnswerStream::new(self, |model| {
-            Ok((model.open_tools(tools, question.clone())?, Unchanged::default()))
+            let follower = Calls::new(tools, model.mode == Mode::Prompt);
+            Ok((model.open_tools(tools, question.clone())?, follower))
         })
     }
 }

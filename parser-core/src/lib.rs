@@ -18,7 +18,7 @@ pub use ask::envelope::{
     Delta, Effort, Envelope, EnvelopeReader, Mode, ModelSettings, Provider, ReplyEvent, Request,
     RequestWriter,
 };
-pub use ask::tools::{Call, Tools, Turn};
+pub use ask::tools::{Call, TextReader, Tools, Turn};
 pub use ask::{
     Answer, AskError, AskErrorKind, Attachment, Attempt, Conversation, Message, Question, Role,
     ToolResult,
@@ -38,7 +38,7 @@ pub use parser::stream::Events;
 pub use parser::stream::{Batch, Stream};
 pub use parser::structured::{Structured, instructions, parse, schema};
 pub use prompt::dialect::Dialect;
-pub use read::{Event, Notation};
+pub use read::{CallFormat, Event, Notation};
 #[cfg(feature = "load")]
 pub use review::diff::assert_schema;
 pub use review::diff::{Change, ChangeKind, Impact};

@@ -17,8 +17,15 @@ const CRATE: Ranks = &[
     &["doubt", "review"],
     &["documents"],
 ];
-const READ: Ranks =
-    &[&["tape"], &["notation"], &["align"], &["fast"], &["layout"], &["choose"], &["follow"]];
+const READ: Ranks = &[
+    &["tape"],
+    &["notation"],
+    &["align"],
+    &["calls", "fast"],
+    &["layout"],
+    &["choose"],
+    &["follow"],
+];
 
 fn source_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("src")

@@ -48,7 +48,10 @@ fn each_call_has_its_value_or_its_error() {
 
 #[test]
 fn no_call_is_an_empty_list_and_a_fault_of_the_reply_is_an_error() {
-    assert_eq!(parse("", body(&[], "stop")).json(), json!({"calls": []}));
+    assert_eq!(
+        parse("", body(&[], "stop")).json(),
+        json!({"calls": [], "text": "Well.", "reasoning": ""})
+    );
     parse("", body(&[("list", "{}")], "content_filter")).failure(1, "refused");
     parse("", body(&[("list", "{}")], "")).failure(1, "provider");
     assert_eq!(
@@ -130,4 +133,62 @@ fn without_an_envelope_or_in_prompt_mode_the_text_is_read() {
     let server = Server::start([Says("renew(loan=7)")]);
     assert_eq!(ask(&folder(), &server, "--tools tools.yaml --mode prompt").json()["calls"], calls);
     assert_eq!(server.requests()[0].body.get("tools"), None);
+}
+
+const TURN: &str =
+    "<think>Due.</think>On it.<function=renew><parameter=loan>7</parameter></function>";
+
+fn turn() -> Value {
+    let calls = json!([{"name": "renew", "id": null, "value": {"loan": 7}}]);
+    json!({"calls": calls, "text": "On it.", "reasoning": "Due."})
+}
+
+fn lines(ran: &Ran) -> Vec<Value> {
+    ran.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn text_gives_calls_words_and_reasoning_and_takes_a_finish_reason() {
+    assert_eq!(folder().run("parse --tools tools.yaml --finish stop", TURN).json(), turn());
+    let cut = folder().run("parse --tools tools.yaml --finish length", TURN);
+    assert_eq!(cut.code, 1);
+    assert_has(&cut.stdout, "truncated");
+    folder().run("parse --tools tools.yaml --finish length", "On it").failure(1, "truncated");
+}
+
+#[test]
+fn a_stream_shows_each_part_and_ends_in_the_turn() {
+    let mut result = turn();
+    result["event"] = "result".into();
+    let events = [
+        json!({"event": "reasoning", "text": "Due."}),
+        json!({"event": "text", "text": "On it."}),
+        json!({"event": "call", "index": 0, "name": "renew", "id": null}),
+        json!({"event": "arguments", "index": 0, "text": r#"{"loan":7}"#}),
+        result,
+    ];
+    assert_eq!(lines(&folder().run("parse --tools tools.yaml --stream", TURN)), events);
+
+    let call = json!({"function": {"name": "renew", "arguments": r#"{"loan":7}"#}});
+    let message = json!({"reasoning": "Due.", "content": "On it.", "tool_calls": [call]});
+    let chunk = json!({"choices": [{"delta": message, "finish_reason": "tool_calls"}]});
+    let command = "parse --tools tools.yaml --stream --envelope openai-chat";
+    assert_eq!(lines(&folder().run(command, format!("data: {chunk}\n\n"))), events);
+}
+
+#[test]
+fn each_line_gets_its_turn_or_its_error() {
+    let input = [
+        json!({"id": 1, "reply": TURN}),
+        json!({"id": 2, "reply": "I will not renew(loan=7)."}),
+        json!({"id": 3, "reply": "No", "finish": "length"}),
+    ];
+    let ran = folder()
+        .run("parse --tools tools.yaml --jsonl", input.map(|it| format!("{it}\n")).concat());
+    let (results, mut first) = (lines(&ran), turn());
+    first["id"] = 1.into();
+    assert_eq!(results[0], first);
+    assert_eq!(results[1]["calls"][0]["error"]["kind"], "ambiguous");
+    assert_eq!((ran.code, &results[2]["error"]["kind"]), (1, &json!("truncated")));
+    assert_has(&ran.stderr, "3 lines: 1 clean, 0 repaired, 2 failed");
 }

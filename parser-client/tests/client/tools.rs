@@ -94,3 +94,26 @@ fn a_stream_of_one_type_never_shows_another_tools_call() {
         assert_eq!(stream.finish().unwrap().value(), &three_pens());
     }
 }
+
+#[test]
+fn calls_in_text_stream_as_a_providers_own_do() {
+    let text = "<think>None left?</think>On it <function=Stock>{}</function>";
+    let server = Server::start([Response::ok(chat_stream(text))]);
+    let client = blocking(server.chat().mode(Mode::Prompt));
+    let mut stream = client.stream_tools(&Tools::<Shop>::new().unwrap(), "x").unwrap();
+    let mut shown = [const { String::new() }; 3];
+    for event in &mut stream {
+        match event {
+            ReplyEvent::Reasoning { text } => shown[0] += &text,
+            ReplyEvent::Text { text } => shown[1] += &text,
+            ReplyEvent::Call { name: text, .. } | ReplyEvent::Arguments { text, .. } => {
+                shown[2] += &text
+            }
+            other => panic!("{other:?}"),
+        }
+    }
+    assert_eq!(shown, ["None left?", "On it", "Stock{}"]);
+    let turn = stream.finish().unwrap().into_value();
+    assert_eq!((turn.reasoning(), turn.text()), ("None left?", "On it"));
+    assert_eq!(Vec::from_iter(turn.values()), [&Shop::Stock]);
+}

@@ -1,14 +1,13 @@
 //! What makes a conversation's replies into its answer: a parser, a set of tools, or nothing.
 
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use super::envelope::wire_name;
 use super::{Message, Question};
 use crate::base::text::fold;
 use crate::outcome::reply::not_offered;
-use crate::parser::calls::written_calls;
-use crate::read::after_reasoning;
+use crate::parser::calls::CallFinder;
+use crate::read::{Marks, after_reasoning};
 use crate::{Envelope, Error, ErrorKind, Parser, Reply, Report};
 
 /// The model's latest reply, and all that led to it.
@@ -67,15 +66,24 @@ impl<T> Reader<T> {
 /// What the model said, less any reasoning before it.
 pub(crate) fn plain_text<'a>(reply: &'a Reply<'_>) -> Result<&'a str, Error> {
     reply.ensure_complete()?;
-    // Only a server that hands on a chat template's output as it is leaves reasoning in the text.
-    let may_lack_opener = reply.original().is_none_or(|original| {
+    words(reply).ok_or_else(|| {
+        Error::new(ErrorKind::Truncated, "the reply is cut off inside its reasoning")
+    })
+}
+
+/// The same for a reply that may be cut off. None if its reasoning never ends.
+pub(crate) fn words<'a>(reply: &'a Reply<'_>) -> Option<&'a str> {
+    after_reasoning(reply.prose(), may_lack_opener(reply))
+}
+
+/// Whether the prompt may have opened reasoning that the text closes. Only a server that hands on a
+/// chat template's output as it is leaves reasoning in the text.
+pub(crate) fn may_lack_opener(reply: &Reply<'_>) -> bool {
+    reply.original().is_none_or(|original| {
         let is_api = |envelope: &Envelope| envelope.to_string() == original.api;
         let has_reasoning =
             original.json[0].as_object().into_iter().flatten().any(|(_, it)| it != "");
         [Envelope::OpenAiChat, Envelope::Ollama].iter().any(is_api) && !has_reasoning
-    });
-    after_reasoning(reply.text(), may_lack_opener).ok_or_else(|| {
-        Error::new(ErrorKind::Truncated, "the reply is cut off inside its reasoning")
     })
 }
 
@@ -90,8 +98,11 @@ pub(super) fn parse<T: DeserializeOwned>(
         return named;
     }
     // The text may call another tool, or spell the type's name another way.
-    let calls = written_calls(reply, &[(&name, Parser::<Value>::shared())]).unwrap_or_default();
-    match (parser.report(reply), calls.iter().find(|call| fold(&call.name) != fold(&name))) {
+    reply.ensure_complete()?;
+    let calls =
+        CallFinder::new([(&*name, parser)], Marks::known())?.read(reply.text(), true)?.calls;
+    let mut others = calls.iter().filter(|call| !call.name.is_empty());
+    match (parser.report(reply), others.find(|call| fold(&call.name) != fold(&name))) {
         (_, Some(other)) => Err(not_offered(&other.name, [&*name])),
         (unnamed, _) => unnamed,
     }

@@ -1,5 +1,8 @@
 //! Sets of tools, from an enum or from definitions, and the reading of their calls.
 
+mod generated;
+mod in_text;
+
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 
@@ -293,10 +296,9 @@ fn calls_are_read_from_text_in_any_notation_but_not_from_a_body() {
         let body = Envelope::OpenAiChat
             .read(crate::bodies::chat(json!({"content": text}), "stop"))
             .unwrap();
-        assert_eq!(
-            (tools.parse(&body).unwrap().len(), tools.in_prompt().parse(&body).unwrap().len()),
-            (0, 3)
-        );
+        let left_in_text = tools.parse(&body).unwrap();
+        assert!(left_in_text.len() >= 2 && left_in_text.iter().all(|call| call.value().is_err()));
+        assert_eq!(json!(tools.in_prompt().parse(&body).unwrap()), json!(calls));
     }
     for text in [
         "list_files()",
@@ -306,7 +308,8 @@ fn calls_are_read_from_text_in_any_notation_but_not_from_a_body() {
         assert_eq!(tools.parse(text).unwrap()[0].value(), Ok(&Action::ListFiles), "{text}");
     }
     assert_eq!(tools.parse("[list_files(), read_file(path='a')]").unwrap().len(), 2);
-    assert!(tools.parse("I could call read_file(path='a') if you like.").unwrap().is_empty());
+    let spoken_of = tools.parse("I could call read_file(path='a') if you like.").unwrap();
+    assert_eq!(spoken_of[0].value().unwrap_err().kind(), ErrorKind::Ambiguous);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
-use replyform::{Envelope, Notation, Parser};
+use replyform::{Envelope, Finish, Notation, Parser};
 use serde::Deserialize;
 use serde::de::value::{self, StrDeserializer};
 
@@ -14,6 +14,7 @@ const EXAMPLES: &str = "\
 Example:
   replyform parse --schema invoice.yaml --explain reply.txt
   replyform parse --schema invoice.yaml --envelope anthropic response.json
+  replyform parse --tools tools.json --finish stop reply.txt
   replyform parse --tools tools.json --envelope openai-chat response.json
   replyform parse --schema invoice.yaml --jsonl replies.jsonl > results.jsonl";
 
@@ -24,8 +25,8 @@ pub(crate) struct Args {
     /// A JSON Schema or a field list, as JSON or YAML
     #[arg(long, value_name = "FILE", required_unless_present_any = ["jsonl", "tools"])]
     pub(super) schema: Option<PathBuf>,
-    /// Read the reply as calls of these tools: a list of definitions, or an object of name to schema
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["schema", "tool", "assessed", "stream", "jsonl"])]
+    /// Print the reply's calls of these tools, its text and its reasoning. FILE holds a list of definitions, or an object of name to schema
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["schema", "tool", "assessed"])]
     pub(super) tools: Option<PathBuf>,
     #[command(flatten)]
     pub(super) form: Form,
@@ -41,6 +42,9 @@ pub(crate) struct Args {
     /// The input is a response body, whole or streamed: openai-chat, openai-responses, anthropic, gemini or ollama
     #[arg(long, value_name = "API")]
     pub(super) envelope: Option<Envelope>,
+    /// Why the model stopped, in the provider's word, such as stop or length
+    #[arg(long, value_name = "REASON", conflicts_with_all = ["envelope", "jsonl"])]
+    pub(super) finish: Option<Finish>,
     /// Read a body that gives no finish reason, though a cut may then go unseen
     #[arg(long, requires = "envelope", conflicts_with = "stream")]
     pub(super) allow_missing_finish: bool,

@@ -19,7 +19,12 @@ pub(crate) fn run(args: Args) -> Outcome {
     let source = args.source.as_deref().map(|path| Input::file(path).read(args.max_input_bytes));
     let source = source.transpose()?;
     if let Some(path) = &args.tools {
-        return tools::run(&args, load_tools(path)?, source.as_deref());
+        let tools = load_tools(path)?.map_parsers(|_, parser| args.rules.apply(parser));
+        let tools = args.form.dialect().into_iter().fold(tools, |tools, it| tools.dialect(it));
+        return match args.jsonl {
+            true => jsonl::run_tools(args, tools, source),
+            false => tools::run(&args, &tools, source.as_deref()),
+        };
     }
     match parser {
         Some(parser) if args.stream => stream::run(&args, &parser, source.as_deref()),

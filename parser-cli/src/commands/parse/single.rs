@@ -32,7 +32,13 @@ pub(super) fn read(args: &Args) -> Result<Reply<'static>, Error> {
         Some(envelope) => envelope.read(args.input.read(args.max_input_bytes)?)?,
         None => Reply::new(args.input.read(args.rules.max_bytes)?),
     };
-    Ok(if args.allow_missing_finish { reply.allow_missing_finish() } else { reply })
+    Ok(finished(args, reply))
+}
+
+/// `reply` with what the flags say of its end.
+pub(super) fn finished(args: &Args, reply: Reply<'static>) -> Reply<'static> {
+    let reply = args.finish.into_iter().fold(reply, Reply::finish);
+    if args.allow_missing_finish { reply.allow_missing_finish() } else { reply }
 }
 
 pub(super) fn report(
@@ -43,7 +49,7 @@ pub(super) fn report(
     parser.report(sourced(reply, source))
 }
 
-fn sourced<'a>(reply: &'a Reply<'_>, source: Option<&'a str>) -> Reply<'a> {
+pub(super) fn sourced<'a>(reply: &'a Reply<'_>, source: Option<&'a str>) -> Reply<'a> {
     source.into_iter().fold(Reply::from(reply), Reply::source)
 }
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::args::Args;
 use super::record::Record;
-use super::single::{explained, report};
+use super::single::{explained, finished, report};
 use crate::exit::{Exit, Outcome};
 use crate::output;
 
@@ -54,7 +54,7 @@ fn follow(args: &Args, live: &mut Live<'_>) -> Result<Option<Reply<'static>>, Er
             live.catch_up(reply.text().as_bytes())?;
             reply
         }
-        None => Reply::new(args.input.text(std::mem::take(&mut live.pushed))?),
+        None => finished(args, Reply::new(args.input.text(std::mem::take(&mut live.pushed))?)),
     };
     // The end decides a bare number, which in a cut-off reply may have had more digits.
     if reply.ensure_complete().is_ok() {

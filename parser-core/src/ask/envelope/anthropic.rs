@@ -141,6 +141,9 @@ fn add_block(
 fn add_delta(index: u64, raw: &RawValue, reply: &mut ReplyBuilder) -> serde_json::Result<()> {
     let delta: Block<'_> = serde_json::from_str(raw.get())?;
     match (delta.r#type.as_str(), reply.calls.at_index(index)) {
+        ("thinking_delta", _) => {
+            reply.show_reasoning(original(raw, 1)["thinking"].as_str().unwrap_or_default());
+        }
         ("text_delta", _) => reply.add_text(&delta.text.unwrap_or_default()),
         // The provider's own tools, such as web search, stream their input in the same way.
         ("input_json_delta", Some(at)) => {

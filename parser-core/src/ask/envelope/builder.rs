@@ -136,6 +136,13 @@ impl ReplyBuilder {
         }
     }
 
+    /// Only shows it, since the blocks that are kept hold all of it.
+    pub(super) fn show_reasoning(&mut self, text: &str) {
+        if !text.is_empty() {
+            self.events.push(ReplyEvent::Reasoning { text: text.to_owned() });
+        }
+    }
+
     /// Starts a call, which the provider streams under `index`, and gives its position.
     pub(super) fn open_call(&mut self, index: Option<u64>, call: ToolCall) -> usize {
         let ToolCall { name, id, arguments } = call;

@@ -190,6 +190,8 @@ fn add_message(
     reply: &mut ReplyBuilder,
 ) -> serde_json::Result<()> {
     reply.refusal.extend(message.refusal);
+    let reasoning = [&message.reasoning_content, &message.reasoning].into_iter().flatten();
+    reply.show_reasoning(reasoning.filter_map(Value::as_str).max().unwrap_or_default());
     match message.content {
         Some(Content::Text(text)) => reply.add_text(&text),
         Some(Content::Parts(parts)) => {
@@ -248,6 +250,7 @@ fn add_message(
 /// Mistral's parts of reasoning, gathered in one.
 fn keep_thinking(pieces: Option<Value>, signature: Option<String>, reply: &mut ReplyBuilder) {
     let Some(Value::Array(pieces)) = pieces else { return };
+    pieces.iter().filter_map(|it| it["text"].as_str()).for_each(|it| reply.show_reasoning(it));
     let kept = &mut reply.kept_fields()[THINKING_PART];
     if kept.is_null() {
         *kept = json!({"type": "thinking", "thinking": [{"type": "text", "text": ""}]});

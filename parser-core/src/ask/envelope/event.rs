@@ -10,6 +10,11 @@ pub enum ReplyEvent {
         /// The new text.
         text: String,
     },
+    /// More of the model's reasoning.
+    Reasoning {
+        /// The new text.
+        text: String,
+    },
     /// A call begins.
     Call {
         /// Its position among the reply's calls, from 0.

@@ -105,6 +105,7 @@ fn add_candidate(candidate: Candidate<'_>, reply: &mut ReplyBuilder) -> serde_js
             reply.stop.take_if(|stop| stop.finish == Finish::Complete);
         }
         if part.thought == Some(true) {
+            reply.show_reasoning(&part.text.unwrap_or_default());
             continue;
         }
         reply.add_text(&part.text.unwrap_or_default());

@@ -37,6 +37,7 @@ pub(super) fn add(document: &str, reply: &mut ReplyBuilder) -> serde_json::Resul
     if let Some(message) = body.message {
         reply.add_text(&message.content.unwrap_or_default());
         if let Some(thinking) = message.thinking {
+            reply.show_reasoning(&thinking);
             append(reply.kept_fields(), "thinking", &thinking);
         }
         for entry in message.tool_calls.into_iter().flatten() {

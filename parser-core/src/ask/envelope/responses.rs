@@ -116,6 +116,9 @@ pub(super) fn add(document: &str, reply: &mut ReplyBuilder) -> serde_json::Resul
             Some(at) => reply.add_arguments(at, &delta()?),
             None => drop(reply.open_call(Some(index), ToolCall::new("", delta()?))),
         },
+        ("response.reasoning_text.delta" | "response.reasoning_summary_text.delta", ..) => {
+            reply.show_reasoning(&delta()?);
+        }
         ("response.refusal.delta", ..) => reply.refusal += &delta()?,
         ("response.completed" | "response.incomplete" | "response.failed", _, Some(response)) => {
             add_response(response, reply)?;

@@ -3,6 +3,8 @@
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Map, Value, json};
 
+use super::call::IF_MEANT;
+use super::read::Said;
 use super::turn::answers;
 use super::{Call, Maker, Tools, Turn, in_text};
 use crate::ask::{Exchange, Fault, Reading, example, plain_text};
@@ -24,7 +26,11 @@ impl<T: DeserializeOwned + 'static> Conversation<Turn<T>> {
     /// [`Envelope::messages`](crate::Envelope::messages).
     ///
     /// A turn with a faulty call is asked again whole: that call is answered with its faults, and
-    /// the others are told that they were not run.
+    /// the others are told that they were not run. A call that stands amid words is asked about once,
+    /// and then taken for words.
+    ///
+    /// The model's turn goes back as its provider wrote it, with any signed reasoning. A quote among
+    /// the arguments must come from the user's input, and not from a tool's result.
     ///
     /// # Errors
     /// [`AskErrorKind::Config`](crate::AskErrorKind::Config) if an example is no sound call.
@@ -39,9 +45,18 @@ impl<T: DeserializeOwned + 'static> Conversation<Turn<T>> {
 impl<T: DeserializeOwned> Tools<T> {
     fn read_turn(&self, exchange: Exchange<'_>) -> Reading<Turn<T>> {
         let Exchange { reply, question, history, is_last_turn } = exchange;
-        let calls = self.parse(&reply)?;
-        let text = if reply.tool_calls().is_empty() { plain_text(&reply)? } else { reply.prose() }
-            .to_owned();
+        let Said { mut calls, mut text, reasoning } = self.said(&reply)?;
+        // A model that was asked about a call, and writes it amid words again, is only speaking of it.
+        let was_asked = history.last().is_some_and(|message| message.content().contains(IF_MEANT));
+        if was_asked && !calls.is_empty() && calls.iter().all(|call| call.is_doubtful) {
+            plain_text(&reply)?.clone_into(&mut text);
+            calls.clear();
+        } else if was_asked {
+            // Beside a call that counts, that of a tool which was not offered is meant as well.
+            let is_invalid =
+                |call: &Call<T>| call.value().is_err_and(|it| it.kind() == ErrorKind::Invalid);
+            calls.retain(|call| !call.is_doubtful || is_invalid(call));
+        }
         let mut said = Message::from(&reply);
         for (sent, call) in said.tool_calls.iter_mut().zip(&calls) {
             // A history must hold JSON, so a call that was repaired goes back as it was read.
@@ -69,7 +84,7 @@ impl<T: DeserializeOwned> Tools<T> {
             (reply.source_text().map(str::to_owned), [history, &[said]].concat());
         let question =
             Question { input: Message::user(""), history, earlier_input: None, ..question.clone() };
-        Ok(Report::plain(Turn { text, calls, question, source }, json).warning(warnings))
+        Ok(Report::plain(Turn { calls, text, reasoning, question, source }, json).warning(warnings))
     }
 
     /// An example's messages after its input. A call needs a result, and some APIs then want the

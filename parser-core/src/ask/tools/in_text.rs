@@ -1,12 +1,11 @@
-//! Tools for a model that has only text: their description, its calls, and their results.
+//! Tools for a model that has only text: their description, and how calls and their results are written.
 //!
-//! What is written here is the Hermes form, which most open models know. Any notation is read.
+//! What is written here is the Hermes form, which most open models know. Any format is read.
 
 use serde_json::{Value, json};
 
 use super::Tools;
-use crate::parser::calls::written_calls;
-use crate::{Error, Reply, ToolCall};
+use crate::ToolCall;
 
 impl<T> Tools<T> {
     /// This set for a server that has no tools of its own. A [conversation](crate::Conversation::with_tools)
@@ -29,17 +28,6 @@ impl<T> Tools<T> {
              If you need no tool, answer in words.",
             tools.join("\n"),
         )
-    }
-
-    /// The calls in the reply's text, each with all that was written of it as its arguments.
-    pub(super) fn written(&self, reply: &Reply<'_>) -> Result<Vec<ToolCall>, Error> {
-        let offered: Vec<_> =
-            self.by_name().into_iter().map(|(name, it)| (name, &it.parser)).collect();
-        let calls = written_calls(reply, &offered)?.into_iter();
-        let text = reply.text();
-        Ok(calls
-            .map(|it| ToolCall { name: it.name, id: it.id, arguments: text[it.span].to_owned() })
-            .collect())
     }
 }
 

@@ -1,28 +1,34 @@
 //! A set of tools: offering them to a model, and reading its calls.
 //!
 //! `variants` makes the set from an enum and `definitions` from JSON. `offer` fits it to a
-//! provider, and `in_text` to a model that has only text. `call` is one call once read, `conversation` asks again, and `turn` carries
-//! results back.
+//! provider, and `in_text` to a model that has only text. `read` takes a reply apart, `reasoning`
+//! finds that of a body, and `text_reader` shows text as it arrives. `call` is one call once read,
+//! `conversation` asks again, and `turn` carries results back.
 
 mod call;
 mod conversation;
 mod definitions;
 mod in_text;
 mod offer;
+mod read;
+mod reasoning;
+mod text_reader;
 mod turn;
 mod variants;
 
 use std::collections::HashMap;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::outcome::reply::not_offered;
+use crate::read::Marks;
 use crate::schema::shape::Types;
-use crate::{Error, Finish, IssueCode, Parser, Reply, Report, Structured, ToolCall};
+use crate::{CallFormat, Error, Parser, Structured};
 pub use call::Call;
 pub(crate) use offer::Offer;
+pub use text_reader::TextReader;
 pub use turn::Turn;
 use variants::Tagging;
 
@@ -55,6 +61,8 @@ pub struct Tools<T> {
     tools: Vec<Tool>,
     maker: Maker<T>,
     is_in_prompt: bool,
+    /// The formats in which calls are read from text.
+    marks: Arc<Marks>,
 }
 
 #[derive(Clone, Debug)]
@@ -97,86 +105,26 @@ impl<T: DeserializeOwned> Tools<T> {
         let (tools, tagging) = variants::split(&parser)?;
         Self::checked(tools, Maker::Variant(parser, tagging))
     }
-
-    /// The calls in `reply`, in order, each with its value or its own error.
-    ///
-    /// In a response body only the provider's own calls count. Any other text is read for calls in
-    /// JSON, in tags or in Python.
-    ///
-    /// A tool that was not offered is [`Invalid`](crate::ErrorKind::Invalid). At the token cap the
-    /// last call is [`Truncated`](crate::ErrorKind::Truncated), and those before it stand.
-    ///
-    /// # Errors
-    /// If no call may be used: the provider failed, the model refused, or the reply was cut off
-    /// before any call or by its connection.
-    pub fn parse<'a>(&self, reply: impl Into<Reply<'a>>) -> Result<Vec<Call<T>>, Error> {
-        let reply = reply.into();
-        let is_text = reply.original().is_none() || self.is_in_prompt;
-        let calls = match reply.tool_calls() {
-            [] if is_text => &self.written(&reply)?,
-            calls => calls,
-        };
-        let is_capped = reply.finish_reason() == Some(Finish::Truncated) && !reply.is_interrupted();
-        if !is_capped || calls.is_empty() {
-            reply.ensure_complete()?;
-        }
-        let by_name = self.by_name();
-        let read = |(at, call): (usize, &ToolCall)| {
-            let tool = by_name.get(call.name()).copied();
-            let whole = if at + 1 == calls.len() { reply.ensure_complete() } else { Ok(()) };
-            let checked = whole.and_then(|()| self.check(tool, call, reply.source_text()));
-            Call::new(tool.map_or(call.name(), |tool| &tool.name), call.clone(), checked)
-        };
-        Ok(calls.iter().enumerate().map(read).collect())
-    }
-
-    fn check(
-        &self,
-        tool: Option<&Tool>,
-        call: &ToolCall,
-        source: Option<&str>,
-    ) -> Result<Report<T>, Error> {
-        let offered = self.tools.iter().map(|tool| tool.sent_name.as_str());
-        let tool = tool.ok_or_else(|| not_offered(call.name(), offered))?;
-        let arguments = source.into_iter().fold(Reply::new(call.arguments()), Reply::source);
-        let named = tool.parser.clone().tool_name(call.name());
-        match &self.maker {
-            Maker::Arguments(identity) => Ok(named.report(&arguments)?.map(identity)),
-            Maker::Variant(parser, tagging) => {
-                let report = match named.report(&arguments) {
-                    // A field can hold what a `Value` cannot, such as a `u128`.
-                    Err(error) if error.issues()[0].code() == IssueCode::Deserialize => {
-                        named.without_value().report(&arguments)?.map(drop)
-                    }
-                    report => report?.map(drop),
-                };
-                // Clean JSON parses again to the same value, which serde can make only with its tag.
-                let whole = Reply::new(tagging.wrap(tool, report.json().clone()).to_string());
-                let whole = parser.report(whole.source(source.unwrap_or_default()));
-                let whole = whole.map_err(|error| tagging.unwrap_error(tool, &error))?;
-                let warnings = whole.warnings().iter().map(|it| tagging.unwrap_issue(tool, it));
-                Ok(report.warning(warnings).map(|()| whole.into_value()))
-            }
-        }
-    }
 }
 
 impl Tools<Value> {
     /// Tools that are known only at run time, whose calls give their arguments as JSON.
     ///
     /// `definitions` is a list in OpenAI's, Anthropic's or MCP's form, alone or under `tools`, or an
-    /// object of name to JSON Schema.
+    /// object of name to JSON Schema. Beside `tools`, a list under `formats` adds [`CallFormat`]s, each
+    /// as `{"call": [opener, closer], "argument"?: [opener, closer], "on_own_lines"?: true}`.
     ///
     /// # Errors
     /// If there is no tool, one has no name or an unusable schema, or two share a name.
     pub fn from_definitions(definitions: &Value) -> Result<Self, Error> {
-        Self::checked(definitions::read(definitions)?, Maker::Arguments(|value| value))
+        let tools = Self::checked(definitions::read(definitions)?, Maker::Arguments(|it| it))?;
+        definitions::formats(definitions)?.into_iter().try_fold(tools, Self::with_format)
     }
 }
 
 impl<T> Tools<T> {
     fn checked(tools: Vec<Tool>, maker: Maker<T>) -> Result<Self, Error> {
-        let tools = Self { tools, maker, is_in_prompt: false };
+        let tools = Self { tools, maker, is_in_prompt: false, marks: Marks::known() };
         let by_name = tools.by_name();
         let is_hidden = |tool: &&Tool| {
             [&tool.name, &tool.sent_name]
@@ -195,6 +143,14 @@ impl<T> Tools<T> {
     fn by_name(&self) -> HashMap<&str, &Tool> {
         let names = self.tools.iter().flat_map(|it| [(&*it.name, it), (&*it.sent_name, it)]);
         names.collect()
+    }
+
+    /// Also reads calls that are written in `format`.
+    ///
+    /// # Errors
+    /// If a part of the format starts with a hole, or lacks one that it needs.
+    pub fn with_format(self, format: CallFormat) -> Result<Self, Error> {
+        Ok(Self { marks: Arc::new(self.marks.with(format)?), ..self })
     }
 
     /// Changes the parser of each tool's arguments, given with the tool's name: to set options, or
@@ -237,7 +193,8 @@ impl<T> Clone for Tools<T> {
             Maker::Arguments(identity) => Maker::Arguments(*identity),
             Maker::Variant(parser, tagging) => Maker::Variant(parser.clone(), tagging.clone()),
         };
-        Self { tools: self.tools.clone(), maker, is_in_prompt: self.is_in_prompt }
+        let (is_in_prompt, marks) = (self.is_in_prompt, Arc::clone(&self.marks));
+        Self { tools: self.tools.clone(), maker, is_in_prompt, marks }
     }
 }
 

@@ -38,7 +38,7 @@ impl<T> Tools<T> {
     /// This set in a provider's dialect, in place of any that it had.
     ///
     /// A tool that the dialect cannot express, or that is past Anthropic's allowance for all tools
-    /// together, keeps its plain schema and is offered without `strict`. Its calls are checked here
+    /// together (20 strict tools, 15 unions and 23 optional fields), keeps its plain schema and is offered without `strict`. Its calls are checked here
     /// all the same.
     #[must_use]
     pub fn dialect(&self, dialect: Dialect) -> Self {
@@ -65,6 +65,9 @@ impl<T> Tools<T> {
     }
 
     /// Each tool as it is offered, in MCP's form: `{"name", "description", "inputSchema"}`.
+    ///
+    /// A name that providers refuse, such as `files.read`, is offered as `files_read`. Its calls
+    /// bear the name that you gave.
     pub fn definitions(&self) -> Vec<Value> {
         self.tools.iter().map(|tool| tool.offer().definition("inputSchema")).collect()
     }

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use serde::Serialize;
+
 use super::{Call, in_text};
 use crate::{Error, ErrorKind, Message, Question};
 
@@ -9,24 +11,34 @@ use crate::{Error, ErrorKind, Message, Question};
 ///
 /// You own the loop. Run the [`values`](Self::values), and ask the question that
 /// [`with_results`](Self::with_results) gives, until there are no calls.
-#[derive(Clone, Debug)]
+///
+/// It serializes as `{"calls", "text", "reasoning"}`.
+#[derive(Clone, Debug, Serialize)]
 pub struct Turn<T> {
-    pub(super) text: String,
     pub(super) calls: Vec<Call<T>>,
+    pub(super) text: String,
+    pub(super) reasoning: String,
     /// The question so far, whose history ends with this turn.
+    #[serde(skip)]
     pub(super) question: Question,
     /// What quotes were checked against.
+    #[serde(skip)]
     pub(super) source: Option<String>,
 }
 
 impl<T> Turn<T> {
-    /// What the model said outside its calls. Where those were read from its text, it is all of that.
+    /// What the model said outside its calls and its reasoning, without their markup.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// Every call, in order. One is faulty only if the turns ran out or the token cap cut it, and
-    /// then another is sound.
+    /// The model's reasoning, as far as the reply shows it.
+    pub fn reasoning(&self) -> &str {
+        &self.reasoning
+    }
+
+    /// Every call, in order. In a conversation's answer, one is faulty only if the turns ran out or
+    /// the token cap cut it, and then another is sound.
     pub fn calls(&self) -> &[Call<T>] {
         &self.calls
     }
@@ -86,8 +98,16 @@ pub(super) fn answers<T>(
 ) -> Message {
     let results =
         calls.iter().filter_map(|call| call.feedback().map(Err).or_else(|| results.next()));
-    if !asked.tool_calls().is_empty() {
-        return asked.answered(results);
+    if let Some(last) = asked.tool_calls().len().checked_sub(1) {
+        // A call that was left in the text has no id to answer, so its faults join the last result.
+        let mut results = Vec::from_iter(results);
+        for faults in
+            results.split_off(results.len().min(last + 1)).into_iter().filter_map(Result::err)
+        {
+            let (Ok(result) | Err(result)) = &mut results[last];
+            result.extend(["\n\nAnother call stood in your text. ", &faults]);
+        }
+        return asked.answered(results.into_iter());
     }
     let written =
         calls.iter().zip(results).map(|(call, it)| in_text::result(call.written.name(), it));

@@ -19,7 +19,7 @@ use crate::read::{Chooser, Layout};
 use crate::read::{Event, Follower, has_list_at};
 use crate::schema::shape::Types;
 use crate::{Error, ErrorKind, Finish, Parser, Path, Reply, Report};
-use utf8::Utf8Buffer;
+pub(crate) use utf8::Utf8Buffer;
 
 /// Up to this many undecided bytes are read again at every chunk. Beyond it, only once they have
 /// grown by half, so that an endless comment takes linear time.

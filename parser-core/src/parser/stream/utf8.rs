@@ -3,27 +3,27 @@
 use crate::{Error, ErrorKind};
 
 #[derive(Debug, Default)]
-pub(super) struct Utf8Buffer {
+pub(crate) struct Utf8Buffer {
     text: String,
     /// The first bytes of a character whose last have not arrived.
     partial: Vec<u8>,
 }
 
 impl Utf8Buffer {
-    pub(super) fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         &self.text
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.text.len() + self.partial.len()
     }
 
-    pub(super) fn is_whole(&self) -> bool {
+    pub(crate) fn is_whole(&self) -> bool {
         self.partial.is_empty()
     }
 
     #[inline]
-    pub(super) fn push(&mut self, chunk: &[u8]) -> Result<(), Error> {
+    pub(crate) fn push(&mut self, chunk: &[u8]) -> Result<(), Error> {
         // For a token or two, calls to check and to copy cost more than the work itself.
         // The mask shows the compiler that each character is one byte long.
         if self.is_whole() && chunk.len() <= 8 && chunk.iter().all(u8::is_ascii) {

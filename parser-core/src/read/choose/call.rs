@@ -1,13 +1,11 @@
 //! Tool calls: which pieces are calls, and whose arguments can be the answer.
 
-use std::ops::Range;
-
 use super::Chooser;
 use super::candidate::{Candidate, Eligibility};
-use crate::read::layout::{Joint, Layout, Position, resolved};
+use crate::RepairKind;
+use crate::read::layout::{Joint, resolved};
 use crate::read::notation::Notation;
 use crate::read::tape::{Lexeme, Tape};
-use crate::{Error, RepairKind};
 
 /// What the providers and the chat templates call the arguments.
 const ARGUMENTS: [&str; 4] = ["arguments", "parameters", "input", "args"];
@@ -15,18 +13,10 @@ const ARGUMENTS: [&str; 4] = ["arguments", "parameters", "input", "args"];
 #[derive(Clone)]
 pub(super) struct Invocation<'a> {
     pub name: &'a str,
-    id: Option<&'a str>,
     /// It follows the mark of a tool call, or its notation is one.
     is_marked: bool,
     /// It has keys beside its arguments, which could be more of them.
     has_other_keys: bool,
-}
-
-/// A call that a reply's text holds.
-pub(crate) struct WrittenCall {
-    pub name: String,
-    pub id: Option<String>,
-    pub span: Range<usize>,
 }
 
 impl<'a> Chooser<'a> {
@@ -46,12 +36,8 @@ impl<'a> Chooser<'a> {
         };
         let Some(calls) = calls.filter(|calls| !calls.is_empty()) else {
             let is_marked = piece.notation != Notation::Python || piece.in_call;
-            candidate.call = piece.tool.map(|name| Invocation {
-                name,
-                id: None,
-                is_marked,
-                has_other_keys: false,
-            });
+            candidate.call =
+                piece.tool.map(|name| Invocation { name, is_marked, has_other_keys: false });
             return all.push(candidate);
         };
         let is_only = calls.len() == 1;
@@ -120,10 +106,7 @@ impl<'a> Chooser<'a> {
                 (is_ours || is_for_us || is_offered) && !is_kept
             }
         };
-        is_call.then_some((
-            Invocation { name, id: text(outer, "id"), is_marked, has_other_keys },
-            key + 1,
-        ))
+        is_call.then_some((Invocation { name, is_marked, has_other_keys }, key + 1))
     }
 
     /// Leaves eligible only the calls of our tool. With none of those, a tool that only hands over an
@@ -214,29 +197,5 @@ impl<'a> Chooser<'a> {
                 true => other.eligibility != Eligibility::Citation,
                 false => other.eligibility == Eligibility::Eligible && self.has_our_keys(other),
             }
-    }
-
-    /// Every call in the reply, in order. One that is only spoken of, or is part of a program, is none.
-    pub(crate) fn written_calls(self, layout: &'a Layout) -> Result<Vec<WrittenCall>, Error> {
-        let mut all = Vec::new();
-        for piece in layout.pieces(self.scope, self.is_complete)? {
-            self.add_with_calls(self.candidate(piece), &mut all);
-        }
-        let written = all.iter().filter_map(|one| {
-            let Some(call) = &one.call else {
-                return one
-                    .piece
-                    .fault
-                    .filter(|_| one.piece.in_call)
-                    .map(|_| Err(self.fault_of(one)));
-            };
-            let is_made = one.piece.ends_line
-                && (one.piece.position != Position::InSentence
-                    || self.scope.is_our_tool(call.name));
-            let (name, id) = (call.name.to_owned(), call.id.map(str::to_owned));
-            (call.is_marked || (is_made && one.eligibility != Eligibility::Part))
-                .then(|| Ok(WrittenCall { name, id, span: one.piece.span.clone() }))
-        });
-        written.collect()
     }
 }

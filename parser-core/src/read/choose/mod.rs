@@ -17,7 +17,6 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-pub(crate) use call::WrittenCall;
 pub(crate) use chosen::Chosen;
 
 use crate::Error;

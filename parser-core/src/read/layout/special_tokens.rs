@@ -106,7 +106,16 @@ pub(super) fn one_of<T>(
 /// The mark at `at`, and its length. One in single backticks is only being spoken of.
 pub(super) fn mark(text: &[u8], at: usize) -> Seen<(Mark, usize)> {
     let (before, rest) = text.split_at(at);
+    // harmony's recipient may also stand before the channel.
+    let has_recipient = || {
+        let near = before[at.saturating_sub(LONGEST_HEADER)..].trim_ascii_end();
+        let word = near.rsplit(|byte| matches!(byte, b' ' | b'>')).next();
+        rest.starts_with(b"<|channel|>") && word.is_some_and(|word| word.starts_with(b"to="))
+    };
     match leading_mark(rest) {
+        Seen::Yes((Mark::Reasoning(_), length)) if has_recipient() => {
+            Seen::Yes((Mark::Channel, length))
+        }
         Seen::Yes(found) if before.ends_with(b" `") => match rest.get(found.1) {
             Some(b'`') => Seen::No,
             Some(_) => Seen::Yes(found),
@@ -137,8 +146,8 @@ fn harmony_header(text: &[u8]) -> Seen<(Mark, usize)> {
         return if text.len() < LONGEST_HEADER { Seen::NotYet } else { Seen::No };
     };
     let header = &text["<|channel|>".len()..end];
-    let is_call = header.starts_with(b"commentary")
-        && (find(header, b"to=").is_some() || find(header, b"json").is_some());
+    let is_call = find(header, b"to=").is_some()
+        || (header.starts_with(b"commentary") && find(header, b"json").is_some());
     let mark = if header.starts_with(b"final") || is_call {
         Mark::Channel
     } else {

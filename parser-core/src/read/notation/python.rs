@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::json::plain_scalar;
-use super::{Fault, Stop, Writer, after_space, name_end};
+use super::{Fault, LONGEST_NAME, Stop, Writer, after_space, name_end};
 use crate::ErrorKind;
 use crate::base::digits::Digits;
 use crate::read::tape::{Lexeme, Token};
@@ -27,12 +27,26 @@ pub(crate) struct Python<'a, 'w> {
     /// The next byte to read.
     pub at: usize,
     pub calls: Vec<PythonCall>,
+    /// The place of the quote whose string the text ends in.
+    pub open_string: Option<usize>,
+}
+
+/// The end of the keyword at `at`, in which a model that writes Markdown escapes each underscore.
+fn keyword_end(text: &str, at: usize) -> Result<usize, Stop> {
+    let mut end = name_end(text, at)?;
+    while end > at && end - at < LONGEST_NAME && text[end..].starts_with('\\') {
+        match text.as_bytes().get(end + 1).ok_or(Stop::More)? {
+            b'_' => end = name_end(text, end + 1)?,
+            _ => break,
+        }
+    }
+    Ok(end)
 }
 
 /// Whether `name=` follows `at`.
 pub(crate) fn starts_keyword(text: &str, at: usize) -> Result<bool, Stop> {
     let start = after_space(text, at)?;
-    let end = name_end(text, start)?;
+    let end = keyword_end(text, start)?;
     match &text.as_bytes()[after_space(text, end)?..] {
         [b'='] if end > start => Err(Stop::More),
         [b'=', next, ..] => Ok(end > start && !matches!(next, b'=' | b'>')),
@@ -49,7 +63,7 @@ pub(crate) fn starts_call(text: &str, at: usize) -> Result<bool, Stop> {
 
 impl<'a, 'w> Python<'a, 'w> {
     pub(crate) fn new(text: &'a str, at: usize, out: &'a mut Writer<'w>) -> Self {
-        Self { text, out, at, calls: Vec::new() }
+        Self { text, out, at, calls: Vec::new(), open_string: None }
     }
 
     /// Reads the call, or the list of calls, that starts here.
@@ -84,13 +98,19 @@ impl<'a, 'w> Python<'a, 'w> {
         read
     }
 
-    fn arguments(&mut self, name: Range<usize>) -> Result<(), Stop> {
+    /// Reads what the parenthesis after `name` holds.
+    pub(crate) fn arguments(&mut self, name: Range<usize>) -> Result<(), Stop> {
         let object = self.out.open(Lexeme::OpenObject, name.start)?;
         self.at = name.end + 1;
         while self.next()? != b')' {
             if starts_keyword(self.text, self.at)? {
-                let end = name_end(self.text, self.at)?;
-                self.out.scalar(Lexeme::Verbatim, self.at..end);
+                let end = keyword_end(self.text, self.at)?;
+                match &self.text[self.at..end] {
+                    key if key.contains('\\') => {
+                        self.out.text(Lexeme::Verbatim, self.at..end, key.replace('\\', "").into());
+                    }
+                    _ => self.out.scalar(Lexeme::Verbatim, self.at..end),
+                }
                 self.at = after_space(self.text, end)? + 1;
                 self.value()?;
             } else {
@@ -222,7 +242,7 @@ impl<'a, 'w> Python<'a, 'w> {
     }
 
     fn string(&mut self, is_raw: bool) -> Result<(), Stop> {
-        let (width, end) = self.string_end()?;
+        let (width, end) = self.string_end().inspect_err(|_| self.open_string = Some(self.at))?;
         let token = Token { quote: width as u8, ..Token::new(Lexeme::Verbatim, self.at..end) };
         let written = &self.text[token.content()];
         if is_raw || !written.contains('\\') {

@@ -42,13 +42,15 @@ pub(crate) fn tag_at(text: &str, at: usize) -> Peek<Tag<'_>> {
 impl<'a> Tag<'a> {
     /// Its first word, without a namespace: `parameter` for `<parameter=city>` and `<ns:parameter name="city">`.
     pub(crate) fn name(&self) -> &'a str {
-        let word = self.inside.split([' ', '=']).next().unwrap_or_default();
+        // DeepSeek V4.1 puts a space after its namespace.
+        let own = self.inside.strip_prefix("｜DSML｜ ").unwrap_or(self.inside);
+        let word = own.split([' ', '=']).next().unwrap_or_default();
         word.rsplit([':', '｜']).next().unwrap_or_default()
     }
 
     /// What it names: `city` for both of those.
     pub(crate) fn named(&self) -> Option<&'a str> {
-        let (before, value) = self.inside.split_once('=')?;
+        let (before, value) = self.inside.trim_start_matches("｜DSML｜ ").split_once('=')?;
         let value = value.trim_ascii();
         let name = match value.chars().next()? {
             quote @ ('"' | '\'') => value[1..].split(quote).next()?,

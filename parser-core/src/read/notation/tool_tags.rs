@@ -90,7 +90,7 @@ impl ToolTags {
         loop {
             if let Some((start, kind)) = self.argument {
                 let closer = self.argument_closer(text)?;
-                out.scalar(kind, self.content(text, start..closer.start));
+                out.scalar(kind, self.content(text, kind, start..closer.start));
                 (self.at, self.argument) = (closer.end, None);
             }
             let Some(tag) = self.style.next_tag(text, self.at)? else {
@@ -148,10 +148,12 @@ impl ToolTags {
         }
     }
 
-    /// `span` without the line break that the template puts at each end.
-    fn content(&self, text: &str, span: Range<usize>) -> Range<usize> {
+    /// `span` without the line break that the template puts at each end. DeepSeek's, which says
+    /// that a value is a string, puts none.
+    fn content(&self, text: &str, kind: Lexeme, span: Range<usize>) -> Range<usize> {
         let written = &text[span.clone()];
-        let is_on_own_lines = written.starts_with(['\r', '\n']) && written.ends_with('\n');
+        let is_on_own_lines =
+            kind == Lexeme::Untyped && written.starts_with(['\r', '\n']) && written.ends_with('\n');
         if !(self.style == Style::Function || (self.style == Style::Invoke && is_on_own_lines)) {
             return span;
         }
@@ -165,8 +167,13 @@ impl ToolTags {
         let (start, kind) = self.argument?;
         let decided = text[start..self.at].trim_end_matches(['\r', '\n']);
         // Only the end of an argument of `<invoke>` shows whether its first line break is the template's.
-        let is_held = self.style == Style::Invoke && decided.starts_with(['\r', '\n']);
-        Some((kind, self.content(text, start..start + if is_held { 0 } else { decided.len() })))
+        let is_held = self.style == Style::Invoke
+            && kind == Lexeme::Untyped
+            && decided.starts_with(['\r', '\n']);
+        Some((
+            kind,
+            self.content(text, kind, start..start + if is_held { 0 } else { decided.len() }),
+        ))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Turns lines of input into lines of results.
 
 use rayon::prelude::*;
-use replyform::{Error, Parser, Reply, Report, load};
+use replyform::{Error, Parser, Repair, Report, Tools, Turn, load};
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -10,13 +10,15 @@ use super::line::{Line, salvaged_id};
 use super::schemas::Schemas;
 use super::summary::Summary;
 use crate::commands::parse::record::Record;
-use crate::commands::parse::single::report;
+use crate::commands::parse::single::{report, sourced};
+use crate::commands::parse::tools;
 use crate::output;
 
-pub(super) struct Judge {
-    /// For lines without a schema of their own.
-    pub(super) parser: Option<Parser<Value>>,
-    pub(super) schemas: Schemas,
+pub(super) enum Judge {
+    /// `parser` is for lines without a schema of their own.
+    Answers { parser: Option<Parser<Value>>, schemas: Schemas },
+    /// `source` is for lines without one of their own.
+    Calls { tools: Tools<Value>, source: Option<String> },
 }
 
 #[derive(Default)]
@@ -26,21 +28,32 @@ pub(super) struct Results {
 }
 
 #[derive(Serialize)]
-struct ResultLine<'a> {
+struct ResultLine<'a, R> {
     id: Option<&'a RawValue>,
     #[serde(flatten)]
-    record: Record<'a>,
+    record: R,
 }
 
 impl Judge {
     pub(super) fn all(&self, batch: &[load::Line]) -> Result<Results, Error> {
         let parts = batch.par_iter().try_fold(Results::default, |mut results, raw| {
-            let (id, result) = match raw.json::<Line<'_>>() {
-                Ok(line) => (line.id, self.one(&line, raw.number())),
-                Err(error) => (salvaged_id(raw), Err(error)),
+            let line = raw.json::<Line<'_>>();
+            let id = line.as_ref().map_or_else(|_| salvaged_id(raw), |line| line.id);
+            results.lines += &match self {
+                Self::Answers { parser, schemas } => {
+                    let result =
+                        line.and_then(|it| answer(&it, raw.number(), parser.as_ref(), schemas));
+                    results.summary.count(result.as_ref().map(Report::repairs));
+                    output::json_line(&ResultLine { id, record: Record::from(&result) })?
+                }
+                Self::Calls { tools, source } => {
+                    let turn = line.and_then(|line| turn(&line, tools, source.as_deref()));
+                    results
+                        .summary
+                        .count(turn.as_ref().and_then(repairs).as_deref().map_err(|it| *it));
+                    output::json_line(&ResultLine { id, record: tools::Record::from(&turn) })?
+                }
             };
-            results.lines += &output::json_line(&ResultLine { id, record: (&result).into() })?;
-            results.summary.count(&result);
             Ok(results)
         });
         parts.try_reduce(Results::default, |mut results, next| {
@@ -49,17 +62,26 @@ impl Judge {
             Ok(results)
         })
     }
+}
 
-    fn one(&self, line: &Line<'_>, number: usize) -> Result<Report<Value>, Error> {
-        let parser = &self.schemas.for_line(line.schema, self.parser.as_ref(), number)?;
-        let named =
-            line.tool.as_ref().and_then(Value::as_str).map(|name| parser.clone().tool_name(name));
-        let parser = named.as_ref().unwrap_or(parser);
-        let reply = Reply::new(&line.reply);
-        let reply = match line.finish {
-            Some(finish) => reply.finish(finish),
-            None => reply,
-        };
-        report(parser, &reply, line.source.as_deref())
-    }
+fn answer(
+    line: &Line<'_>,
+    number: usize,
+    parser: Option<&Parser<Value>>,
+    schemas: &Schemas,
+) -> Result<Report<Value>, Error> {
+    let parser = &schemas.for_line(line.schema, parser, number)?;
+    let named =
+        line.tool.as_ref().and_then(Value::as_str).map(|name| parser.clone().tool_name(name));
+    report(named.as_ref().unwrap_or(parser), &line.reply(), line.source.as_deref())
+}
+
+fn turn(line: &Line<'_>, tools: &Tools<Value>, source: Option<&str>) -> Result<Turn<Value>, Error> {
+    tools.read(sourced(&line.reply(), line.source.as_deref().or(source)))
+}
+
+/// The repairs of all calls, or the error of the first that is faulty.
+fn repairs(turn: &Turn<Value>) -> Result<Vec<Repair>, &Error> {
+    let reports = turn.calls().iter().map(|call| call.report().map(Report::repairs));
+    Ok(reports.collect::<Result<Vec<_>, _>>()?.concat())
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use replyform::{Finish, load};
+use replyform::{Finish, Reply, load};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
@@ -20,6 +20,12 @@ pub(super) struct Line<'a> {
     pub(super) source: Option<String>,
     /// Released lines could have any value under this key, so only text names a tool.
     pub(super) tool: Option<serde_json::Value>,
+}
+
+impl Line<'_> {
+    pub(super) fn reply(&self) -> Reply<'_> {
+        self.finish.into_iter().fold(Reply::new(&self.reply), Reply::finish)
+    }
 }
 
 /// Our word for why the model stopped, or a provider's. An unknown one is never taken as complete.

@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::fmt::{self, Display};
 
-use replyform::{Error, ErrorKind, RepairKind, Report};
-use serde_json::Value;
+use replyform::{Error, ErrorKind, Repair, RepairKind};
 
 #[derive(Default)]
 pub(super) struct Summary {
@@ -16,8 +15,8 @@ pub(super) struct Summary {
 }
 
 impl Summary {
-    pub(super) fn count(&mut self, result: &Result<Report<Value>, Error>) {
-        match result.as_ref().map(Report::repairs) {
+    pub(super) fn count(&mut self, repairs: Result<&[Repair], &Error>) {
+        match repairs {
             Ok([]) => self.clean += 1,
             Ok(repairs) => {
                 self.repaired += 1;

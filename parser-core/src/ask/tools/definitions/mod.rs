@@ -2,11 +2,12 @@
 
 mod openapi;
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Tool, tool_error};
 use crate::schema::shape::Kind;
-use crate::{Error, Parser};
+use crate::{CallFormat, Error, Parser};
 
 const SCHEMA_KEYS: [&str; 5] =
     ["parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema"];
@@ -37,6 +38,29 @@ pub(super) fn read(definitions: &Value) -> Result<Vec<Tool>, Error> {
         Some(schemas) => schemas.iter().map(|(name, schema)| tool(name, None, schema)).collect(),
         None => Err(Error::schema(format!("expected {FORMS}"))),
     }
+}
+
+/// The formats of calls that stand beside the list of tools.
+pub(super) fn formats(definitions: &Value) -> Result<Vec<CallFormat>, Error> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields, expecting = "an object with `call`")]
+    struct Row {
+        call: [String; 2],
+        argument: Option<[String; 2]>,
+        #[serde(default)]
+        on_own_lines: bool,
+    }
+    let Some(rows) = definitions.get("formats").filter(|_| definitions["tools"].is_array()) else {
+        return Ok(Vec::new());
+    };
+    let rows = Vec::<Row>::deserialize(rows).map_err(|error| Error::schema_at("formats", error))?;
+    let format = |Row { call: [opener, closer], argument, on_own_lines }| {
+        let format = CallFormat::new(&opener, &closer);
+        let format =
+            argument.iter().fold(format, |it, [opener, closer]| it.argument(opener, closer));
+        if on_own_lines { format.on_own_lines() } else { format }
+    };
+    Ok(rows.into_iter().map(format).collect())
 }
 
 /// Gemini's entry holds a list, and its SDKs spell keys in either case.

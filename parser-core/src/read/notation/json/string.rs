@@ -18,8 +18,10 @@ pub(super) struct Style {
 const OVER_ESCAPED: &str = "\\\"";
 /// The special token that Gemma writes on each side of a string in a tool call.
 const GEMMA: &str = "<|\"|>";
+/// The same of FunctionGemma.
+const ESCAPE: &str = "<escape>";
 /// Longer openers come before their prefixes.
-const STYLES: [Style; 10] = [
+const STYLES: [Style; 11] = [
     Style { opener: "\"\"\"", closer: "\"\"\"" },
     Style { opener: "'''", closer: "'''" },
     Style { opener: "\"", closer: "\"" },
@@ -30,6 +32,7 @@ const STYLES: [Style; 10] = [
     Style { opener: "‘", closer: "’" },
     Style { opener: OVER_ESCAPED, closer: OVER_ESCAPED },
     Style { opener: GEMMA, closer: GEMMA },
+    Style { opener: ESCAPE, closer: ESCAPE },
 ];
 
 pub(super) fn is_quote(c: char) -> bool {
@@ -44,7 +47,7 @@ pub(super) fn opening(text: &str) -> Option<Style> {
 impl Style {
     /// Whether such a string has no escapes.
     pub(super) fn is_verbatim(self) -> bool {
-        matches!(self.closer, "\"\"\"" | "'''" | GEMMA)
+        matches!(self.closer, "\"\"\"" | "'''" | GEMMA | ESCAPE)
     }
 
     /// Whether an unescaped closer inside such a string can be anything but its end.
