@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ._conversation import Conversation
     from ._report import FieldDoubt, Repair, Report
     from ._stream import Event, Item, Reset, Stream, Text, Value
-    from ._tools import Call, Tools
+    from ._tools import Call, ReplyEvent, TextReader, Tools, Turn
     from ._types import Answered, Assessed, Composed, Failed, Fallible, Forced, Quote, Unable
 
 __all__ = [
@@ -32,11 +32,14 @@ __all__ = [
     "Quote",
     "Repair",
     "ReplyError",
+    "ReplyEvent",
     "Report",
     "Reset",
     "Stream",
     "Text",
+    "TextReader",
     "Tools",
+    "Turn",
     "Unable",
     "Value",
 ]

@@ -9,23 +9,16 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from . import _native
-from ._errors import Faults, ReplyError
+from ._errors import Faults, Path, ReplyError
 from ._faults import faults_of
 from ._report import Report
 from ._target import Target
 
 T = TypeVar("T")
 
-Api = Literal["openai-chat", "openai-responses", "anthropic", "gemini", "ollama"]
 Dialect = Literal["openai", "anthropic", "gemini", "llamacpp"]
-Mode = Literal["native", "tool", "prompt"]
+Mode = Literal["native", "tool", "prompt", "json"]
 Response = BaseModel | Mapping[str, Any] | str | bytes
-
-_DIALECTS: dict[str, Dialect] = {"anthropic": "anthropic", "gemini": "gemini", "ollama": "llamacpp"}
-
-
-def dialect_of(api: Api) -> Dialect:
-    return _DIALECTS.get(api, "openai")
 
 
 def body_of(response: Response) -> str:
@@ -75,6 +68,11 @@ class Conversation(Generic[T]):
     def report(self) -> Report[T]:
         """The answer, with its repairs and its doubt."""
         return Report(self._value, self._native.report(), self._native.doubt)
+
+    @property
+    def changed(self) -> list[Path]:
+        """The places that the model gave another value after feedback, perhaps only to fit."""
+        return self._native.changed()
 
     def _validate(self, data: bytes, reply: str) -> Faults:
         try:

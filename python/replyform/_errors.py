@@ -39,6 +39,11 @@ class ReplyError(ValueError):
         self.issues = issues or (Issue((), "reply", message),)
         self.feedback = feedback
 
+    @property
+    def is_not_stated(self) -> bool:
+        """Whether the model said that its input does not state a field. Do not ask it again."""
+        return any(issue.code == "not_stated" for issue in self.issues)
+
     def __str__(self) -> str:
         return f"{self.kind}: {self.message}"
 

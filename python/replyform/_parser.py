@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     import typing_extensions
 
-    from ._conversation import Api, Conversation, Dialect, Mode
+    from ._conversation import Conversation, Dialect, Mode
     from ._report import Report
     from ._stream import Stream
 
@@ -119,27 +119,25 @@ class Parser(Generic[T]):
         self,
         input: str,
         *,
-        api: Api,
+        provider: str,
         instructions: str = "",
-        mode: Mode = "native",
+        mode: Mode | None = None,
         source: str | None = None,
         history: Iterable[Mapping[str, Any]] = (),
         attachments: Iterable[bytes] = (),
         max_iterations: int = 4,
     ) -> Conversation[T]:
-        """Starts asking a model about `input`, with any client for `api`.
+        """Starts asking a model about `input`, with any client for `provider`.
 
-        `instructions` is the task. `mode` says how the schema is sent: as the provider's output
-        format, as a tool, or in the prompt alone. `history` holds `{"role", "content"}` dicts, and
-        `attachments` the bytes of images or PDFs. Quotes come from `source`, or else from `input`.
+        `provider` is one of the library's names, such as `openai-chat`, `anthropic` or `ollama`.
+        `instructions` is the task. `mode` says how the schema is sent, and by default is the
+        provider's strongest. `history` holds `{"role", "content"}` dicts, and `attachments` the
+        bytes of images or PDFs. Quotes come from `source`, or else from `input`.
         """
         import json
 
-        from ._conversation import Conversation, dialect_of
+        from ._conversation import Conversation
 
-        _, strict, dialect, tool_name = self._arguments
-        if mode != "prompt":
-            dialect = dialect or dialect_of(api)
         asked = {
             "input": input,
             "instructions": instructions,
@@ -148,8 +146,7 @@ class Parser(Generic[T]):
             "attachments": list(attachments),
             "max_iterations": max_iterations,
         }
-        parser = self._target.parser(strict, dialect, tool_name)
-        native = _native.Conversation(parser, api, mode, asked)
+        native = _native.Conversation(self._native, provider, mode, self._arguments[2], asked)
         return Conversation(native, self._target, input if source is None else source)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import inspect
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, get_type_hints
+from typing import Any, Literal, NamedTuple, get_type_hints
 
 from pydantic import ConfigDict, Field, create_model
 
 from . import _native
-from ._conversation import Api, Dialect, Response, body_of, dialect_of
+from ._conversation import Dialect, Response, body_of
 from ._errors import ReplyError
 from ._target import Target, target_of
 
@@ -36,21 +36,68 @@ class Call:
         return self.value if self._function is None else self._function(**self.value)
 
 
+@dataclass(frozen=True)
+class Turn:
+    """One reply: its calls in order, the words outside them, and the model's reasoning."""
+
+    calls: list[Call]
+    text: str
+    reasoning: str
+
+
+class ReplyEvent(NamedTuple):
+    """A piece of a reply, for display: nothing in it is checked. A `reset` withdraws all before it.
+
+    `call` gives a call's position, `name` and `id`, and `arguments` more of its JSON as `text`.
+    """
+
+    kind: Literal["text", "reasoning", "call", "arguments", "reset"]
+    text: str
+    call: int | None
+    name: str | None
+    id: str | None
+
+
+class TextReader:
+    """Tells words, reasoning and calls apart in text that arrives in chunks."""
+
+    def __init__(self, tools: Tools, source: str | None) -> None:
+        self._tools, self._native, self._source = tools, tools._native.reader(), source
+        self._chunks: list[str] = []
+
+    def push(self, chunk: str) -> list[ReplyEvent]:
+        """Reads the next chunk, and gives what it decides."""
+        events = self._native.push(chunk)
+        self._chunks.append(chunk)
+        return [ReplyEvent(*it) for it in events]
+
+    def end_input(self) -> list[ReplyEvent]:
+        """Says that no chunk follows, and gives the events that were held back."""
+        return [ReplyEvent(*it) for it in self._native.push(None)]
+
+    def finish(self, finish: str | None = None) -> Turn:
+        """Just what `Tools.read` gives for the whole text, given why the model stopped."""
+        return self._tools.read("".join(self._chunks), finish=finish, source=self._source)
+
+
 class Tools:
     """The tools that a model may call, and the reader of its calls. It runs nothing.
 
     Each is a function with type hints, or a class that `Parser` takes. Its name and docstring are
-    the tool's. With an `api`, calls are read from that API's responses, and otherwise from text.
+    the tool's. With a `provider`, calls are read from its responses. Otherwise they are read from
+    text, in any known format or one of `formats`, such as `{"call": ["[run {name}]", "[end]"]}`.
     """
 
     def __init__(
         self,
         tools: Iterable[Callable[..., Any]],
         *,
-        api: Api | None = None,
+        provider: str | None = None,
         dialect: Dialect | None = None,
+        formats: Iterable[Mapping[str, Any]] = (),
     ) -> None:
-        self._arguments = (list(tools), api, dialect)
+        self._provider, formats = provider, [dict(it) for it in formats]
+        self._arguments = (list(tools), provider, dialect, formats)
         self._tools: dict[str, tuple[Target, Callable[..., Any] | None]] = {}
         definitions = []
         for tool in self._arguments[0]:
@@ -60,9 +107,8 @@ class Tools:
             schema = _as_object(target.schema)
             about = schema.pop("description", None) if function is None else inspect.getdoc(tool)
             definitions.append({"name": tool.__name__, "description": about, "parameters": schema})
-        self._native = _native.Tools(
-            json.dumps(definitions), api, dialect or (api and dialect_of(api))
-        )
+        written = json.dumps({"tools": definitions, "formats": formats})
+        self._native = _native.Tools(written, provider, dialect)
 
     @property
     def instructions(self) -> str:
@@ -70,18 +116,35 @@ class Tools:
         return self._native.instructions()
 
     def request(self) -> dict[str, Any]:
-        """The keyword arguments that offer these tools through the `api`."""
+        """The keyword arguments that offer these tools through the `provider`."""
         return self._native.request()
+
+    def read(
+        self, reply: Response, *, finish: str | None = None, source: str | None = None
+    ) -> Turn:
+        """Takes `reply` apart. It has no calls if the model only talked.
+
+        `finish` is for text, since a response says why the model stopped. Raises `ReplyError` if
+        no call may be used, as when the model refused.
+        """
+        if self._provider is None and not isinstance(reply, (str, bytes)):
+            raise ReplyError("input", "expected text; to read a response, name its `provider`")
+        if self._provider is not None and finish is not None:
+            raise ReplyError("input", "`finish` is for text; a response has its own")
+        calls, text, reasoning = self._native.read(body_of(reply), finish, source)
+        return Turn([self._call(*call, source) for call in calls], text, reasoning)
 
     def parse(
         self, reply: Response, *, finish: str | None = None, source: str | None = None
     ) -> list[Call]:
-        """The calls in `reply`, in order. There are none if the model only talked.
+        """The calls alone of what `read` gives."""
+        return self.read(reply, finish=finish, source=source).calls
 
-        Raises `ReplyError` if no call may be used, as when the model refused.
-        """
-        calls = self._native.parse(body_of(reply), finish, source)
-        return [self._call(*call, source) for call in calls]
+    def reader(self, *, source: str | None = None) -> TextReader:
+        """Starts on text that arrives in chunks."""
+        if self._provider is not None:
+            raise ReplyError("input", "these tools read a provider's responses, and not text")
+        return TextReader(self, source)
 
     def _call(
         self, name: str, id: str | None, read: _native.Report | ReplyError, source: str | None
@@ -107,8 +170,10 @@ class Tools:
         return _unpickled, self._arguments
 
 
-def _unpickled(tools: list[Callable[..., Any]], api: Api | None, dialect: Dialect | None) -> Tools:
-    return Tools(tools, api=api, dialect=dialect)
+def _unpickled(
+    tools: list[Callable[..., Any]], provider: str | None, dialect: Dialect | None, formats: Any
+) -> Tools:
+    return Tools(tools, provider=provider, dialect=dialect, formats=formats)
 
 
 def _as_object(schema: Any) -> dict[str, Any]:

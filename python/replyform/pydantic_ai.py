@@ -67,7 +67,6 @@ class Checked(AbstractCapability[Any]):
             return parser.parse(text, finish=finish)
         except ReplyError as error:
             # Asking again for what the input does not state would only press for an invention.
-            is_final = any(issue.code == "not_stated" for issue in error.issues)
-            if is_final or not error.feedback or error.kind in ("truncated", "refused"):
+            if error.is_not_stated or not error.feedback or error.kind in ("truncated", "refused"):
                 raise
             raise ModelRetry(error.feedback) from error

@@ -4,30 +4,27 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyString};
-use replyform::{Answer, AskError, Attachment, Envelope, Error, Findings, Message, Question};
+use pyo3::types::{PyBytes, PyString, PyTuple};
+use replyform::{Answer, AskError, Attachment, Envelope, Error, Findings, Message, Mode};
+use replyform::{Question, Request, RequestWriter};
 use serde::Deserialize;
+use serde_json::Value;
 
-use crate::convert::{Faults, JsonBytes, add_faults, bad_input, json_from, named};
-use crate::convert::{raised, text_of, to_python};
+use crate::convert::{Faults, JsonBytes, add_faults, bad_input, json_from};
+use crate::convert::{provider_of, raised, text_of, to_python, tuple_of};
 use crate::parser::Parser;
 use crate::report::{Report, doubt_to_python};
 
+/// Fields of a body that the caller sets, or that an SDK does not take as keyword arguments.
+const LEFT_OUT: [&str; 3] = ["model", "max_tokens", "provider"];
+
 #[pyclass(frozen, module = "replyform._native")]
 pub struct Conversation {
-    api: Envelope,
-    mode: Mode,
+    envelope: Envelope,
+    writer: RequestWriter,
     /// None once it has ended, and while a reply is being read.
     open: Mutex<Option<replyform::Conversation<JsonBytes>>>,
     ended: OnceLock<Result<Answer<JsonBytes>, AskError>>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Mode {
-    Native,
-    Tool,
-    Prompt,
 }
 
 /// What to ask, as the keys of a dict.
@@ -64,12 +61,24 @@ impl Asked<'_> {
 #[pymethods]
 impl Conversation {
     #[new]
-    fn new(py: Python<'_>, parser: &Parser, api: &str, mode: &str, asked: Asked<'_>) -> PyResult<Self> {
-        let mode = Mode::deserialize(serde_json::Value::from(mode));
-        let mode = mode.map_err(|error| bad_input(py, format_args!("mode: {error}")))?;
-        let open = replyform::Conversation::new(&parser.0, asked.question(py)?);
-        let open = Some(open.map_err(|error| failure(py, &error))?).into();
-        Ok(Self { api: named(py, api)?, mode, open, ended: OnceLock::new() })
+    fn new(
+        py: Python<'_>,
+        parser: &Parser,
+        provider: &str,
+        mode: Option<&str>,
+        dialect: Option<&str>,
+        asked: Asked<'_>,
+    ) -> PyResult<Self> {
+        let (mut settings, envelope) = provider_of(py, provider, dialect)?;
+        if let Some(mode) = mode {
+            settings.mode = Mode::deserialize(Value::from(mode))
+                .map_err(|error| bad_input(py, format_args!("mode: {error}")))?;
+        }
+        settings.fields.extend(LEFT_OUT.map(|key| (key.to_owned(), Value::Null)));
+        let question = asked.question(py)?;
+        let opened = py.detach(|| settings.open(&parser.0, question));
+        let (open, writer) = opened.map_err(|error| failure(py, &error))?;
+        Ok(Self { envelope, writer, open: Some(open).into(), ended: OnceLock::new() })
     }
 
     fn is_done(&self) -> bool {
@@ -78,30 +87,25 @@ impl Conversation {
 
     /// The fields of the next request, but for the model and its settings.
     fn request<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let fields = self.open().as_ref().map(|open| {
-            let mut fields = self.api.messages(open.messages())?;
-            fields.extend(open.constraint().into_iter().flat_map(|parser| match self.mode {
-                Mode::Native => self.api.output_format(parser),
-                Mode::Tool => self.api.tool_call(parser),
-                Mode::Prompt => Default::default(),
-            }));
-            Ok(fields)
-        });
-        let fields: Result<_, AskError> = fields.ok_or_else(|| has_ended(py))?;
-        to_python(py, &fields.map_err(|error| failure(py, &error))?)
+        to_python(py, self.next_request(py)?.body())
     }
 
     /// Takes a response body. `validate` is given the JSON of a value that fits, with the reply's
     /// text, and returns its faults.
     fn receive(&self, body: &Bound<'_, PyString>, validate: Py<PyAny>) -> PyResult<()> {
         let (py, body) = (body.py(), text_of(body)?);
-        let reply = py.detach(|| self.api.read(body)).map_err(|error| raised(py, &error, ""))?;
+        let reply = py.detach(|| self.envelope.read(body));
+        let reply = reply.map_err(|error| raised(py, &error, ""))?;
+        let reply = self.next_request(py)?.accept(reply);
         let open = self.open().take().ok_or_else(|| has_ended(py))?;
         // An exception that is no validation error is a bug, for the caller and not for the model.
         let bug = OnceLock::new();
         let check = async |json: &JsonBytes, findings: &mut Findings| {
             let faults = Python::attach(|py| {
-                validate.bind(py).call1((PyBytes::new(py, &json.0), reply.text()))?.extract::<Faults>()
+                validate
+                    .bind(py)
+                    .call1((PyBytes::new(py, &json.0), reply.text()))?
+                    .extract::<Faults>()
             });
             match faults {
                 Ok(faults) => add_faults(faults, findings),
@@ -124,6 +128,10 @@ impl Conversation {
         Report::new(py, Ok(answer.report().clone()), text)
     }
 
+    fn changed<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyTuple>>> {
+        self.answer(py)?.changed().iter().map(|path| tuple_of(py, path)).collect()
+    }
+
     fn doubt<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let answer = self.answer(py)?;
         py.detach(|| answer.doubt()).map_or(Ok(Vec::new()), |doubt| doubt_to_python(py, &doubt))
@@ -133,6 +141,11 @@ impl Conversation {
 impl Conversation {
     fn open(&self) -> MutexGuard<'_, Option<replyform::Conversation<JsonBytes>>> {
         self.open.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn next_request(&self, py: Python<'_>) -> PyResult<Request> {
+        let request = self.open().as_ref().map(|open| self.writer.request(open, false));
+        request.ok_or_else(|| has_ended(py))?.map_err(|error| failure(py, &error))
     }
 
     fn answer(&self, py: Python<'_>) -> PyResult<&Answer<JsonBytes>> {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
-use replyform::{Error, Findings, Finish, Path, Reply, Segment};
+use replyform::{Envelope, Error, Findings, Finish, ModelSettings, Path, Provider, Reply, Segment};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
@@ -44,9 +44,22 @@ pub fn json_from(py: Python<'_>, text: &str) -> PyResult<Value> {
     serde_json::from_str(text).map_err(|error| bad_input(py, error))
 }
 
-/// A name such as that of an API or a dialect.
+/// A name such as that of a provider or a dialect.
 pub fn named<T: FromStr<Err: Display>>(py: Python<'_>, name: &str) -> PyResult<T> {
     name.parse().map_err(|error| bad_input(py, error))
+}
+
+/// The provider's defaults, and the form of its bodies. The caller's client names the model.
+pub fn provider_of(
+    py: Python<'_>,
+    name: &str,
+    dialect: Option<&str>,
+) -> PyResult<(ModelSettings, Envelope)> {
+    let provider: Provider = named(py, name)?;
+    let mut settings = ModelSettings::new(provider, "model");
+    settings.dialect = dialect.map_or(Ok(settings.dialect), |it| named(py, it))?;
+    let envelope = provider.envelope().ok_or_else(|| bad_input(py, "that model writes no text"))?;
+    Ok((settings, envelope))
 }
 
 /// A Python string may hold half of a surrogate pair, which is no character.

@@ -21,5 +21,5 @@ mod _native {
     #[pymodule_export]
     use crate::stream::Stream;
     #[pymodule_export]
-    use crate::tools::Tools;
+    use crate::tools::{TextReader, Tools};
 }

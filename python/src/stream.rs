@@ -46,12 +46,11 @@ impl Stream {
         chunk: Option<&Bound<'py, PyString>>,
     ) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let chunk = chunk.map(text_of).transpose()?;
-        let events = py.detach(|| {
-            match &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner) {
+        let events =
+            py.detach(|| match &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner) {
                 Reader::Items(stream) => advance(stream, chunk),
                 Reader::Plain(stream) => advance(stream, chunk).into_iter().map(widened).collect(),
-            }
-        });
+            });
         events.into_iter().map(|event| event_to_python(py, event)).collect()
     }
 }

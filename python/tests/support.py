@@ -1,11 +1,14 @@
 from pathlib import Path
 
+import anthropic
+import openai
 import pytest
 from pydantic import BaseModel, Field, field_validator
 
 from replyform import Parser, ReplyError
 
 ROOT = Path(__file__).parents[2]
+APIS = ["openai-chat", "openai-responses", "anthropic"]
 
 
 class Booking(BaseModel):
@@ -33,3 +36,16 @@ def refusal(target, text, **options):
 
 def places(error):
     return [(issue.path, issue.code) for issue in error.issues]
+
+
+def sender(api, model, is_async=False):
+    if api == "anthropic":
+        make = anthropic.AsyncAnthropic if is_async else anthropic.Anthropic
+        create = make(base_url=model.url, api_key="none", max_retries=0).messages.create
+        return lambda **request: create(model="m", max_tokens=100, **request)
+    make = openai.AsyncOpenAI if is_async else openai.OpenAI
+    client = make(base_url=f"{model.url}/v1", api_key="none", max_retries=0)
+    create = (
+        client.responses.create if api == "openai-responses" else client.chat.completions.create
+    )
+    return lambda **request: create(model="m", **request)

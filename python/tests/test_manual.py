@@ -55,7 +55,7 @@ assert_type(cat.is_ill, Answered[bool] | Unable)
 assert_type(cat.ages, list[int | Failed])
 assert_type(Parser(list[Cat]).report("").value, list[Cat])
 assert_type(Parser(Cat | int).stream().finish(), Cat | int)
-assert_type(Parser(Cat).conversation("", api="anthropic").value, Cat)
+assert_type(Parser(Cat).conversation("", provider="anthropic").value, Cat)
 Parser({"type": "object"}).parse("")["anything"]
 """
 

@@ -2,6 +2,7 @@ import enum
 import pickle
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Annotated, Generic, Literal, TypeVar
@@ -231,6 +232,24 @@ def test_threads_share_a_parser():
         assert list(pool.map(parser.parse, (f"[{n}]" for n in range(200)))) == [
             [n] for n in range(200)
         ]
+
+
+def test_other_threads_run_while_a_reply_is_read():
+    parser, go, steps = Parser(list[int]), threading.Event(), []
+    other = threading.Thread(target=lambda: go.wait() and steps.append("other"))
+    other.start()
+    interval = sys.getswitchinterval()
+    # With so long a turn, the other thread runs only if this one gives up the GIL.
+    sys.setswitchinterval(1000)
+    try:
+        go.set()
+        for _ in range(1000):
+            if not steps:
+                parser.parse(str([1] * 10_000))
+        assert steps == ["other"]
+    finally:
+        sys.setswitchinterval(interval)
+        other.join()
 
 
 def test_the_import_loads_neither_pydantic_nor_a_framework():

@@ -1,35 +1,23 @@
-"""The loop that asks again, and tools, through the official SDKs."""
+"""The loop that asks again, through the official SDKs."""
 
 import asyncio
 import json
-import pickle
+from typing import Annotated, Literal
 
-import anthropic
-import openai
 import pytest
-from support import Booking, places
+from pydantic import BaseModel
+from support import APIS, Booking, places, sender
 
-from replyform import Parser, ReplyError, Tools
+from replyform import Composed, Forced, Parser, ReplyError
 
-APIS = ["openai-chat", "openai-responses", "anthropic"]
 ADA = '{"guest": "Ada", "seats": 2}'
 
 
-def sender(api, model, is_async=False):
-    if api == "anthropic":
-        make = anthropic.AsyncAnthropic if is_async else anthropic.Anthropic
-        create = make(base_url=model.url, api_key="none", max_retries=0).messages.create
-        return lambda **request: create(model="m", max_tokens=100, **request)
-    make = openai.AsyncOpenAI if is_async else openai.OpenAI
-    client = make(base_url=f"{model.url}/v1", api_key="none", max_retries=0)
-    create = (
-        client.responses.create if api == "openai-responses" else client.chat.completions.create
+def ask(api, model, target=Booking, **options):
+    talk, send = (
+        Parser(target).conversation("Ada, for 2.", provider=api, **options),
+        sender(api, model),
     )
-    return lambda **request: create(model="m", **request)
-
-
-def ask(api, model, **options):
-    talk, send = Parser(Booking).conversation("Ada, for 2.", api=api, **options), sender(api, model)
     while not talk.done:
         talk.receive(send(**talk.request()))
     return talk
@@ -43,6 +31,7 @@ def test_a_validators_message_goes_back_to_the_model(api, mode, model):
     talk = ask(api, model, mode=mode, instructions="Read the booking.")
     assert talk.value == Booking(guest="Ada", seats=2)
     assert [field.path for field in talk.report.doubt] == [("guest",), ("seats",)]
+    assert talk.changed == [("guest",)]
     first, second = map(json.dumps, model.requests)
     assert "Read the booking." in first and ("properties" in first) == (mode != "prompt")
     assert "that is not a guest's name" in second
@@ -51,7 +40,10 @@ def test_a_validators_message_goes_back_to_the_model(api, mode, model):
 @pytest.mark.parametrize("api", APIS)
 def test_the_same_loop_is_async(api, model):
     async def run():
-        talk, send = Parser(Booking).conversation("?", api=api), sender(api, model.says(ADA), True)
+        talk, send = (
+            Parser(Booking).conversation("?", provider=api),
+            sender(api, model.says(ADA), True),
+        )
         while not talk.done:
             talk.receive(await send(**talk.request()))
         return talk.value
@@ -69,14 +61,55 @@ def test_a_cut_reply_gives_no_value_though_it_looks_whole(api, model):
 def test_the_model_is_never_forced_to_state_a_value(api, model):
     with pytest.raises(ReplyError) as caught:
         _ = ask(api, model.says('{"guest": "Ada", "seats": null}')).value
-    assert places(caught.value) == [(("seats",), "not_stated")]
+    assert places(caught.value) == [(("seats",), "not_stated")] and caught.value.is_not_stated
     (request,) = map(json.dumps, model.requests)
     assert '"maximum"' not in request and '"null"' in request
 
 
+@pytest.mark.parametrize("api", ["openai-chat", "openai-responses"])
+def test_json_mode_sends_no_schema(api, model):
+    talk = ask(api, model.says(ADA), mode="json")
+    assert (talk.value.seats, talk.changed) == (2, [])
+    (request,) = map(json.dumps, model.requests)
+    assert "json_object" in request and "properties" not in request
+
+
+@pytest.mark.parametrize("provider", ["groq", "llamacpp", "ollama", "openrouter", "vllm"])
+def test_the_request_for_a_compatible_server_suits_openais_sdk(provider, model):
+    assert ask(provider, model.says(ADA)).value.guest == "Ada"
+
+
+def test_a_forced_choice_has_no_way_out(model):
+    choice = Literal["same", "other"]
+    with pytest.raises(ReplyError) as caught:
+        _ = ask("openai-chat", model.says('{"value": null}'), choice).value
+    assert caught.value.is_not_stated
+    model.says('{"value": null}').says('{"value": "same"}')
+    assert ask("openai-chat", model, Annotated[choice, Forced]).value == "same"
+    assert ["null" in json.dumps(it) for it in model.requests[:2]] == [True, False]
+
+
+def test_a_composed_field_is_not_sought_in_the_input(model):
+    class Note(BaseModel):
+        copied: str
+        written: Annotated[str, Composed]
+
+    model.says('{"copied": "Zebedee Quill", "written": "Yolanda Marsh"}')
+    assert [it.path for it in ask("anthropic", model, Note).report.doubtful] == [("copied",)]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"provider": "nobody"}, {"mode": "loud"}, {"mode": "json"}, {"max_iterations": 0}],
+)
+def test_a_setting_that_cannot_work_is_refused_at_once(options):
+    with pytest.raises(ReplyError, match="^input"):
+        Parser(Booking).conversation("?", **{"provider": "anthropic", **options})
+
+
 def test_a_conversation_says_when_it_is_misused(model):
     talk = Parser(Booking).conversation(
-        "?", api="anthropic", history=[{"role": "user", "content": "Hi"}]
+        "?", provider="anthropic", history=[{"role": "user", "content": "Hi"}]
     )
     assert "Hi" in json.dumps(talk.request())
     for misuse in (lambda: talk.value, lambda: talk.receive(7), lambda: talk.receive("<html>")):
@@ -85,54 +118,3 @@ def test_a_conversation_says_when_it_is_misused(model):
     assert not talk.done
     with pytest.raises(ReplyError, match="has ended"):
         ask("anthropic", model.says(ADA)).request()
-
-
-RAN = []
-
-
-def read_file(path: str, json: bool = False, limit: int = 10) -> str:
-    """Reads a file."""
-    RAN.append(path)
-    return f"{path} {json} {limit}"
-
-
-@pytest.mark.parametrize("api", APIS)
-def test_a_call_is_checked_and_runs_only_when_told(api, model):
-    RAN.clear()
-    tools = pickle.loads(pickle.dumps(Tools([read_file, Booking], api=api)))
-    model.says('{"path": "a.txt", "json": "true"}', tool="read_file")
-    said = (
-        {"input": "Go."}
-        if api == "openai-responses"
-        else {"messages": [{"role": "user", "content": "Go."}]}
-    )
-    (call,) = tools.parse(sender(api, model)(**said, **tools.request()))
-    assert (call.name, call.id, call.value) == ("read_file", "t1", {"path": "a.txt", "json": True})
-    assert not RAN and call.run() == "a.txt True 10"
-    assert "Reads a file." in json.dumps(model.requests[0]["tools"])
-
-
-def test_each_call_in_text_has_its_value_or_its_own_error():
-    tools = Tools([read_file, Booking])
-    calls = [
-        ("Booking", {"guest": "Ada", "seats": 2}),
-        ("Booking", {"guest": "Nobody", "seats": 2}),
-        ("Booking", {"guest": "Bo", "seats": 2, "dog": True}),
-        ("read_file", {"path": "a", "recursive": True}),
-        ("delete_file", {"path": "a"}),
-    ]
-    text = "\n".join(
-        f"<tool_call>{json.dumps({'name': n, 'arguments': a})}</tool_call>" for n, a in calls
-    )
-    sound, *faulty = tools.parse(text)
-    assert sound.run() == Booking(guest="Ada", seats=2)
-    assert [it.error.issues[0].code for it in faulty] == [
-        "check",
-        "unknown_field",
-        "unknown_field",
-        "label",
-    ]
-    with pytest.raises(ReplyError):
-        faulty[0].run()
-    assert tools.parse("No tool is needed.") == []
-    assert "read_file" in tools.instructions and "argument_" not in tools.instructions

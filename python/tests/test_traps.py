@@ -274,10 +274,10 @@ def test_a_lone_surrogate_is_a_reply_error():
 def test_a_bug_in_a_validator_is_not_feedback():
     with pytest.raises(KeyError):
         Parser(Booking).parse('{"guest": "Bug", "seats": 2}')
-    talk = Parser(Booking).conversation("?", api="ollama")
+    talk = Parser(Booking).conversation("?", provider="ollama")
     said = {"content": '{"guest": "Bug", "seats": 2}'}
     with pytest.raises(KeyError):
-        talk.receive({"message": said, "done": True, "done_reason": "stop"})
+        talk.receive({"choices": [{"message": said, "finish_reason": "stop"}]})
 
 
 def test_a_misplaced_key_does_not_give_way_to_a_default():
