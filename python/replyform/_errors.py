@@ -44,6 +44,9 @@ class ReplyError(ValueError):
         """Whether the model said that its input does not state a field. Do not ask it again."""
         return any(issue.code == "not_stated" for issue in self.issues)
 
+    def __repr__(self) -> str:
+        return f"ReplyError({self.kind!r}, {self.message!r})"
+
     def __str__(self) -> str:
         return f"{self.kind}: {self.message}"
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from . import _native
+from ._errors import ReplyError
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
@@ -101,6 +102,8 @@ class Parser(Generic[T]):
         """As `parse`, with the repairs and the doubt. `others` are replies to the same question."""
         from ._report import Report
 
+        if isinstance(others, str):
+            raise ReplyError("input", "`others` is a list of replies, and not one reply")
         read, others = self._native.report(text, finish, source), list(others)
         value = self._target.value(read, source)
         return Report(value, read, lambda: self._native.doubt(text, source, others))
@@ -138,11 +141,14 @@ class Parser(Generic[T]):
 
         from ._conversation import Conversation
 
+        messages = [dict(message) for message in history]
+        if any(message.get("role") == "system" for message in messages):
+            raise ReplyError("input", "history: give a system message as `instructions`")
         asked = {
             "input": input,
             "instructions": instructions,
             "source": source,
-            "history": json.dumps([dict(message) for message in history]),
+            "history": json.dumps(messages),
             "attachments": list(attachments),
             "max_iterations": max_iterations,
         }

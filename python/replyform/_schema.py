@@ -137,8 +137,13 @@ class _Generator(GenerateJsonSchema):
         return aware
 
     def timedelta_schema(self, schema: Any) -> dict[str, Any]:
-        # The format `duration` refuses `PT1H30S`. Pydantic alone would take a number of no unit.
-        return _noted({"type": "string", "pattern": "^-?P"}, "an ISO 8601 duration, as PT1H30M")
+        # The format `duration` refuses `PT1H30S`. Pydantic alone would take a number of no unit,
+        # and a month for 30 days. It writes 365 days as a year itself.
+        duration = {"type": "string", "pattern": "^-?P[^MT]*(T.*)?$"}
+        return _noted(duration, "an ISO 8601 duration with no months, as P2DT1H30M")
+
+    def json_schema(self, schema: Any) -> dict[str, Any]:
+        raise ReplyError("schema", "what a `Json` string holds cannot be checked; use its own type")
 
     def enum_schema(self, schema: Any) -> dict[str, Any]:
         cls, generated = schema["cls"], super().enum_schema(schema)
@@ -157,6 +162,14 @@ class _Generator(GenerateJsonSchema):
                 label | ({"description": docs[member.name]} if member.name in docs else {})
             )
         return {**head, "oneOf": labels}
+
+    def encode_default(self, dft: Any) -> Any:
+        """A default is spelt as the model would have to spell it."""
+        if isinstance(dft, (list, tuple)):
+            return [self.encode_default(it) for it in dft]
+        if isinstance(dft, enum.Enum) and shows_names({"cls": type(dft), "members": type(dft)}):
+            return dft.name
+        return super().encode_default(dft)
 
     def dict_schema(self, schema: Any) -> dict[str, Any]:
         generated = super().dict_schema(schema)

@@ -74,7 +74,12 @@ class Target:
 
 def target_of(target: object) -> Target:
     if isinstance(target, Mapping):
-        return Target(json.loads(json.dumps(dict(target))), None)
+        try:
+            return Target(json.loads(json.dumps(dict(target))), None)
+        except (TypeError, ValueError) as error:
+            raise ReplyError("schema", f"a dict must be a JSON Schema: {error}") from error
+    if isinstance(target, str):
+        raise ReplyError("schema", "expected a type, or a JSON Schema as a dict, but found text")
     try:
         hash(target)
     except TypeError:

@@ -6,9 +6,11 @@ import inspect
 import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, get_type_hints
 
-from pydantic import ConfigDict, Field, create_model
+from pydantic import Field
+from pydantic.fields import FieldInfo
+from typing_extensions import TypedDict
 
 from . import _native
 from ._conversation import Dialect, Response, body_of
@@ -20,7 +22,7 @@ from ._target import Target, target_of
 class Call:
     """One call. Its `value` is a model's instance, or a function's arguments by name.
 
-    A faulty call has an `error` in place of that, whose `feedback` is the result to send back.
+    A faulty call has an `error` in place of that, whose text is the result to send back.
     """
 
     name: str
@@ -101,6 +103,8 @@ class Tools:
         self._tools: dict[str, tuple[Target, Callable[..., Any] | None]] = {}
         definitions = []
         for tool in self._arguments[0]:
+            if not (callable(tool) and hasattr(tool, "__name__")):
+                raise ReplyError("schema", f"a tool is a function or a class, and not {tool!r}")
             function = None if isinstance(tool, type) else tool
             target = target_of(tool if function is None else _arguments_of(function))
             self._tools[tool.__name__] = (target, function)
@@ -158,12 +162,11 @@ class Tools:
             return Call(name, id, error=error)
         if function is not None:
             # What the model left out is left to the function's own defaults.
-            fields = type(value).model_fields
-            value = {
-                fields[it].alias: getattr(value, it)
-                for it in fields
-                if it in value.model_fields_set
-            }
+            stated = read.json()
+            for key, parameter in inspect.signature(function).parameters.items():
+                is_own = parameter.default is not parameter.empty
+                if is_own and key not in stated and not isinstance(parameter.default, FieldInfo):
+                    value.pop(key, None)
         return Call(name, id, value, None, function)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -178,11 +181,15 @@ def _unpickled(
 
 def _as_object(schema: Any) -> dict[str, Any]:
     """A copy that refuses an argument which the tool does not declare, and so would be lost."""
+    if "$ref" in schema:
+        # A class that holds itself stands among the definitions.
+        defined = schema["$defs"]
+        schema = {**defined[schema["$ref"].removeprefix("#/$defs/")], "$defs": defined}
     return {"additionalProperties": False, **schema} if "properties" in schema else dict(schema)
 
 
-def _arguments_of(function: Callable[..., Any]) -> type:
-    """A model of the function's parameters. Pydantic's validator for a function would run it."""
+def _arguments_of(function: Callable[..., Any]) -> object:
+    """The function's parameters as a type. Pydantic's validator for a function would run it."""
     hints = get_type_hints(function, include_extras=True)
     fields: dict[str, Any] = {}
     for name, parameter in inspect.signature(function).parameters.items():
@@ -192,7 +199,10 @@ def _arguments_of(function: Callable[..., Any]) -> type:
             )
         if name not in hints:
             raise ReplyError("schema", f"{function.__name__}: `{name}` needs a type hint")
-        default = ... if parameter.default is parameter.empty else parameter.default
-        # A parameter may have a name that a model keeps for itself, such as `json` or `_id`.
-        fields[f"argument_{len(fields)}"] = (hints[name], Field(default, alias=name))
-    return create_model(function.__name__, __config__=ConfigDict(extra="forbid"), **fields)
+        fields[name] = hints[name]
+        if isinstance(parameter.default, FieldInfo):
+            fields[name] = Annotated[hints[name], parameter.default]
+        elif parameter.default is not parameter.empty:
+            fields[name] = Annotated[hints[name], Field(parameter.default)]
+    make: Any = TypedDict
+    return make(function.__name__, fields)

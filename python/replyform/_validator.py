@@ -15,6 +15,8 @@ from ._types import NEEDS_READING
 from ._walk import OBJECTS, Node, children, definitions, descendants, keys_of, named_fields, rebuilt
 
 _NUMBER = re.compile(r"\s*[-+]?[\d_]*\.?\d*([eE][-+]?\d+)?\s*")
+_MOMENTS = ("datetime", "date", "time", "timedelta")
+_IGNORED = (None, "ignore")
 
 
 class Validators:
@@ -22,24 +24,26 @@ class Validators:
         self._raw = beneath_validators(root)
         self._known = definitions(root)
         self._in_unions: set[int] = set()
+        self._in_keys: set[int] = set()
         for node in descendants(root):
             if node["type"] == "union":
-                self._note_branches(node)
+                self._note(node, self._in_unions)
+            elif "keys_schema" in node:
+                self._note(node["keys_schema"], self._in_keys)
         self.need_reading = any(NEEDS_READING in it.get("metadata", ()) for it in descendants(root))
-        self._root = self._changed(root)
+        self._root = self._changed(root, {})
         self.whole = _validator(self._root, None)
 
-    def _note_branches(self, node: Node) -> None:
+    def _note(self, node: Node, found: set[int]) -> None:
         node = self._known.get(node.get("schema_ref", ""), node)
-        if id(node) not in self._in_unions:
-            self._in_unions.add(id(node))
+        if id(node) not in found:
+            found.add(id(node))
             for child in children(node):
-                self._note_branches(child)
+                self._note(child, found)
 
-    def _changed(self, node: Node, extras: str = "ignore") -> Node:
-        if "config" in node:
-            extras = node["config"].get("extra_fields_behavior") or "ignore"
-        changed = rebuilt(node, partial(self._changed, extras=extras))
+    def _changed(self, node: Node, config: Node) -> Node:
+        config = node.get("config", config)
+        changed = rebuilt(node, partial(self._changed, config=config))
         # The library has checked the types, and strictness would take no list for a tuple once a
         # function has turned the JSON into Python's values.
         changed.pop("strict", None)
@@ -49,7 +53,7 @@ class Validators:
             case kind if kind in OBJECTS and id(node) in self._in_unions:
                 # The library has dropped the keys that the branch does not declare. So with this,
                 # no other branch takes the value when a validator refuses the one that was meant.
-                if (node.get("extra_behavior") or extras) == "ignore":
+                if (node.get("extra_behavior") or config.get("extra_fields_behavior")) in _IGNORED:
                     changed["extra_behavior"] = "forbid"
             case "enum" if shows_names(node):
                 # A key is text, so there a member's own JSON is its value's digits.
@@ -57,10 +61,16 @@ class Validators:
                     node["cls"].__members__
                 )
                 return _preceded(partial(_member, members), changed, "function-before")
-            case "dict" if _may_merge_keys(node.get("keys_schema", {"type": "any"})):
+            case _ if "keys_schema" in node and _may_merge_keys(node["keys_schema"], config):
                 return _preceded(_keep_every_key, changed, "function-wrap")
-            case "datetime" | "date" | "time" | "timedelta" if id(node) in self._raw:
+            case kind if kind in _MOMENTS and id(node) in self._raw:
                 return _preceded(_refuse_digits, changed, "function-before")
+            case kind if kind in _MOMENTS and (
+                id(node) in self._in_unions or id(node) in self._in_keys
+            ):
+                # Text gets here that the library took for another branch's, or for a key.
+                exact = SchemaValidator({"type": kind, "strict": True})
+                return _preceded(partial(_moment, exact), changed, "function-before")
         return changed
 
     def of_item(self, path: Path) -> SchemaValidator:
@@ -99,11 +109,12 @@ def _preceded(function: Callable[..., Any], node: Node, kind: str) -> Node:
 
 
 def _member(members: Any, name: object) -> object:
-    return members[name].value if isinstance(name, str) and name in members else name
+    return members[name] if isinstance(name, str) and name in members else name
 
 
-def _may_merge_keys(keys: Node) -> bool:
-    changes_text = any(keys.get(it) for it in ("strip_whitespace", "to_lower", "to_upper"))
+def _may_merge_keys(keys: Node, config: Node) -> bool:
+    changes = ("strip_whitespace", "to_lower", "to_upper")
+    changes_text = any(keys.get(it) or config.get(f"str_{it}") for it in changes)
     return changes_text or keys["type"] not in ("any", "str", "literal")
 
 
@@ -119,3 +130,9 @@ def _refuse_digits(stated: object) -> object:
     if isinstance(stated, str) and _NUMBER.fullmatch(stated):
         raise ValueError("expected a date or a time in ISO 8601 form, not a bare number")
     return stated
+
+
+def _moment(exact: SchemaValidator, stated: Any) -> object:
+    """The moment that text spells. As an object it fits its branch better than any `str` does."""
+    is_text = isinstance(_refuse_digits(stated), str)
+    return exact.validate_strings(stated) if is_text else stated

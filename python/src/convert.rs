@@ -44,7 +44,7 @@ pub fn json_from(py: Python<'_>, text: &str) -> PyResult<Value> {
     serde_json::from_str(text).map_err(|error| bad_input(py, error))
 }
 
-/// A name such as that of a provider or a dialect.
+/// A name such as that of a dialect.
 pub fn named<T: FromStr<Err: Display>>(py: Python<'_>, name: &str) -> PyResult<T> {
     name.parse().map_err(|error| bad_input(py, error))
 }
@@ -55,7 +55,7 @@ pub fn provider_of(
     name: &str,
     dialect: Option<&str>,
 ) -> PyResult<(ModelSettings, Envelope)> {
-    let provider: Provider = named(py, name)?;
+    let provider = Provider::from_str(name).map_err(|error| bad_input(py, error.message()))?;
     let mut settings = ModelSettings::new(provider, "model");
     settings.dialect = dialect.map_or(Ok(settings.dialect), |it| named(py, it))?;
     let envelope = provider.envelope().ok_or_else(|| bad_input(py, "that model writes no text"))?;

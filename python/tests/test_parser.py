@@ -95,7 +95,10 @@ def test_a_reply_that_did_not_end_well_gives_no_value(finish, kind):
     assert Parser(list[int]).parse("[1]", finish="end_turn") == [1]
 
 
-@pytest.mark.parametrize("target", [{"type": "strnig"}, Parser, "Undefined"])
+@pytest.mark.parametrize(
+    "target",
+    [{"type": "strnig"}, {"name": str}, Parser, '{"type": "object"}', list["Undefined"]],  # noqa: F821
+)
 def test_a_type_that_cannot_be_used_is_refused_at_once(target):
     with pytest.raises(ReplyError) as caught:
         Parser(target)
@@ -193,6 +196,8 @@ def test_a_report_has_repairs_spans_and_doubt():
     assert text[slice(*report.span("seats"))] == "4"
     assert text[slice(*report.repairs[0].span)] == "Voilà: "
     assert [field.path for field in report.doubtful] == [("seats",)]
+    with pytest.raises(ReplyError, match="a list of replies"):
+        Parser(Booking).report(text, others=text)
 
 
 class Order(BaseModel):

@@ -100,7 +100,13 @@ def test_a_composed_field_is_not_sought_in_the_input(model):
 
 @pytest.mark.parametrize(
     "options",
-    [{"provider": "nobody"}, {"mode": "loud"}, {"mode": "json"}, {"max_iterations": 0}],
+    [
+        {"provider": "nobody"},
+        {"mode": "loud"},
+        {"mode": "json"},
+        {"max_iterations": 0},
+        {"history": [{"role": "system", "content": "Be brief."}]},
+    ],
 )
 def test_a_setting_that_cannot_work_is_refused_at_once(options):
     with pytest.raises(ReplyError, match="^input"):

@@ -4,6 +4,7 @@ import json
 import pickle
 
 import pytest
+from pydantic import BaseModel, Field
 from support import APIS, Booking, sender
 
 from replyform import ReplyError, Tools
@@ -57,6 +58,41 @@ def test_each_call_in_text_has_its_value_or_its_own_error():
         faulty[0].run()
     assert tools.parse("No tool is needed.") == []
     assert "read_file" in tools.instructions and "argument_" not in tools.instructions
+
+
+def call_of(tool, **arguments):
+    written = json.dumps({"name": tool.__name__, "arguments": arguments})
+    (call,) = Tools([tool]).parse(f"<tool_call>{written}</tool_call>")
+    return call
+
+
+def test_a_field_as_a_default_gives_its_rules_and_its_default():
+    def repeat(word: str = Field(description="What to say"), times: int = Field(2, ge=1)):
+        return word * times
+
+    assert "What to say" in Tools([repeat]).instructions
+    assert call_of(repeat, word="a").run() == "aa"
+    assert call_of(repeat, word="a", times=0).error.issues[0].code == "range"
+    assert call_of(repeat, times=1).error.issues[0].code == "missing_field"
+
+
+class Plant(BaseModel):
+    """Plants a tree."""
+
+    branches: list["Plant"]
+
+
+def test_a_tool_that_holds_itself_is_like_any_other():
+    (offered,) = Tools([Plant], provider="anthropic").request()["tools"]
+    assert offered["description"] == "Plants a tree."
+    assert call_of(Plant, branches=[{"branches": []}]).value.branches == [Plant(branches=[])]
+    assert call_of(Plant, branches=[], force=True).error.issues[0].code == "unknown_field"
+
+
+@pytest.mark.parametrize("tool", [{"name": "wait"}, lambda days: days, lambda *days: days])
+def test_what_cannot_be_a_tool_is_refused_at_once(tool):
+    with pytest.raises(ReplyError, match="^schema"):
+        Tools([tool])
 
 
 TURN = """<think>The user wants a file.</think>Ich öffne sie.

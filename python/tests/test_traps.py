@@ -2,6 +2,7 @@
 
 import enum
 import json
+from collections import Counter, OrderedDict
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
@@ -18,6 +19,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    Json,
     NaiveDatetime,
     StringConstraints,
     create_model,
@@ -71,6 +73,25 @@ def test_a_number_is_no_moment(annotation, written):
     assert refused(annotation, written)
     if written.startswith('"'):
         assert refused(Annotated[annotation, BeforeValidator(lambda it: it)], written)
+
+
+def test_text_that_is_another_branchs_or_a_key_is_no_moment():
+    assert read(datetime | str, '"2024"') == "2024"
+    assert read(datetime | str, '"2024-05-01"') == "2024-05-01"
+    assert read(datetime | str, '"2024-05-01T09:30:00"') == datetime(2024, 5, 1, 9, 30)
+    assert read(date | datetime, '"2024-05-01T00:00:00"') == datetime(2024, 5, 1)
+    assert read(datetime | date, '"2024-05-01"') == date(2024, 5, 1)
+    assert refused(dict[datetime, int], '{"2024": 1}')
+    assert read(dict[date, int], '{"2024-05-01": 1}') == {date(2024, 5, 1): 1}
+
+
+def test_a_month_is_given_no_number_of_days():
+    assert refused(timedelta, '"P1M"') and read(timedelta, '"PT1M"') == timedelta(minutes=1)
+
+
+def test_json_within_a_string_is_refused():
+    with pytest.raises(ReplyError, match="^schema: what a `Json`"):
+        Parser(holder(Json[list[int]]))
 
 
 def test_a_date_is_given_no_time_of_day():
@@ -194,6 +215,13 @@ def test_two_spellings_of_one_key_lose_no_entry():
     assert refused(dict[float, str], '{"1": "a", "1.0": "b"}')
     key = "ABCDEF78-1234-5678-1234-567812345678"
     assert refused(dict[UUID, int], json.dumps({key: 1, key.lower(): 2}))
+    assert refused(OrderedDict[int, int], '{"1": 1, "01": 2}')
+    assert refused(Counter[int], '{"1": 1, "01": 2}')
+
+    class Lower(BaseModel, str_to_lower=True):
+        counts: dict[str, int]
+
+    assert refusal(Lower, '{"counts": {"A": 1, "a": 2}}').kind == "invalid"
 
 
 class Colour(enum.Enum):
@@ -207,7 +235,9 @@ def test_an_enum_of_numbers_is_shown_by_its_names():
     assert "RED" in instructions and "Like a tomato." in instructions
     assert read(Colour, '"GREEN"') is read(Colour, '"green"') is Colour.GREEN
     assert read(list[Colour], '["RED", "GREEN"]') == [Colour.RED, Colour.GREEN]
-    assert Parser(Colour).parse("RED") is Colour.RED
+    assert Parser(Colour).parse("RED") is read(Colour | str, '"RED"') is Colour.RED
+    painted = create_model("Painted", coats=(list[Colour], [Colour.RED]))
+    assert Parser(painted).schema()["properties"]["coats"]["default"] == ["RED"]
     assert refused(Colour, '"BLUE"') and refused(Colour, "3")
 
 
