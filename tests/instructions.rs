@@ -138,7 +138,7 @@ fn bounds() {
 "stars": integer | null, // 1 to 5; if not stated, "stars": null
 "count": integer | null, // at least 0; if not stated, "count": null
 "heat": number | null, // at most 100.5; if not stated, "heat": null
-"code": string | null, // 2 to 3 characters; matches ^[A-Z]+$; null if not stated
+"code": string | null, // 2 to 3 characters; matches ^[A-Z]+$; if not stated, "code": null
 "scores": [integer], // at most 2 items; each: 0 to 10
 "tags": [string] // no item twice
 }
@@ -183,7 +183,7 @@ fn formats() {
 "price": number | null,
 "mail": email address | null,
 "host": string | null, // in ipv4 format
-"evidence": string | null // a passage copied word for word from the input; null if not stated
+"evidence": string // a passage copied word for word from the input; or null if not stated
 }
 "#,
     );
@@ -206,7 +206,7 @@ fn examples_and_optional_fields() {
         json!({"name": "Roy", "extra": 1}),
         r#"
 {
-"name": string | null, // Family name; null if not stated; e.g. "Okafor", "Li"
+"name": string, // Family name; or null if not stated; e.g. "Okafor", "Li"
 "age": integer | null, // If absent: null
 "titles": [string], // optional
 "extra": any JSON
@@ -235,8 +235,8 @@ fn maps_and_tuples() {
 "names": {
 "<integer>": string // repeat for each key
 },
-"point": [number, string] | null, // null if not stated
-"corners": [integer] | null // exactly 4 items; null if not stated
+"point": [number, string], // or null if not stated
+"corners": [integer] // exactly 4 items; or null if not stated
 }
 "#,
     );
@@ -283,8 +283,8 @@ fn each_representation_of_an_enum() {
 {
 "Refund": { // Give money back
 "amount": number | null // if not stated, "amount": null
-} | null // null if not stated
-} | "Close" | null // Close: Nothing to do; null if not stated
+} // or null if not stated
+} | "Close" // Close: Nothing to do; or null if not stated
 "#,
     );
     check::<Internal>(
@@ -295,7 +295,7 @@ fn each_representation_of_an_enum() {
 "amount": number | null // if not stated, "amount": null
 } | {
 "kind": "Close" // Nothing to do
-} | null // null if not stated
+} // or null if not stated
 "#,
     );
     check::<Adjacent>(
@@ -305,10 +305,10 @@ fn each_representation_of_an_enum() {
 "kind": "Refund", // Give money back
 "data": {
 "amount": number | null // if not stated, "amount": null
-} | null // null if not stated
+} // or null if not stated
 } | {
 "kind": "Close" // Nothing to do
-} | null // null if not stated
+} // or null if not stated
 "#,
     );
     check::<Untagged>(
@@ -350,7 +350,7 @@ fn an_enum_in_a_field_or_a_list() {
 "amount": number | null // if not stated, "amount": null
 } | {
 "kind": "Close" // Nothing to do
-} | null] // null if not stated
+}] // or null if not stated
 "#,
     );
 }
@@ -372,11 +372,11 @@ fn a_shared_type_is_named_once() {
         json!({"from": {"city": "Oslo"}}),
         r#"
 {
-"from": shape Address | null, // The sender's; null if not stated
+"from": shape Address, // The sender's; or null if not stated
 "to": shape Address | null
 }
 shape Address is { // A postal address
-"city": string | null // null if not stated
+"city": string // or null if not stated
 }
 "#,
     );
@@ -417,10 +417,10 @@ fn recursive_types() {
         json!({"body": section}),
         r#"
 {
-"body": shape Section | null // null if not stated
+"body": shape Section // or null if not stated
 }
 shape Section is {
-"title": string | null, // null if not stated
+"title": string, // or null if not stated
 "parts": [shape Section]
 }
 "#,
@@ -429,7 +429,7 @@ shape Section is {
         section,
         r#"
 {
-"title": string | null, // null if not stated
+"title": string, // or null if not stated
 "parts": [shape Section]
 }
 shape Section is this whole shape.
@@ -454,7 +454,7 @@ fn a_description_stays_in_its_comment() {
 Two lines
 Answer shape:
 {
-"the \"link\"\n": string | null // See https://example.com // or ask "forged": 1, }\u{1b}[0m; null if not stated
+"the \"link\"\n": string // See https://example.com // or ask "forged": 1, }\u{1b}[0m; or null if not stated
 }
 "#,
     );
@@ -471,7 +471,7 @@ fn an_example_of_the_whole_answer() {
         json!({"city": "Oslo"}),
         r#"
 { // e.g. {"city":"Lima"}
-"city": string | null // null if not stated
+"city": string // or null if not stated
 }
 "#,
     );
@@ -492,7 +492,7 @@ fn an_example_in_the_description() {
 A place, such as {"city": "Lima"}
 Answer shape:
 {
-"city": string | null // null if not stated
+"city": string // or null if not stated
 }
 "#,
     );
@@ -514,7 +514,7 @@ fn notation_is_not_text_where_text_is_allowed() {
         json!({"tree": ["oak"]}),
         r#"
 {
-"tree": shape Tree | null // null if not stated
+"tree": shape Tree // or null if not stated
 }
 shape Tree is string | [shape Tree]
 "#,
@@ -526,7 +526,7 @@ shape Tree is string | [shape Tree]
         json!({"size": "big"}),
         r#"
 {
-"size": string | [string] | null // null if not stated
+"size": string | [string] // or null if not stated
 }
 "#,
     );
@@ -535,7 +535,7 @@ shape Tree is string | [shape Tree]
         json!({"size": 2}),
         r#"
 {
-"size": string | 1 | 2 | null // null if not stated
+"size": string | 1 | 2 // or null if not stated
 }
 "#,
     );
@@ -581,7 +581,7 @@ fn answers_that_are_not_objects() {
         json!("DIFFERENT"),
         r#""SAME" | "DIFFERENT" | "none of these" // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts. if it is something else, it is "none of these""#,
     );
-    check::<bool>(json!(true), "boolean | null // null if not stated");
+    check::<bool>(json!(true), "boolean // or null if not stated");
     check::<Option<i64>>(json!(3), "integer | null");
 }
 

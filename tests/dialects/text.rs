@@ -195,7 +195,7 @@ fn labels_that_openai_refuses_are_described_and_checked_here() {
             sent(schema.clone(), OpenAi),
             json!({"description": description, "type": "string"})
         );
-        assert_eq!(sent(schema.clone(), Anthropic)["enum"], schema["enum"]);
+        assert_eq!(sent(schema.clone(), Anthropic)["enum"], json!([label, "x", "none of these"]));
         assert!(holding(schema.clone(), OpenAi).parse(r#"{"x": "y"}"#).is_err());
         assert_eq!(unenforced(&record(json!({"x": schema})), OpenAi), ["x"]);
     }

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use rayon::prelude::*;
-use replyform::{Doubt, Error, ErrorKind, Parser, Reply, load};
+use replyform::{Doubt, Error, ErrorKind, Finish, Parser, Reply, load};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::parse::Rules;
-use super::parse::jsonl::line::salvaged_id;
+use super::parse::jsonl::line::{finish, salvaged_id};
 use super::parse::jsonl::schemas::Schemas;
 use crate::exit::{Exit, Outcome};
 use crate::input::{INPUT_BYTES, Input};
@@ -26,7 +26,7 @@ A line of tasks.jsonl has up to 64 replies, and the first gives the value:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Read {"id", "schema"?, "source"?, "replies"} lines, and write one result for each
+    /// Read {"id", "schema"?, "source"?, "finish"?, "replies"} lines, and write one result for each
     #[arg(long, required = true)]
     jsonl: bool,
     /// A JSON Schema or a field list, for lines that have none
@@ -55,6 +55,9 @@ struct Line<'a> {
     schema: Option<&'a RawValue>,
     source: Option<String>,
     replies: Vec<String>,
+    /// Of the first reply.
+    #[serde(default, deserialize_with = "finish")]
+    finish: Option<Finish>,
 }
 
 #[derive(Serialize)]
@@ -112,7 +115,7 @@ fn doubted(
                 format!("`replies` must hold from 1 to {MOST_REPLIES}, not {}", replies.len());
             Error::new(ErrorKind::Input, format!("line {number}: {why}"))
         })?;
-    let (report, doubt) =
-        parser.doubt(line.source.iter().fold(first.clone(), Reply::source), others)?;
+    let first = line.finish.into_iter().fold(first.clone(), Reply::finish);
+    let (report, doubt) = parser.doubt(line.source.iter().fold(first, Reply::source), others)?;
     Ok(Doubted { value: report.json().clone(), doubt })
 }

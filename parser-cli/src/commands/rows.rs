@@ -92,6 +92,8 @@ struct Line<'a> {
     error: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fallback: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    changed: &'a [replyform::Path],
     #[serde(flatten)]
     doubt: Option<&'a Doubt>,
 }
@@ -106,7 +108,8 @@ impl<'a> Line<'a> {
             row.input().cell("id").map(|id| id.as_str().map_or(id.clone(), |it| it.trim().into()));
         // The pointers of doubt refer to the clean JSON.
         let value = row.doubt().and(row.json()).or(row.value().ok());
-        Self { row: number, id, value, error, fallback: row.fallback(), doubt: row.doubt() }
+        let (fallback, changed) = (row.fallback(), row.changed());
+        Self { row: number, id, value, error, fallback, changed, doubt: row.doubt() }
     }
 }
 
@@ -116,6 +119,7 @@ struct Tally {
     rows: usize,
     doubtful: usize,
     fell_back: usize,
+    changed: usize,
     lost_samples: usize,
     first_failure: Option<String>,
 }
@@ -124,6 +128,7 @@ impl Tally {
     fn add(&mut self, row: &Row<Value>) {
         self.rows += 1;
         self.fell_back += usize::from(row.fallback().is_some());
+        self.changed += usize::from(!row.changed().is_empty());
         self.doubtful += usize::from(row.doubt().is_some_and(Doubt::is_doubtful));
         self.lost_samples += usize::from(row.doubt().is_some_and(|it| it.lost_samples() > 0));
         if let (None, Err(error)) = (&self.first_failure, row.value()) {
@@ -137,6 +142,7 @@ impl Tally {
         let counts = [
             (progress.failed(), "failed"),
             (self.fell_back, "from the fallback"),
+            (self.changed, "changed after feedback"),
             (self.doubtful, "doubtful"),
             (self.lost_samples, "lost a sample"),
             (progress.reused(), "from the results file"),

@@ -30,14 +30,16 @@ fn a_history_with_outdated_values_opens_whole() {
 #[test]
 fn a_rows_stored_result_is_used_and_not_asked_again() {
     let server = Server::start([Response::Says(r#"{"vendor": "Other", "total": 1}"#)]);
-    let line = format!("ask --rows t.csv --input text --doubt --results r.jsonl {}", asking(&server));
+    let line =
+        format!("ask --rows t.csv --input text --doubt --results r.jsonl {}", asking(&server));
     let folder = Folder::new().with("t.csv", "text\nPay Acme 12.\n");
     assert_eq!((folder.run(&line, "").code, server.requests().len()), (0, 1));
 
     // The fingerprint covers the server's port, so it is the one key that is taken from this run.
     let results = folder.command("").get_current_dir().unwrap().join("r.jsonl");
     let fresh: Value = serde_json::from_slice(&std::fs::read(results).unwrap()).unwrap();
-    let mut stored: Value = serde_json::from_str(include_str!("formats/row-results.jsonl")).unwrap();
+    let mut stored: Value =
+        serde_json::from_str(include_str!("formats/row-results.jsonl")).unwrap();
     stored["request"] = fresh["request"].clone();
 
     let row = &folder.with("r.jsonl", format!("{stored}\n")).run(&line, "").lines()[0];

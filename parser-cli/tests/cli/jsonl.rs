@@ -169,6 +169,12 @@ fn finish_takes_our_words_and_the_providers() {
     .unzip();
     let lines = joined(finishes.iter().map(|finish| json!({"reply": REPLY, "finish": finish})));
     assert_eq!(outcomes(&run(JSONL, lines).lines()), expected);
+
+    let logged = ["length", "stop"].map(|why| json!({"reply": REPLY, "finish_reason": why}));
+    assert_eq!(outcomes(&run(JSONL, joined(logged)).lines()), ["truncated", "value"]);
+    let cut = json!({"replies": [REPLY], "finish": "length"}).to_string();
+    let doubted = run("doubt --jsonl --schema invoice.yaml", cut);
+    assert_eq!(outcomes(&doubted.lines()), ["truncated"]);
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod eval;
 mod extract;
 mod files;
 mod flows;
+mod formats;
 mod jsonl;
 mod manual;
 mod models;

@@ -39,6 +39,18 @@ fn each_row_gets_one_line_in_order_from_a_file_or_a_pipe() {
 }
 
 #[test]
+fn a_row_says_what_changed_after_feedback_also_when_it_is_resumed() {
+    let unsound = Response::Says(r#"{"vendor": "Acme", "total": "a lot"}"#);
+    let server = Server::start([unsound].into_iter().chain(says(1)));
+    let folder = Folder::new().with("rows.csv", "text\nAcme 12\n");
+    for _ in 0..2 {
+        let ran = folder.run(&line(&server, "--rows rows.csv --results kept.jsonl"), "");
+        assert_eq!(ran.lines(), [json!({"row": 1, "value": invoice(), "changed": ["total"]})]);
+        assert_has(&ran.stderr, "1 changed after feedback");
+    }
+}
+
+#[test]
 fn the_sheet_has_the_original_columns_and_no_formula() {
     let formula = Response::Says(r#"{"vendor": "@SUM(A1)", "total": -12}"#);
     let (folder, server) = (folder(), Server::start(says(1).chain([formula])));

@@ -143,7 +143,7 @@ impl ClientBuilder {
     ///
     /// ```
     /// # use replyform_client::{Client, Provider, ScriptedModel};
-    /// # let (down, up) = (ScriptedModel::new(["?"; 4]), ScriptedModel::new(["7"]));
+    /// # let (down, up) = (ScriptedModel::new(["?"; 4]), ScriptedModel::new([r#"{"value": 7}"#]));
     /// let local = Client::builder(Provider::Ollama, "qwen3:4b").script(&up).build()?;
     /// let client = Client::builder(Provider::Groq, "llama").script(&down).fallback(local).build()?;
     ///

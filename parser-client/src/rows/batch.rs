@@ -168,7 +168,9 @@ impl<T: DeserializeOwned> Rows<T> {
         let whole = asked.as_ref().ok().filter(|it| self.has_fallible && it.patched().is_empty());
         let reply = whole.and_then(|it| it.attempts().last()).map(|turn| turn.reply().clone());
         let fallback = asked.as_ref().ok().and_then(|it| client.fallback_of(it));
+        let changed = asked.as_ref().map(|answer| answer.changed()).unwrap_or_default();
         let answer = asked.map(|answer| Answered {
+            changed: changed.clone(),
             fallback: fallback.clone(),
             json: answer.json().clone(),
             doubt: answer.doubt(),
@@ -183,7 +185,15 @@ impl<T: DeserializeOwned> Rows<T> {
             && let Some(outcome) = lasting(&answer)
         {
             let doubt = answer.as_ref().ok().and_then(|answer| answer.doubt.clone());
-            kept.journal.add(&Finished { request, outcome, doubt, reply, fallback, usage })?;
+            kept.journal.add(&Finished {
+                request,
+                outcome,
+                doubt,
+                reply,
+                fallback,
+                changed,
+                usage,
+            })?;
         }
         Ok((answer, Some(usage)))
     }
@@ -206,7 +216,8 @@ impl<T: DeserializeOwned> Rows<T> {
                     None => (parser.without_dialect(), Reply::new(json.to_string())),
                 };
                 let value = parser.parse(reply.source(question.quoted_text())).ok()?;
-                Some(Ok(Answered { value, json, doubt: kept.doubt, fallback: kept.fallback }))
+                let (doubt, fallback, changed) = (kept.doubt, kept.fallback, kept.changed);
+                Some(Ok(Answered { value, json, doubt, fallback, changed }))
             }
         }
     }

@@ -33,7 +33,12 @@ pub(super) async fn answer<T: DeserializeOwned>(
     let (json, doubt) =
         (extraction.json().clone(), has_doubt.then(|| extraction.doubt()).flatten());
     // Each part may have had another model, so the row names none.
-    let answer =
-        extraction.into_value().map(|value| Answered { value, json, doubt, fallback: None });
+    let answer = extraction.into_value().map(|value| Answered {
+        value,
+        json,
+        doubt,
+        fallback: None,
+        changed: Vec::new(),
+    });
     Ok((answer.map_err(AskError::from), paid))
 }

@@ -22,6 +22,8 @@ pub(super) struct Finished {
     pub(super) reply: Option<Reply<'static>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) fallback: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) changed: Vec<replyform_core::Path>,
     pub(super) usage: Usage,
 }
 

@@ -1,6 +1,6 @@
 //! What one row gave.
 
-use replyform_core::{AskError, Doubt};
+use replyform_core::{AskError, Doubt, Path};
 use serde_json::Value;
 
 use super::Input;
@@ -18,6 +18,7 @@ pub(super) struct Answered<T> {
     pub(super) json: Value,
     pub(super) doubt: Option<Doubt>,
     pub(super) fallback: Option<String>,
+    pub(super) changed: Vec<Path>,
 }
 
 impl<T> Row<T> {
@@ -52,6 +53,11 @@ impl<T> Row<T> {
     /// the first model did not.
     pub fn fallback(&self) -> Option<&str> {
         self.answer.as_ref().ok()?.fallback.as_deref()
+    }
+
+    /// What the model [changed after feedback](replyform_core::Answer::changed).
+    pub fn changed(&self) -> &[Path] {
+        self.answer.as_ref().map_or(&[], |answer| &answer.changed)
     }
 
     /// Which fields to doubt, if there is a value and [that was asked for](super::Rows::doubt).

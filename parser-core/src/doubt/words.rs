@@ -8,12 +8,12 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::numbers;
+use crate::base::source::COUNTS;
 
 const SMALL: &str = "a an and are as at be by for from in is it its of on or s that the to was \
     were with st nd rd th";
 const MONTHS: &str =
     "january february march april may june july august september october november december";
-const COUNTS: &str = "zero one two three four five six seven eight nine ten eleven twelve";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Word {

@@ -18,7 +18,7 @@ pub(crate) fn instructions(shape: &Shape) -> String {
     let mut text: String =
         shape[shape.root].notes.description.iter().map(|about| one_line(about) + "\n").collect();
     text += "Answer shape:\n";
-    text += &sketch.body(shape.root, 0, true).or(shape.way_out_of_answer(), None).render();
+    text += &sketch.body(shape.root, 0, true).or(shape.way_out_of_answer()).render();
     text += &sketch.definitions(Some(shape.root));
     text += &shape.legend;
     // With the request last, a small model fills the sketch in more often than it copies it.
@@ -117,19 +117,18 @@ impl Lines {
         self.then(Self::of(text))
     }
 
-    /// Adds the way out as the last choice. Models that see it first take it too readily.
-    /// `key` names the field in the remark, which makes a model likelier to take it.
-    fn or(self, way_out: Option<WayOut>, key: Option<&str>) -> Self {
-        let Some(way_out) = way_out else { return self };
-        let written = match way_out {
-            WayOut::Null => "null".to_owned(),
-            WayOut::NoneOfThese => quoted(NONE_OF_THESE),
-        };
-        let remark = match key.filter(|_| way_out == WayOut::Null) {
-            Some(key) => format!("if not stated, {}: null", quoted(key)),
-            None => when_taken(way_out),
-        };
-        self.text(" | ").then(Self::of(written).remark(vec![remark]))
+    /// Adds the way out. A small model that sees `| null` writes it for values that it has, so
+    /// null is only remarked on, and a label comes last.
+    fn or(self, way_out: Option<WayOut>) -> Self {
+        match way_out {
+            None => self,
+            Some(WayOut::Null) => self.closing("", format!("or {}", when_taken(WayOut::Null))),
+            Some(way) => self.closing(&format!(" | {}", quoted(NONE_OF_THESE)), when_taken(way)),
+        }
+    }
+
+    fn closing(self, text: &str, remark: String) -> Self {
+        self.then(Self::of(text).remark(vec![remark]))
     }
 
     /// Puts `remarks` before those that the first line already has.
@@ -275,7 +274,7 @@ impl<'a> Sketch<'a> {
         let rest = if list.prefix.is_empty() { "each" } else { "each further item" };
         let rest = (list.item != NodeId::NEVER).then(|| (list.item, rest.to_owned()));
         let items = list.prefix.iter().copied().zip(places).chain(rest).map(|(item, place)| {
-            let mut lines = self.node(item, depth).or(self.shape.way_out_of_item(item), None);
+            let mut lines = self.node(item, depth).or(self.shape.way_out_of_item(item));
             // The list's own remarks share the comment. A label's meaning names its label already.
             let is_labels = matches!(self.shape.kind(self.shown(item)), Kind::Labels(_));
             if let Some(first) = lines.0[0].1.first_mut().filter(|_| !is_labels) {
@@ -311,6 +310,14 @@ impl<'a> Sketch<'a> {
         }
     }
 
+    /// A small model invents a number or a date unless it is shown just what to write instead.
+    fn is_readily_made_up(&self, id: NodeId) -> bool {
+        match self.shape.kind(self.shown(id)) {
+            Kind::Text(text) => text.format.is_some() || !text.patterns.is_empty(),
+            kind => matches!(kind, Kind::Number(_)),
+        }
+    }
+
     /// The node that the model sees, within any wrappers that leave no mark on the sketch.
     fn shown(&self, mut id: NodeId) -> NodeId {
         while let Kind::Fallible(value) | Kind::Encoded { wire: value, .. } = self.shape.kind(id) {
@@ -324,11 +331,13 @@ impl<'a> Sketch<'a> {
         for field in object.fields.iter().filter(|field| field.node != NodeId::NEVER) {
             let is_nullable = self.shape.types(field.node).meets(Types::NULL);
             let value = self.node(field.node, depth).without(&remarks(&field.notes));
-            // Small models readily make up a number, and as readily leave out a text that they have.
-            let key =
-                matches!(self.shape.kind(self.shown(field.node)), Kind::Number(_) | Kind::Bool);
-            let way_out = self.shape.way_out_of_field(object, field);
-            let value = value.or(way_out, key.then_some(&field.name));
+            let value = match self.shape.way_out_of_field(object, field) {
+                Some(WayOut::Null) if self.is_readily_made_up(field.node) => {
+                    let remark = format!("if not stated, {}: null", quoted(&field.name));
+                    value.closing(" | null", remark)
+                }
+                way_out => value.or(way_out),
+            };
             let Notes { description, missing, examples } = field.notes.clone();
             let mut closing = remarks(&Notes { description: None, missing, examples });
             closing.extend((!field.required && !is_nullable).then(|| "optional".to_owned()));
@@ -345,7 +354,7 @@ impl<'a> Sketch<'a> {
             let key = if object.integer_keys.is_some() { "\"<integer>\": " } else { "\"<key>\": " };
             members.push(
                 Lines::of(key)
-                    .then(self.node(values, depth).or(self.shape.way_out_of_item(values), None))
+                    .then(self.node(values, depth).or(self.shape.way_out_of_item(values)))
                     .remark(vec!["repeat for each key".to_owned()]),
             );
         }

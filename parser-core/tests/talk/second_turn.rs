@@ -36,12 +36,28 @@ fn a_number_that_moves_onto_its_bound_is_refused_at_once() {
 }
 
 #[test]
+fn a_number_that_the_input_has_is_not_traded_for_one_that_it_has_not() {
+    let parser = Parser::from_schema(&booking()).unwrap();
+    let guests = |input: &str, counts: [u32; 2]| {
+        let replies = counts.map(|count| json!({"name": "Ada", "guests": count}).to_string());
+        let answer = run(Conversation::new(&parser, input).unwrap(), replies).0;
+        answer.map(|answer| answer.value()["guests"].clone()).map_err(|error| error.to_string())
+    };
+    for (input, counts) in [("A party of Twelve", [12, 1]), ("1,200 guests", [1200, 2])] {
+        let error = guests(input, counts).unwrap_err();
+        assert!(error.contains(&format!("the input says {}", counts[0])), "{error}");
+    }
+    assert_eq!(guests("Four of us, at 12", [12, 4]), Ok(json!(4)));
+    assert_eq!(guests("Me and my wife", [20, 2]), Ok(json!(2)));
+}
+
+#[test]
 fn it_is_refused_in_a_stand_in_and_in_a_call() {
     let map = json!({"type": "object", "additionalProperties": {"type": "integer", "maximum": 8}});
     let parser = Parser::from_schema(&map).unwrap().dialect(Dialect::OpenAi).unwrap();
     let reply = |count| json!({"value": [{"key": "Ada", "value": count}]});
     assert!(ask(&parser, &[reply(12), reply(8)]).is_err());
-    assert_eq!(ask(&parser, &[reply(12), reply(2)]).unwrap().changed().len(), 1);
+    assert_eq!(ask(&parser, &[reply(12), reply(3)]).unwrap().changed().len(), 1);
 
     let tools = Tools::from_definitions(&json!({"book": booking()})).unwrap();
     let call = |count| calling(&[("book", &json!({"name": "Ada", "guests": count}).to_string())]);

@@ -18,7 +18,7 @@ use serde_json::Value;
 /// ```
 /// let response = replyform_flow::read_response(r#"{"id": 18446744073709551617}"#)?;
 /// assert_eq!(response["id"], "18446744073709551617");
-/// # Ok::<(), Error>(())
+/// # Ok::<(), replyform_flow::Error>(())
 /// ```
 ///
 /// # Errors

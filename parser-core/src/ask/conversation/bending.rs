@@ -2,10 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::{Attempt, Error, ErrorKind, Issue, IssueCode, Reply, Report, extract};
+use crate::{Attempt, Error, ErrorKind, Issue, IssueCode, Reply, Report, Source, extract};
 
-/// Refuses a number in `report` that has moved onto the very bound that it broke `earlier`.
+/// Refuses a number in `report` that broke a bound `earlier`, and has now moved onto that bound,
+/// or from a number that `input` has to one that it has not.
 pub(super) fn ensure_unbent<T>(
+    input: &str,
     earlier: &[Attempt],
     reply: &Reply<'_>,
     report: &Report<T>,
@@ -15,12 +17,18 @@ pub(super) fn ensure_unbent<T>(
     if broken.is_empty() {
         return Ok(());
     }
-    let forms = forms(reply, report.json());
-    let bent = broken.into_iter().filter_map(|(issue, bound)| {
+    let (forms, input) = (forms(reply, report.json()), Source::new(input));
+    let bent = broken.into_iter().filter_map(|(issue, (before, bound))| {
         let pointer = issue.path().to_pointer();
-        forms.iter().filter_map(|form| number(form.pointer(&pointer)?)).find(|it| *it == bound)?;
-        let message =
-            format!("{}; the next reply only moved it onto the bound, {bound}", issue.message());
+        let mut numbers = forms.iter().filter_map(|form| number(form.pointer(&pointer)?));
+        let change = numbers.find_map(|now| match now {
+            _ if now == bound => Some(format!("only moved it onto the bound, {bound}")),
+            _ if input.states(before) && !input.states(now) => {
+                Some(format!("changed it to {now}, but the input says {before}"))
+            }
+            _ => None,
+        })?;
+        let message = format!("{}; the next reply {change}", issue.message());
         Some(Issue::new(IssueCode::Range, issue.path().clone(), None, &message))
     });
     match Vec::from_iter(bent) {

@@ -54,7 +54,7 @@ impl<T> Conversation<T> {
         Heard { reply, patched, discarded, is_last_turn, reading }: Heard<T>,
     ) -> ControlFlow<Result<Answer<T>, AskError>, Self> {
         let (Fault { error, messages }, is_last_turn) = match reading {
-            Ok(report) => match ensure_unbent(&self.attempts, &reply, &report) {
+            Ok(report) => match ensure_unbent(self.source(), &self.attempts, &reply, &report) {
                 Ok(()) => return ControlFlow::Break(Ok(self.answer(reply, patched, report))),
                 Err(bent) => (bent.into(), true),
             },

@@ -7,8 +7,18 @@ use super::cut::splits;
 use crate::base::digits::Digits;
 
 const SEPARATORS: [char; 8] = [',', '.', '\'', '’', ' ', '\u{a0}', '\u{2009}', '\u{202f}'];
+pub(crate) const COUNTS: &str =
+    "zero one two three four five six seven eight nine ten eleven twelve";
 
 impl Source {
+    /// Whether the text has `number`, as a figure or as one of [`COUNTS`].
+    pub(crate) fn states(&self, number: f64) -> bool {
+        let named = COUNTS.split(' ').zip(0..).find(|(_, count)| f64::from(*count) == number);
+        let mut words = self.text().split(|c: char| !c.is_alphabetic());
+        named.is_some_and(|(name, _)| words.any(|word| word.eq_ignore_ascii_case(name)))
+            || !self.figures(&number.to_string()).is_empty()
+    }
+
     /// In order, the bytes of each figure that can be read as `number`, its sign aside: `120000`,
     /// `120,000`, `120 000` and `120.000,00` are the same.
     pub(crate) fn figures(&self, number: &str) -> Vec<Range<usize>> {

@@ -19,6 +19,7 @@ use std::sync::{Arc, OnceLock};
 use memchr::memmem;
 use serde::Serialize;
 
+pub(crate) use figures::COUNTS;
 use index::Index;
 use words::Words;
 

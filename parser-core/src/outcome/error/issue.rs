@@ -34,10 +34,10 @@ pub struct Issue {
     pub(crate) bound: BrokenBound,
 }
 
-/// The allowed number that is nearest to one out of range. Only asking again needs it, so it is
-/// neither stored nor compared.
+/// A number out of range, and the allowed one that is nearest to it. Only asking again needs
+/// them, so they are neither stored nor compared.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct BrokenBound(pub Option<f64>);
+pub(crate) struct BrokenBound(pub Option<(f64, f64)>);
 
 impl PartialEq for BrokenBound {
     fn eq(&self, _: &Self) -> bool {

@@ -23,7 +23,7 @@ impl Aligner<'_> {
         if is_way_out && shape.way_out(id).is_some() {
             *issue = Issue::not_stated(trail.path(), span, &shape.describe(id), word);
         } else if let (IssueCode::Range, Kind::Number(number)) = (issue.code(), shape.kind(id)) {
-            issue.bound.0 = word.parse().ok().map(|found| nearest_allowed(number, found));
+            issue.bound.0 = word.parse().ok().map(|found| (found, nearest_allowed(number, found)));
         }
     }
 

@@ -17,6 +17,8 @@ pub(super) struct Line<'a> {
     pub(super) schema: Option<&'a RawValue>,
     #[serde(default, deserialize_with = "finish")]
     pub(super) finish: Option<Finish>,
+    /// What logs call it. The key may be the user's own, so only a known word counts.
+    finish_reason: Option<serde_json::Value>,
     pub(super) source: Option<String>,
     /// Released lines could have any value under this key, so only text names a tool.
     pub(super) tool: Option<serde_json::Value>,
@@ -24,12 +26,15 @@ pub(super) struct Line<'a> {
 
 impl Line<'_> {
     pub(super) fn reply(&self) -> Reply<'_> {
-        self.finish.into_iter().fold(Reply::new(&self.reply), Reply::finish)
+        let logged = || self.finish_reason.as_ref()?.as_str()?.parse().ok();
+        self.finish.or_else(logged).into_iter().fold(Reply::new(&self.reply), Reply::finish)
     }
 }
 
 /// Our word for why the model stopped, or a provider's. An unknown one is never taken as complete.
-fn finish<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Finish>, D::Error> {
+pub(crate) fn finish<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Finish>, D::Error> {
     let word = Option::<String>::deserialize(deserializer)?;
     word.map(|word| word.parse().map_err(de::Error::custom)).transpose()
 }
