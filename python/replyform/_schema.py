@@ -16,6 +16,7 @@ from pydantic_core import to_jsonable_python
 
 from ._docs import attribute_docs
 from ._errors import ReplyError
+from ._scalars import DURATION, MOMENTS
 from ._types import mark
 from ._unions import ensure_distinct_branches, require_tag
 from ._walk import OBJECTS, Node, children, definitions, descendants, keys_of
@@ -137,10 +138,8 @@ class _Generator(GenerateJsonSchema):
         return aware
 
     def timedelta_schema(self, schema: Any) -> dict[str, Any]:
-        # The format `duration` refuses `PT1H30S`. Pydantic alone would take a number of no unit,
-        # and a month for 30 days. It writes 365 days as a year itself.
-        duration = {"type": "string", "pattern": "^-?P[^MT]*(T.*)?$"}
-        return _noted(duration, "an ISO 8601 duration with no months, as P2DT1H30M")
+        # The format `duration` refuses `PT1H30S`.
+        return _noted({"type": "string", "pattern": DURATION}, MOMENTS["timedelta"][1])
 
     def json_schema(self, schema: Any) -> dict[str, Any]:
         raise ReplyError("schema", "what a `Json` string holds cannot be checked; use its own type")

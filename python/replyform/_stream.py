@@ -58,6 +58,8 @@ class Stream(Generic[T]):
         self, parser: Parser[T], native: _native.Stream, items: str | None, source: str | None
     ) -> None:
         self._parser, self._native, self._source = parser, native, source
+        if source is None and parser._target.has_quotes:
+            raise ReplyError("input", "the answer has quotes, so its stream needs a `source`")
         self._reading = Reading("", source)
         self._build = None if items is None else parser._target.item_builder(items, self._reading)
         self._chunks: list[str] = []
@@ -65,8 +67,9 @@ class Stream(Generic[T]):
         # The snapshot is its one item, so that a path's first step is like any other.
         self._shown: list[Any] = [None]
 
-    def push(self, chunk: str) -> list[Event]:
-        """Reads the next chunk, and gives what it decides."""
+    def push(self, chunk: str | None) -> list[Event]:
+        """Reads the next chunk, and gives what it decides. An SDK's `None` is an empty chunk."""
+        chunk = "" if chunk is None else chunk
         events = self._native.push(chunk)
         self._chunks.append(chunk)
         return self._events(events)

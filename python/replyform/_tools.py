@@ -67,8 +67,9 @@ class TextReader:
         self._tools, self._native, self._source = tools, tools._native.reader(), source
         self._chunks: list[str] = []
 
-    def push(self, chunk: str) -> list[ReplyEvent]:
-        """Reads the next chunk, and gives what it decides."""
+    def push(self, chunk: str | None) -> list[ReplyEvent]:
+        """Reads the next chunk, and gives what it decides. An SDK's `None` is an empty chunk."""
+        chunk = "" if chunk is None else chunk
         events = self._native.push(chunk)
         self._chunks.append(chunk)
         return [ReplyEvent(*it) for it in events]

@@ -158,13 +158,25 @@ class Failed:
     raw: str
 
 
+def _stored(stated: Any, validate: Any) -> Any:
+    """A value or a failure that comes from a program, such as one that was dumped."""
+    try:
+        return stated if isinstance(stated, Failed) else validate(stated)
+    except ValidationError:
+        match stated:
+            case {"error": str(error), "raw": str(raw)}:
+                kind, _, message = error.partition(": ")
+                return Failed(ReplyError(kind, message), raw)
+        raise
+
+
 class _FallibleForm:
     def __get_pydantic_core_schema__(self, union: Any, handler: GetCoreSchemaHandler) -> Any:
         inner = reduce(or_, (it for it in get_args(union) if it is not Failed))
 
         def build(stated: Any, validate: Any, info: core_schema.ValidationInfo) -> Any:
             if not isinstance(info.context, Reading):
-                return stated if isinstance(stated, Failed) else validate(stated)
+                return _stored(stated, validate)
             if "error" in stated:
                 return Failed(from_json(stated["error"], info.context.in_reply), stated["raw"])
             try:

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from pydantic_core import SchemaValidator, core_schema
 
+from . import _scalars
+from ._branches import branch_of, ensure_one_fits
 from ._errors import Path, ReplyError
 from ._schema import beneath_validators, shows_names
 from ._types import NEEDS_READING
 from ._walk import OBJECTS, Node, children, definitions, descendants, keys_of, named_fields, rebuilt
 
-_NUMBER = re.compile(r"\s*[-+]?[\d_]*\.?\d*([eE][-+]?\d+)?\s*")
-_MOMENTS = ("datetime", "date", "time", "timedelta")
 _IGNORED = (None, "ignore")
 
 
@@ -49,6 +48,9 @@ class Validators:
         changed.pop("strict", None)
         if "config" in node:
             changed["config"] = {**node["config"], "strict": False}
+        if node["type"] in ("datetime", "time", "timedelta"):
+            changed["microseconds_precision"] = "error"
+        is_unchecked = id(node) in self._in_unions or id(node) in self._in_keys
         match node["type"]:
             case kind if kind in OBJECTS and id(node) in self._in_unions:
                 # The library has dropped the keys that the branch does not declare. So with this,
@@ -63,15 +65,31 @@ class Validators:
                 return _preceded(partial(_member, members), changed, "function-before")
             case _ if "keys_schema" in node and _may_merge_keys(node["keys_schema"], config):
                 return _preceded(_keep_every_key, changed, "function-wrap")
-            case kind if kind in _MOMENTS and id(node) in self._raw:
-                return _preceded(_refuse_digits, changed, "function-before")
-            case kind if kind in _MOMENTS and (
-                id(node) in self._in_unions or id(node) in self._in_keys
-            ):
-                # Text gets here that the library took for another branch's, or for a key.
-                exact = SchemaValidator({"type": kind, "strict": True})
-                return _preceded(partial(_moment, exact), changed, "function-before")
+            case "set" | "frozenset" if _may_merge_keys(node["items_schema"], config):
+                return _preceded(_keep_every_key, changed, "function-wrap")
+            case kind if kind in _scalars.MOMENTS and id(node) in self._raw:
+                return _preceded(partial(_scalars.in_iso_form, kind), changed, "function-before")
+            case kind if kind in _scalars.MOMENTS and is_unchecked:
+                alone = SchemaValidator({key: it for key, it in changed.items() if key != "ref"})
+                return _preceded(partial(_scalars.moment, kind, alone), changed, "function-before")
+            case "decimal" if id(node) in self._in_unions and id(node) not in self._raw:
+                return _preceded(_scalars.decimal, changed, "function-before")
+            case "union" if node.get("mode") != "left_to_right":
+                return self._decided_by_the_reply(node, changed)
         return changed
+
+    def _decided_by_the_reply(self, union: Node, changed: Node) -> Node:
+        branches = [branch_of(it, self._known) for it in union["choices"]]
+        # Of classes that fit equally, Pydantic takes the first. So the smallest goes first.
+        sizes = [len(it.fields) if it else 0 for it in branches]
+        places = [at for at, it in enumerate(branches) if it]
+        choices = list(changed["choices"])
+        for place, taken in zip(places, sorted(places, key=sizes.__getitem__), strict=True):
+            changed["choices"][place] = choices[taken]
+        if sum(len(it.required) < len(it.fields) for it in branches if it) < 2:
+            return changed
+        classes = [it for it in branches if it]
+        return _preceded(partial(ensure_one_fits, classes), changed, "function-before")
 
     def of_item(self, path: Path) -> SchemaValidator:
         """The validator for one item of the list at `path`."""
@@ -121,18 +139,5 @@ def _may_merge_keys(keys: Node, config: Node) -> bool:
 def _keep_every_key(stated: Any, validate: Callable[[Any], Any]) -> Any:
     validated = validate(stated)
     if len(validated) != len(stated):
-        raise ValueError("two keys are the same key, spelt in two ways")
+        raise ValueError("two keys or items are the same, spelt in two ways")
     return validated
-
-
-def _refuse_digits(stated: object) -> object:
-    """Pydantic would take `"20240501"` for seconds since 1970."""
-    if isinstance(stated, str) and _NUMBER.fullmatch(stated):
-        raise ValueError("expected a date or a time in ISO 8601 form, not a bare number")
-    return stated
-
-
-def _moment(exact: SchemaValidator, stated: Any) -> object:
-    """The moment that text spells. As an object it fits its branch better than any `str` does."""
-    is_text = isinstance(_refuse_digits(stated), str)
-    return exact.validate_strings(stated) if is_text else stated

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyString, PyTuple};
+use pyo3::types::{PyBytes, PyTuple};
 use replyform::{Answer, AskError, Attachment, Envelope, Error, Findings, Message, Mode};
 use replyform::{Question, Request, RequestWriter};
 use serde::Deserialize;
@@ -31,9 +31,9 @@ pub struct Conversation {
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct Asked<'py> {
-    input: Bound<'py, PyString>,
-    instructions: Bound<'py, PyString>,
-    source: Option<Bound<'py, PyString>>,
+    input: Bound<'py, PyAny>,
+    instructions: Bound<'py, PyAny>,
+    source: Option<Bound<'py, PyAny>>,
     /// A list of messages, as JSON.
     history: String,
     attachments: Vec<Vec<u8>>,
@@ -92,7 +92,7 @@ impl Conversation {
 
     /// Takes a response body. `validate` is given the JSON of a value that fits, with the reply's
     /// text, and returns its faults.
-    fn receive(&self, body: &Bound<'_, PyString>, validate: Py<PyAny>) -> PyResult<()> {
+    fn receive(&self, body: &Bound<'_, PyAny>, validate: Py<PyAny>) -> PyResult<()> {
         let (py, body) = (body.py(), text_of(body)?);
         let reply = py.detach(|| self.envelope.read(body));
         let reply = reply.map_err(|error| raised(py, &error, ""))?;

@@ -62,15 +62,19 @@ pub fn provider_of(
     Ok((settings, envelope))
 }
 
-/// A Python string may hold half of a surrogate pair, which is no character.
-pub fn text_of<'a>(text: &'a Bound<'_, PyString>) -> PyResult<&'a str> {
-    text.to_str().map_err(|_| bad_input(text.py(), "the text holds a lone surrogate"))
+/// An SDK gives `None` for a reply with no text, and a string may hold half of a surrogate pair.
+pub fn text_of<'a>(text: &'a Bound<'_, PyAny>) -> PyResult<&'a str> {
+    let Ok(string) = text.cast::<PyString>() else {
+        let found = text.get_type().name()?;
+        return Err(bad_input(text.py(), format_args!("expected text, but found {found}")));
+    };
+    string.to_str().map_err(|_| bad_input(text.py(), "the text holds a lone surrogate"))
 }
 
 pub fn reply_of<'a>(
-    text: &'a Bound<'_, PyString>,
+    text: &'a Bound<'_, PyAny>,
     finish: Option<&str>,
-    source: Option<&'a Bound<'_, PyString>>,
+    source: Option<&'a Bound<'_, PyAny>>,
 ) -> PyResult<Reply<'a>> {
     let finish = finish.map(|word| named::<Finish>(text.py(), word)).transpose()?;
     let reply = finish.into_iter().fold(Reply::new(text_of(text)?), Reply::finish);

@@ -1,7 +1,7 @@
 //! A parser whose answer is JSON text.
 
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyString};
+use pyo3::types::PyBytes;
 use replyform::{Error, Reply};
 use serde_json::Value;
 
@@ -41,9 +41,9 @@ impl Parser {
 
     fn parse<'py>(
         &self,
-        text: &Bound<'py, PyString>,
+        text: &Bound<'py, PyAny>,
         finish: Option<&str>,
-        source: Option<&Bound<'py, PyString>>,
+        source: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyBytes>> {
         let (py, reply) = (text.py(), reply_of(text, finish, source)?);
         match py.detach(|| self.0.parse(&reply)) {
@@ -54,9 +54,9 @@ impl Parser {
 
     fn report(
         &self,
-        text: &Bound<'_, PyString>,
+        text: &Bound<'_, PyAny>,
         finish: Option<&str>,
-        source: Option<&Bound<'_, PyString>>,
+        source: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Report> {
         let (py, reply) = (text.py(), reply_of(text, finish, source)?);
         Report::new(py, py.detach(|| self.0.report(&reply)), reply.text())
@@ -64,9 +64,9 @@ impl Parser {
 
     fn doubt<'py>(
         &self,
-        text: &Bound<'py, PyString>,
-        source: Option<&Bound<'py, PyString>>,
-        others: Vec<Bound<'py, PyString>>,
+        text: &Bound<'py, PyAny>,
+        source: Option<&Bound<'py, PyAny>>,
+        others: Vec<Bound<'py, PyAny>>,
     ) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let (py, reply) = (text.py(), reply_of(text, None, source)?);
         let others = others.iter().map(|other| reply_of(other, None, None));

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyString};
+use pyo3::types::PyBytes;
 use replyform::Event;
 
 use crate::convert::{JsonBytes, raised, text_of, to_python, tuple_of};
@@ -27,7 +27,7 @@ impl Stream {
     fn new(
         py: Python<'_>,
         parser: &Parser,
-        source: Option<&Bound<'_, PyString>>,
+        source: Option<&Bound<'_, PyAny>>,
         items: Option<&str>,
     ) -> PyResult<Self> {
         let source = source.map(text_of).transpose()?;
@@ -43,7 +43,7 @@ impl Stream {
     fn push<'py>(
         &self,
         py: Python<'py>,
-        chunk: Option<&Bound<'py, PyString>>,
+        chunk: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let chunk = chunk.map(text_of).transpose()?;
         let events =

@@ -4,7 +4,6 @@ use std::sync::{Mutex, PoisonError};
 
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
 use replyform::{Call, Conversation, Envelope, Reply, ReplyEvent};
 use serde_json::Value;
 
@@ -51,9 +50,9 @@ impl Tools {
     /// `ReplyError`.
     fn read<'py>(
         &self,
-        text: &Bound<'py, PyString>,
+        text: &Bound<'py, PyAny>,
         finish: Option<&str>,
-        source: Option<&Bound<'py, PyString>>,
+        source: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<(Vec<Bound<'py, PyAny>>, String, String)> {
         let (py, written) = (text.py(), reply_of(text, finish, source)?);
         let source = source.map(text_of).transpose()?;
@@ -83,7 +82,7 @@ type Event = (&'static str, String, Option<usize>, Option<String>, Option<String
 #[pymethods]
 impl TextReader {
     /// The events that `chunk` decides, or without one the end of the input.
-    fn push(&self, py: Python<'_>, chunk: Option<&Bound<'_, PyString>>) -> PyResult<Vec<Event>> {
+    fn push(&self, py: Python<'_>, chunk: Option<&Bound<'_, PyAny>>) -> PyResult<Vec<Event>> {
         let chunk = chunk.map(text_of).transpose()?;
         let events = py.detach(|| {
             let mut reader = self.0.lock().unwrap_or_else(PoisonError::into_inner);

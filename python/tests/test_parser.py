@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Annotated, Generic, Literal, TypeVar
 
 import pytest
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import BaseModel, ConfigDict, TypeAdapter, field_validator
 from support import Booking, places, refusal
 from typing_extensions import NotRequired, TypedDict
 
@@ -164,6 +164,17 @@ def test_an_item_fails_by_itself():
     assert "not a guest's name" in str(unknown.error)
 
 
+def test_a_failed_item_is_stored_and_loaded():
+    adapter = TypeAdapter(list[Fallible[int]])
+    good, bad = items = Parser(list[Fallible[int]]).parse('[1, "x"]')
+    kept, failed = adapter.validate_json(adapter.dump_json(items))
+    assert (kept, failed.raw, str(failed.error)) == (good, bad.raw, str(bad.error))
+
+
+def test_a_reply_with_no_text_is_a_reply_error():
+    assert str(refusal(Booking, None)) == "input: expected text, but found NoneType"
+
+
 def test_a_strict_model_takes_these_types_too():
     class Strict(BaseModel):
         model_config = ConfigDict(strict=True)
@@ -224,11 +235,13 @@ def test_a_stream_shows_text_items_and_snapshots(size):
 
 def test_a_stream_ends_in_what_the_whole_text_gives():
     stream = Parser(list[Quote]).stream(items="", source="é a b")
-    assert stream.snapshot() is None
+    assert stream.push(None) == [] and stream.snapshot() is None
     events = stream.push('["a", "') + stream.push("b")
     assert replyform.Item(0, Quote("a", 2, 3)) in events and stream.snapshot() == ["a"]
     stream.push('"]')
     assert stream.finish() == [Quote("a", 2, 3), Quote("b", 4, 5)]
+    with pytest.raises(ReplyError, match="needs a `source`"):
+        Parser(list[Quote]).stream()
 
 
 def test_threads_share_a_parser():

@@ -81,6 +81,7 @@ def test_text_that_is_another_branchs_or_a_key_is_no_moment():
     assert read(datetime | str, '"2024-05-01T09:30:00"') == datetime(2024, 5, 1, 9, 30)
     assert read(date | datetime, '"2024-05-01T00:00:00"') == datetime(2024, 5, 1)
     assert read(datetime | date, '"2024-05-01"') == date(2024, 5, 1)
+    assert read(date | str, '"0"') == "0" and read(timedelta | str, '"10:30"') == "10:30"
     assert refused(dict[datetime, int], '{"2024": 1}')
     assert read(dict[date, int], '{"2024-05-01": 1}') == {date(2024, 5, 1): 1}
 
@@ -96,6 +97,19 @@ def test_json_within_a_string_is_refused():
 
 def test_a_date_is_given_no_time_of_day():
     assert refused(datetime, '"2024-05-01"')
+    assert refused(Annotated[datetime, BeforeValidator(lambda it: it)], '"2024-05-01"')
+
+
+def test_a_moment_loses_no_digits():
+    assert read(datetime, '"2024-05-01T09:30:00.123456"').microsecond == 123456
+    assert refused(datetime, '"2024-05-01T09:30:00.123456789"')
+
+
+@pytest.mark.parametrize("either", [Decimal | str, str | Decimal])
+def test_text_is_a_decimal_only_if_nothing_of_it_is_lost(either):
+    assert [read(either, it) for it in ('"007"', '"1_0"', '"n/a"')] == ["007", "1_0", "n/a"]
+    assert repr(read(either, "1.10")) == "Decimal('1.10')"
+    assert read(Decimal | bool, "1e5") == read(Decimal | bool, '"100000"') == 100000
 
 
 class Cat(BaseModel):
@@ -134,6 +148,32 @@ def test_a_validators_refusal_does_not_pass_the_value_to_another_branch():
         (("pet", "tricks"), "check")
     ]
     assert Parser(Open).parse('{"pet": {"name": "Tom"}, "note": 1}').model_extra == {"note": 1}
+
+
+class Bug(BaseModel):
+    kind: Literal["bug"] = "bug"
+    title: str
+
+
+class Wish(BaseModel):
+    kind: Literal["wish"] = "wish"
+    title: str
+    votes: int = 0
+
+
+@pytest.mark.parametrize("ticket", [Bug | Wish, Wish | Bug])
+def test_defaults_do_not_choose_a_branch(ticket):
+    assert "fits both" in refusal(ticket, '{"title": "a"}').feedback
+    assert Parser(ticket).parse('{"kind": "wish", "title": "a"}') == Wish(title="a")
+    assert Parser(ticket).parse('{"title": "a", "votes": 2}') == Wish(title="a", votes=2)
+
+
+def test_a_branch_is_chosen_by_a_type_or_by_being_stated_whole():
+    named = create_model("Named", id=(str, ...), note=(str, ""))
+    numbered = create_model("Numbered", id=(int, ...), rank=(int, 0))
+    assert type(Parser(named | numbered).parse('{"id": 7}')) is numbered
+    puppy = create_model("Puppy", name=(str, ...), tricks=(int, 0))
+    assert Parser(puppy | Cat).parse('{"name": "Tom"}') == Cat(name="Tom")
 
 
 def test_a_union_of_one_shape_is_refused():
@@ -216,6 +256,7 @@ def test_two_spellings_of_one_key_lose_no_entry():
     key = "ABCDEF78-1234-5678-1234-567812345678"
     assert refused(dict[UUID, int], json.dumps({key: 1, key.lower(): 2}))
     assert refused(OrderedDict[int, int], '{"1": 1, "01": 2}')
+    assert refused(set[Decimal], "[1.0, 1.00]") and read(set[Decimal], "[1, 2]") == {1, 2}
     assert refused(Counter[int], '{"1": 1, "01": 2}')
 
     class Lower(BaseModel, str_to_lower=True):
