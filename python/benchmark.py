@@ -73,8 +73,8 @@ def ratio(read: Reader, text: str, clean: str) -> str:
     return f"{statistics.median(rounds):.2f}"
 
 
-def import_milliseconds() -> float:
-    code = "from time import process_time as t; s = t(); import replyform; print(t() - s)"
+def milliseconds(statement: str) -> float:
+    code = f"from time import process_time as t; s = t(); {statement}; print(t() - s)"
     runs = (float(subprocess.check_output([sys.executable, "-I", "-c", code])) for _ in range(11))
     return 1000 * statistics.median(runs)
 
@@ -90,7 +90,8 @@ def main() -> None:
         for form, text in forms.items():
             ratios = (ratio(read, text, forms["clean"]) for read in readers.values())
             print(f"| {form}, {len(text)} B | {' | '.join(ratios)} |")
-    print(f"\nThe import takes {import_milliseconds():.1f} ms.")
+    for statement in ("import replyform", "from replyform import Parser", "import typing"):
+        print(f"`{statement}` takes {milliseconds(statement):.1f} ms.")
 
 
 if __name__ == "__main__":

@@ -1,15 +1,13 @@
 """Typed answers from language models. A value that comes back is the value the model stated."""
 
-from __future__ import annotations
-
 from importlib import import_module
-from typing import TYPE_CHECKING
 
-from ._errors import Issue, ReplyError
-from ._parser import Parser
-
+# A name's module is loaded on first use, since `typing` and Pydantic take longer than all the rest.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._conversation import Conversation
+    from ._errors import Issue, ReplyError
+    from ._parser import Parser
     from ._report import FieldDoubt, Repair, Report
     from ._stream import Event, Item, Reset, Stream, Text, Value
     from ._tools import Call, ReplyEvent, TextReader, Tools, Turn
@@ -45,11 +43,11 @@ __all__ = [
 ]
 
 if not TYPE_CHECKING:
+    _MODULES = ("_errors", "_parser", "_types", "_report", "_stream", "_conversation", "_tools")
 
     def __getattr__(name: str) -> object:
-        # These modules import Pydantic or dataclasses, which take longer than all the rest.
         if name in __all__:
-            for module in ("_types", "_report", "_stream", "_conversation", "_tools"):
+            for module in _MODULES:
                 found = vars(import_module(f"{__name__}.{module}"))
                 if name in found:
                     return globals().setdefault(name, found[name])
