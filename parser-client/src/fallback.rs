@@ -62,9 +62,9 @@ impl Client {
         loop {
             let (at, settings) = (errors.len(), client.settings());
             let outcome = match open(&settings.model) {
-                Ok(opened) => {
+                Ok((conversation, writer)) => {
                     sink.turn_to(at);
-                    client.converse(opened, sink, &hear).await
+                    client.converse((conversation.after(&errors), writer), sink, &hear).await
                 }
                 Err(error) => Err(error.by(&settings.name, Usage::default())),
             };

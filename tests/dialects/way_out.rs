@@ -134,6 +134,7 @@ fn past_the_limit_on_unions_one_last_field_lists_the_paths() {
     assert_eq!(parser.parse(reply(json!(["note"]))).unwrap(), value);
     assert_eq!(unstated(&parser, &reply(json!(["f3", "the age"]))).len(), 2);
     assert_eq!(unstated(&parser, &reply(json!(["f3"]))), ["f3"]);
+    assert_eq!(unstated(&parser, &reply(json!(["F3", "f_4"]))), ["F3", "f_4"]);
 }
 
 #[test]

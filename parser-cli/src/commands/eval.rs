@@ -42,7 +42,7 @@ pub(crate) struct Args {
     /// Ask about each input in parts of at most this size, as `ask --chunk-size` does
     #[arg(long, value_name = "CHARACTERS")]
     chunk_size: Option<usize>,
-    /// The least that neighbouring parts share [default: a quarter of a part, up to 1200]
+    /// How far a part sees beyond the text that it owns [default: a quarter of a part, up to 1200]
     #[arg(long, value_name = "CHARACTERS", requires = "chunk_size")]
     overlap: Option<usize>,
     #[command(flatten)]

@@ -65,7 +65,7 @@ pub(super) struct Model {
     /// Ask this model when the first is down or gives no answer that fits. It shares the limits on
     /// tokens, time, retries and requests, and a temperature if it takes one
     #[arg(long, value_name = "PROVIDER/NAME", value_parser = provider_and_name)]
-    fallback: Option<(Provider, String)>,
+    pub(super) fallback: Option<(Provider, String)>,
     /// As --base-url, for the fallback
     #[arg(long, value_name = "URL", requires = "fallback")]
     fallback_base_url: Option<String>,
@@ -142,7 +142,8 @@ pub(super) fn tell_fallback<T>(asked: &Result<Answer<T>, AskError>) {
     };
     for other in others {
         let (model, name) = (model.unwrap_or_default(), other.model().unwrap_or_default());
-        output::tell(&diagnostic::note(&format!("{model} answered, and not {name}: {other}")));
+        let how = if asked.is_ok() { "answered, and not" } else { "was asked after" };
+        output::tell(&diagnostic::note(&format!("{model} {how} {name}: {other}")));
     }
 }
 

@@ -185,8 +185,7 @@ impl Args {
             return Err(Error::input("it has a header, but no rows").at(path.display()).into());
         }
         let in_use = Vec::from_iter([path].into_iter().chain(results));
-        let sheet =
-            |output| Sheet::create(output, &in_use, columns, parser, setup.samples().is_some());
+        let sheet = |output| Sheet::create(output, &in_use, columns, parser, setup);
         let mut sheet = self.output.as_deref().map(sheet).transpose()?;
 
         let bar = progress::counter("rows", Some(total as u64));

@@ -62,6 +62,10 @@ impl Setup {
         })
     }
 
+    pub(super) fn has_fallback(&self) -> bool {
+        self.model.fallback.is_some()
+    }
+
     pub(super) fn model_name(&self) -> &str {
         &self.model.model.1
     }

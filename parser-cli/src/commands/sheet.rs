@@ -13,6 +13,7 @@ use replyform::{Doubt, Error, Parser};
 use serde_json::Value;
 
 use super::seal;
+use super::setup::Setup;
 
 /// Put before the name of a field that the table already has. `eval` reads such a column first.
 const FIELD_PREFIX: &str = "answer.";
@@ -30,6 +31,7 @@ pub(super) struct Sheet {
     columns: IndexSet<Column>,
     fields: Vec<Vec<String>>,
     has_doubt: bool,
+    has_fallback: bool,
     has_rows: bool,
 }
 
@@ -48,7 +50,7 @@ impl Sheet {
         in_use: &[&Path],
         columns: IndexSet<Column>,
         parser: &Parser<Value>,
-        has_doubt: bool,
+        setup: &Setup,
     ) -> Result<Self, Error> {
         let separator = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("csv") => b',',
@@ -79,7 +81,17 @@ impl Sheet {
         let writer = writer.map_err(|error| unwritable(path, error))?;
         let fields = Outline::new(parser.without_dialect().schema()).columns();
         let path = path.to_owned();
-        let mut sheet = Self { path, partial, writer, columns, fields, has_doubt, has_rows: false };
+        let (has_doubt, has_fallback) = (setup.samples().is_some(), setup.has_fallback());
+        let mut sheet = Self {
+            path,
+            partial,
+            writer,
+            columns,
+            fields,
+            has_doubt,
+            has_fallback,
+            has_rows: false,
+        };
         sheet.write(sheet.header())?;
         Ok(sheet)
     }
@@ -89,8 +101,8 @@ impl Sheet {
         let mut taken = HashSet::<_>::from_iter(names.iter().map(|name| name.to_lowercase()));
         let name =
             |keys: &Vec<String>| if keys.is_empty() { "value".to_owned() } else { keys.join(".") };
-        let own =
-            ["doubt", "doubtful", "error"].into_iter().skip(if self.has_doubt { 0 } else { 2 });
+        let doubt = self.has_doubt.then_some(["doubt", "doubtful"]).into_iter().flatten();
+        let own = doubt.chain(self.has_fallback.then_some("fallback")).chain(["error"]);
         let fields = self.fields.iter().map(|keys| (name(keys), FIELD_PREFIX));
         for (mut name, prefix) in fields.chain(own.map(|it| (it.to_owned(), OWN_PREFIX))) {
             while !taken.insert(name.to_lowercase()) {
@@ -110,6 +122,7 @@ impl Sheet {
         if self.has_doubt {
             cells.extend(row.doubt().map(doubted).unwrap_or_default());
         }
+        cells.extend(self.has_fallback.then(|| row.fallback().unwrap_or_default().to_owned()));
         cells.push(row.value().err().map(|error| error.message().to_owned()).unwrap_or_default());
         self.has_rows = true;
         self.write(cells)

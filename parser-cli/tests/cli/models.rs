@@ -40,6 +40,26 @@ fn the_fallback_answers_and_gets_nothing_that_was_for_the_first() {
 }
 
 #[test]
+fn a_table_and_a_score_say_what_the_fallback_answered() {
+    let down = Server::start([0, 1].map(|_| Body(503, json!("down"))));
+    let second = Server::start([Says(REPLY), Says(REPLY)]);
+    let flags = format!(
+        "--schema invoice.yaml --model groq/tiny --max-retries 0 --base-url {} --input text \
+         --fallback mistral/small --fallback-base-url {}",
+        down.url, second.url,
+    );
+    let folder = Folder::new().with("rows.csv", "text\nAcme 12\n");
+    folder.run(&format!("ask --rows rows.csv --output out.csv {flags}"), "");
+    let sheet = folder.command("").get_current_dir().unwrap().join("out.csv");
+    let expected = "text,vendor,total,fallback,error\nAcme 12,Acme,12,mistral/small,\n";
+    assert_eq!(std::fs::read_to_string(sheet).unwrap(), expected);
+
+    let score = folder.run(&format!("eval out.csv --json {flags}"), "").stdout;
+    let score: serde_json::Value = serde_json::from_str(&score).unwrap();
+    assert_eq!(json!([score["models"], score["fallback"]["count"]]), json!([["mistral/small"], 1]));
+}
+
+#[test]
 fn a_faulty_field_or_header_is_named_and_not_repeated() {
     let server = Server::start([]);
     for (flag, cause) in [

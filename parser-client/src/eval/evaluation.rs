@@ -176,7 +176,9 @@ impl<T: DeserializeOwned> Evaluation<T> {
                 let question =
                     case.input.attached_to(self.plan.question_for(case.input.text())?)?;
                 let asked = client.ask_with(parser, question).await;
-                asked.as_ref().map_or_else(Outcome::of_error, Outcome::of_answer)
+                let fallback = asked.as_ref().ok().and_then(|answer| client.fallback_of(answer));
+                let outcome = asked.as_ref().map_or_else(Outcome::of_error, Outcome::of_answer);
+                Outcome { fallback, ..outcome }
             }
         };
         Ok(Outcome {

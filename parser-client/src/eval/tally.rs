@@ -97,7 +97,10 @@ impl Score {
     }
 
     pub(super) fn models(&self) -> Vec<&str> {
-        let models = self.trials.iter().map(|trial| trial.outcome.model.as_str());
+        let models = self
+            .trials
+            .iter()
+            .map(|it| &**it.outcome.fallback.as_ref().unwrap_or(&it.outcome.model));
         IndexSet::<_>::from_iter(models.filter(|name| !name.is_empty())).into_iter().collect()
     }
 
@@ -128,14 +131,15 @@ impl Score {
         fields.chain([("all fields".to_owned(), self.all_fields())])
     }
 
-    /// The last two are shown only if there are any.
-    fn all_mishaps(&self) -> [(&'static str, Share); 5] {
+    /// The last three are shown only if there are any.
+    fn all_mishaps(&self) -> [(&'static str, Share); 6] {
         [
             ("invalid", self.cases_where(Trial::is_invalid)),
             ("unassessed", self.cases_where(|trial| trial.outcome.unassessed)),
             ("other failures", self.cases_where(Trial::is_lost)),
             ("not stated", self.cases_where(|trial| !trial.outcome.not_stated.is_empty())),
             ("lost a sample", self.cases_where(|trial| trial.outcome.has_lost_samples())),
+            ("by a fallback", self.cases_where(|trial| trial.outcome.fallback.is_some())),
         ]
     }
 
@@ -204,7 +208,7 @@ impl Serialize for Score {
             let coverage = it.coverage as f64 / 100.0;
             json!({"coverage": coverage, "right": it.right, "interval": it.right.interval(cases)})
         });
-        let [invalid, unassessed, other_failures, not_stated, lost_samples] =
+        let [invalid, unassessed, other_failures, not_stated, lost_samples, fell_back] =
             self.all_mishaps().map(|(_, share)| share);
         let mut score = json!({
             "cases": self.trials.len(), "fields": self.fields, "accuracy": self.all_fields(),
@@ -214,7 +218,7 @@ impl Serialize for Score {
             "confusion": self.confusion(), "curve": Value::from_iter(curve),
             "misses": Value::from_iter(misses), "failures": Value::from_iter(failures),
             "not_stated": not_stated, "lost_samples": lost_samples, "models": self.models(),
-            "signals": self.signals(),
+            "signals": self.signals(), "fallback": fell_back,
         });
         if let Some(accuracy) = self.target {
             score["threshold"] = json!(self.threshold(accuracy));

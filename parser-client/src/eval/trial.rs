@@ -47,6 +47,9 @@ pub(super) struct Outcome {
     pub doubt: Option<Doubt>,
     #[serde(default)]
     pub model: String,
+    /// The fallback that answered in its place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fallback: Option<String>,
     /// In seconds since 1970.
     #[serde(default)]
     pub ended: Option<u64>,

@@ -38,6 +38,17 @@ fn the_fallback_starts_afresh_and_the_tokens_of_both_count() {
 }
 
 #[test]
+fn the_fallback_may_not_bend_a_number_of_the_input() {
+    let seats = json!({"properties": {"seats": {"type": "integer", "maximum": 8}}});
+    let ask = |input: &str| {
+        let (first, second) = (says(&[r#"{"seats": 12}"#; 4]), says(&[r#"{"seats": 8}"#]));
+        blocking(pair(&first, &second)).ask_with(&Parser::from_schema(&seats).unwrap(), input)
+    };
+    assert!(ask("12 seats").unwrap_err().to_string().contains("but the input says 12"));
+    assert_eq!(ask("Two tables of four").unwrap().value()["seats"], 8);
+}
+
+#[test]
 fn an_answer_or_the_callers_mistake_goes_no_further() {
     let second = says(&[]);
     let unable = says(&[r#"{"reason": "The page is blank", "assessed": false, "value": null}"#]);

@@ -18,7 +18,7 @@ use super::question::{Question, Restating};
 use super::reader::{self, Exchange, Reader, Reading};
 use super::restate::Restatement;
 use crate::base::text::trim;
-use crate::{Error, ErrorKind, Findings, Parser, Reply, Usage};
+use crate::{Error, ErrorKind, Findings, Issue, Parser, Reply, Usage};
 
 /// Asks a model until its reply gives a value, with any client, sync or async: send
 /// [`messages`](Self::messages), and give the result to [`reply`](Self::reply) or
@@ -53,6 +53,7 @@ pub struct Conversation<T> {
     /// How many of the messages are the instructions and the examples.
     preamble: usize,
     attempts: Vec<Attempt>,
+    faults_of_others: Vec<Issue>,
     restatement: Option<Restatement>,
     /// There is one while the last message asks for some fields alone.
     patch: Option<Patch>,
@@ -105,6 +106,15 @@ impl<T: DeserializeOwned> Conversation<T> {
 }
 
 impl<T> Conversation<T> {
+    /// Takes over from models that `failed`. If one of them stated a number of the input that is
+    /// out of range, this one may not answer with a number that the input lacks.
+    #[must_use]
+    pub fn after(mut self, failed: &[AskError]) -> Self {
+        let errors = failed.iter().flat_map(AskError::attempts).filter_map(Attempt::error);
+        self.faults_of_others.extend(errors.flat_map(Error::issues).cloned());
+        self
+    }
+
     /// What to send for the next turn.
     pub fn messages(&self) -> &[Message] {
         &self.messages
@@ -188,8 +198,18 @@ impl<T> Conversation<T> {
         let mut messages: Vec<Message> = system.into_iter().chain(examples).collect();
         let preamble = messages.len();
         messages.extend(question.turns());
-        let (attempts, restatement, patch, samples) = Default::default();
-        Self { reader, question, messages, preamble, attempts, restatement, patch, samples }
+        let (attempts, faults_of_others, restatement, patch, samples) = Default::default();
+        Self {
+            reader,
+            question,
+            messages,
+            preamble,
+            attempts,
+            faults_of_others,
+            restatement,
+            patch,
+            samples,
+        }
     }
 }
 

@@ -66,6 +66,8 @@ impl<T: DeserializeOwned> Tools<T> {
         let counted = if own.is_empty() { found.calls.len() } else { own.len() };
         let mut written = found.calls;
         written.extend(found.uncounted);
+        // A server that takes calls out of the text leaves no tokens in it, so any there are words.
+        let is_all_words = is_native && !written.iter().any(WrittenCall::is_markup);
         if is_native {
             left_in_text(&mut written, own, &by_name);
         }
@@ -86,8 +88,6 @@ impl<T: DeserializeOwned> Tools<T> {
         let reasoning = [reasoning_in_body(reply), found.reasoning.text];
         let reasoning =
             Vec::from_iter(reasoning.into_iter().filter(|it| !it.is_empty())).join("\n");
-        // A server that takes calls out of the text leaves no tokens in it, so any there are words.
-        let is_all_words = is_native && calls.len() == reply.tool_calls().len();
         let text = match is_all_words {
             true => crate::ask::reader::words(reply).unwrap_or(&found.words.text).to_owned(),
             false => found.words.text,
@@ -103,13 +103,7 @@ impl<T: DeserializeOwned> Tools<T> {
     ) -> Call<T> {
         let is_doubtful = written.is_doubtful();
         let WrittenCall { name, id, text, arguments, .. } = written;
-        let arguments = arguments.map_err(|error| match (error.kind(), reply.finish_reason()) {
-            // The model left it unfinished, so it is worth asking for again.
-            (ErrorKind::Truncated, Some(Finish::Complete)) => {
-                Error::of_issues(ErrorKind::Malformed, error.issues().to_vec(), 0)
-            }
-            _ => error,
-        });
+        let arguments = arguments.map_err(|error| unless_complete(error, reply));
         let call = ToolCall { name, id, arguments: text };
         Call { is_doubtful, ..self.call(by_name, call, arguments, reply) }
     }
@@ -123,7 +117,9 @@ impl<T: DeserializeOwned> Tools<T> {
     ) -> Call<T> {
         let tool = by_name.get(call.name()).copied();
         let checked = match (tool, arguments) {
-            (Some(tool), Ok(arguments)) => self.check(tool, &call, &arguments, reply.source_text()),
+            (Some(tool), Ok(arguments)) => self
+                .check(tool, &call, &arguments, reply.source_text())
+                .map_err(|error| unless_complete(error, reply)),
             (None, Err(error)) if call.name().is_empty() || !error.is_retryable() => Err(error),
             (Some(_), Err(error)) => Err(error),
             (None, _) => Err(not_offered(call.name(), self.tools.iter().map(|it| &*it.sent_name))),
@@ -168,6 +164,16 @@ impl<T> Tools<T> {
             self.tools.iter().flat_map(|it| [&it.name, &it.sent_name].map(|name| (name, it)));
         let parsers = names.map(|(name, tool)| (name.as_str(), &tool.parser));
         CallFinder::new::<Value>(parsers, Arc::clone(&self.marks))
+    }
+}
+
+/// A call that ends early in a complete reply was left so by the model, and is worth asking for again.
+fn unless_complete(error: Error, reply: &Reply<'_>) -> Error {
+    match (error.kind(), reply.finish_reason()) {
+        (ErrorKind::Truncated, Some(Finish::Complete)) => {
+            Error::of_issues(ErrorKind::Malformed, error.issues().to_vec(), 0)
+        }
+        _ => error,
     }
 }
 

@@ -51,7 +51,11 @@ impl Aligner<'_> {
 
     fn is_empty_at(&self, holder: usize, path: &Path) -> bool {
         let found = path.segments().try_fold(holder, |at, step| match (self.lexeme(at), step) {
-            (Lexeme::Object, Segment::Key(key)) => self.tape.member(at, key),
+            // The path may spell a key otherwise than the object does.
+            (Lexeme::Object, Segment::Key(key)) => self.tape.member(at, key).or_else(|| {
+                let mut keys = self.tape.keys(at);
+                Some(keys.find(|it| fold(self.tape.written(*it)) == fold(key))? + 1)
+            }),
             (Lexeme::List, Segment::Index(index)) => self.tape.items(at).nth(*index),
             _ => None,
         });

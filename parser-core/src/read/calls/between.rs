@@ -45,6 +45,13 @@ impl CallReader {
             let Some(byte) = input.byte(at)? else {
                 return if is_decided { self.end(input) } else { self.no_call(input, at) };
             };
+            if follows_call && self.closer_at(Input { is_whole: false, ..input }, at).is_err() {
+                // The start of a closer is no words, even if the reply ends in it.
+                input.byte(input.text.len())?;
+                if !matches!(self.closer_at(input, at), Ok(Some(_))) {
+                    return self.end(input);
+                }
+            }
             if let Some((depth, found)) = self.closer_at(input, at)?
                 && !(byte == b']' && around.in_list && found.end == at + 1)
             {

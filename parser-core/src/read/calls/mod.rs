@@ -63,6 +63,8 @@ pub(crate) struct CallReader {
     follows_words: bool,
     has_spoken: bool,
     has_made_up_result: bool,
+    /// How many calls there were at the last words.
+    calls_before_words: usize,
     /// Counts the marks, lists and fences. Equal calls within one are two calls.
     group: usize,
     /// What stood in the rest of faulty calls, where more calls may be.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::marks::Mark;
 use super::pattern::Match;
 use super::written::{cut, malformed};
-use super::{CallReader, Input, Mode, News};
+use super::{CallReader, Input, Mode, News, Standing};
 use crate::read::notation::Stop;
 
 /// How far a fence or a Markdown quote may be indented, in bytes.
@@ -57,7 +57,9 @@ pub(super) struct Setting {
 
 impl CallReader {
     pub(super) fn say(&mut self, input: Input<'_>, end: usize) {
+        self.doubt_calls_in_sentence(input.text, self.at..end);
         if let Some(added) = self.words.add(&input.text[self.at..end]) {
+            self.calls_before_words = self.calls.len();
             (self.follows_words, self.has_spoken) = (true, true);
             match self.news.last_mut() {
                 Some(News::Words(last)) => last.end = added.end,
@@ -65,6 +67,22 @@ impl CallReader {
             }
         }
         self.at = end;
+    }
+
+    /// Doubts the calls since the last words, if the `next` words go on with their sentence. For a
+    /// call with a mark, that sentence must also have begun before it.
+    fn doubt_calls_in_sentence(&mut self, text: &str, next: Range<usize>) {
+        let Some(calls @ [_, ..]) = self.calls.get_mut(self.calls_before_words..) else { return };
+        let words = text[next.clone()].trim_start();
+        let before = &text[..next.end - words.len()];
+        let goes_on = words.starts_with(char::is_lowercase)
+            && before.strip_suffix(' ').is_some_and(|it| !it.ends_with(char::is_whitespace));
+        let had_begun = self.words.space == " " && self.words.text.ends_with(char::is_alphabetic);
+        for call in calls.iter_mut().filter(|call| goes_on && call.arguments.is_ok()) {
+            if had_begun || call.standing == Standing::Bare {
+                call.doubt("as part of a sentence");
+            }
+        }
     }
 
     fn think(&mut self, input: Input<'_>, end: usize) {

@@ -104,6 +104,24 @@ fn a_call_amid_words_is_ambiguous_and_stays_in_them() {
 }
 
 #[test]
+fn a_call_that_a_sentence_runs_through_is_ambiguous() {
+    assert_outcomes(&[
+        (&format!("I will not run {PAY} because it costs."), "pay:ambiguous"),
+        (r#"[pay(to="a")] is what I must not run."#, "pay:ambiguous"),
+        (r#"{"name": "pay", "arguments": {"to": "a"}} wäre ein Fehler."#, "pay:ambiguous"),
+        (&format!("Paying now. {PAY} done"), PAID),
+        (&format!("I pay {PAY} Then I wait."), PAID),
+        (&format!("Paying\n{PAY}\nand then waiting"), PAID),
+    ]);
+}
+
+#[test]
+fn the_start_of_a_closer_is_no_words() {
+    let turn = read(PAY.strip_suffix("all>").unwrap());
+    assert_eq!((&*outcome(&turn), turn.text()), (PAID, ""));
+}
+
+#[test]
 fn words_that_only_look_like_calls_give_none() {
     for text in [
         "Calls start with a `<tool_call>` tag, and you pay (later).",
@@ -276,6 +294,11 @@ fn markup_that_a_server_left_in_the_text_is_a_faulty_call() {
         r#"pay{"to":"b"} pay:malformed"#
     );
     assert_eq!(native(json!({"content": "I ran pay(to='a')."})), "");
+    let unclosed = json!([{"function": {"name": "pay", "arguments": r#"{"to": "a"#}}]);
+    assert_eq!(native(json!({"tool_calls": unclosed})), "pay:malformed");
+
+    let twice = chat(json!({"content": format!("Paying.{PAY}"), "tool_calls": own("a")}), "stop");
+    assert_eq!(tools().read(Envelope::OpenAiChat.read(twice).unwrap()).unwrap().text(), "Paying.");
 }
 
 #[test]
