@@ -126,6 +126,9 @@ pub use replyform_client::rows;
 /// | `range(min = .., max = ..)` | field, newtype | Inclusive bounds on a number, or on each number of a list or map |
 /// | `length(min = .., max = ..)` | field, newtype | Inclusive bounds on a count of characters, items or entries |
 /// | `pattern = ".."`, `format = ".."` | field, newtype | A rule for text, or for each text of a list or map |
+/// | `forced` | type, field | The model must give a value: it cannot say that none is stated |
+/// | `composed` | field | The model words it itself, so doubt does not seek it in the input |
+/// | `combine = ".."` | named field | How the parts of a document give one value: `any`, `all`, `first`, `last`, `greatest`, `least` or `sum` |
 /// | `with = "Type"` | type, variant, field | The type on the wire, where custom code deserializes it |
 /// | `literal` | enum | Every variant must be described |
 /// | `ignore_docs` | type, variant, field | Keeps its doc comments, and those of its variants and fields, from the model. A `description` is still shown |

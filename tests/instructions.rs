@@ -78,8 +78,8 @@ Whether two listings describe one physical item.
 Answer shape:
 {
 "matching_features": [string], // Features that both listings share. If absent: Use an empty list if there are none
-"verdict": one of "SAME" | "DIFFERENT" | "none of these", // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts. if it is something else, it is "none of these"
-"confidence": number | null // How sure you are of the verdict. 0 to 1; if not stated, "confidence": null
+"verdict": one of "SAME" | "DIFFERENT", // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts. or, for any other verdict, "none of these"
+"confidence": number // How sure you are of the verdict. 0 to 1; or, if not stated, "confidence": null
 }
 "#,
     );
@@ -96,8 +96,8 @@ fn assessed() {
 "assessed": boolean, // true, unless the input is missing or unreadable
 "value": { // Your answer, or null if you have none; Whether two listings describe one physical item.
 "matching_features": [string], // Features that both listings share. If absent: Use an empty list if there are none
-"verdict": one of "SAME" | "DIFFERENT" | "none of these", // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts. if it is something else, it is "none of these"
-"confidence": number | null // How sure you are of the verdict. 0 to 1; if not stated, "confidence": null
+"verdict": one of "SAME" | "DIFFERENT", // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts. or, for any other verdict, "none of these"
+"confidence": number // How sure you are of the verdict. 0 to 1; or, if not stated, "confidence": null
 } | null
 }
 "#,
@@ -135,9 +135,9 @@ fn bounds() {
         answer,
         r#"
 {
-"stars": integer | null, // 1 to 5; if not stated, "stars": null
-"count": integer | null, // at least 0; if not stated, "count": null
-"heat": number | null, // at most 100.5; if not stated, "heat": null
+"stars": integer, // 1 to 5; or, if not stated, "stars": null
+"count": integer, // at least 0; or, if not stated, "count": null
+"heat": number, // at most 100.5; or, if not stated, "heat": null
 "code": string | null, // 2 to 3 characters; matches ^[A-Z]+$; if not stated, "code": null
 "scores": [integer], // at most 2 items; each: 0 to 10
 "tags": [string] // no item twice
@@ -151,7 +151,7 @@ fn bounds() {
         json!({"step": 5}),
         r#"
 {
-"step": number | null // above 0; a multiple of 5; meets {"not":{"const":10}}; if not stated, "step": null
+"step": number // above 0; a multiple of 5; meets {"not":{"const":10}}; or, if not stated, "step": null
 }
 "#,
     );
@@ -282,7 +282,7 @@ fn each_representation_of_an_enum() {
         r#"
 {
 "Refund": { // Give money back
-"amount": number | null // if not stated, "amount": null
+"amount": number // or, if not stated, "amount": null
 } // or null if not stated
 } | "Close" // Close: Nothing to do; or null if not stated
 "#,
@@ -292,7 +292,7 @@ fn each_representation_of_an_enum() {
         r#"
 {
 "kind": "Refund", // Give money back
-"amount": number | null // if not stated, "amount": null
+"amount": number // or, if not stated, "amount": null
 } | {
 "kind": "Close" // Nothing to do
 } // or null if not stated
@@ -304,7 +304,7 @@ fn each_representation_of_an_enum() {
 {
 "kind": "Refund", // Give money back
 "data": {
-"amount": number | null // if not stated, "amount": null
+"amount": number // or, if not stated, "amount": null
 } // or null if not stated
 } | {
 "kind": "Close" // Nothing to do
@@ -315,7 +315,7 @@ fn each_representation_of_an_enum() {
         json!({"amount": 2.5}),
         r#"
 { // Give money back
-"amount": number | null // if not stated, "amount": null
+"amount": number // or, if not stated, "amount": null
 } | null
 "#,
     );
@@ -335,7 +335,7 @@ fn an_enum_in_a_field_or_a_list() {
 {
 "next": { // What happens next
 "kind": "Refund", // Give money back
-"amount": number | null // if not stated, "amount": null
+"amount": number // or, if not stated, "amount": null
 } | {
 "kind": "Close" // Nothing to do
 } | null
@@ -347,7 +347,7 @@ fn an_enum_in_a_field_or_a_list() {
         r#"
 [{
 "kind": "Refund", // Give money back
-"amount": number | null // if not stated, "amount": null
+"amount": number // or, if not stated, "amount": null
 } | {
 "kind": "Close" // Nothing to do
 }] // or null if not stated
@@ -393,8 +393,8 @@ fn shared_labels_are_named_once() {
         json!({"first": "SAME", "second": "DIFFERENT"}),
         r#"
 {
-"first": shape Verdict | "none of these", // if it is something else, it is "none of these"
-"second": shape Verdict | "none of these" // if it is something else, it is "none of these"
+"first": shape Verdict, // or, for any other first, "none of these"
+"second": shape Verdict // or, for any other second, "none of these"
 }
 shape Verdict is "SAME" | "DIFFERENT" // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts.
 "#,
@@ -574,12 +574,12 @@ fn answers_that_are_not_objects() {
     check::<Vec<String>>(json!(["a", "b"]), "[string]");
     check::<Vec<Verdict>>(
         json!(["SAME"]),
-        r#"["SAME" | "DIFFERENT" | "none of these"] // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts. if it is something else, it is "none of these""#,
+        r#"["SAME" | "DIFFERENT"] // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts. or, for anything else, "none of these""#,
     );
     check::<Vec<Value>>(json!([1, 2]), "[any JSON]");
     check::<Verdict>(
         json!("DIFFERENT"),
-        r#""SAME" | "DIFFERENT" | "none of these" // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts. if it is something else, it is "none of these""#,
+        r#""SAME" | "DIFFERENT" // SAME: Brand, model and serial number agree. DIFFERENT: At least one identifying feature conflicts. or, for anything else, "none of these""#,
     );
     check::<bool>(json!(true), "boolean // or null if not stated");
     check::<Option<i64>>(json!(3), "integer | null");

@@ -156,7 +156,7 @@ fn what_has_no_keyword_is_described() {
         fields["speed"],
         json!({
             "description": "How soon.\nFast: Within a day.\nSlow: Within a month.\n\
-                            if it is something else, it is \"none of these\"",
+                            or, for anything else, \"none of these\"",
             "type": "string",
             "enum": ["Fast", "Slow", "none of these"],
         })

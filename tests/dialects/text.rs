@@ -188,7 +188,7 @@ fn labels_that_openai_refuses_are_described_and_checked_here() {
     for label in ["12\" pipe", "two\nlines"] {
         let schema = json!({"enum": [label, "x"]});
         let description = format!(
-            "Must be one of {}, \"x\"\nif it is something else, it is \"none of these\"",
+            "Must be one of {}, \"x\"\nor, for anything else, \"none of these\"",
             json!(label)
         );
         assert_eq!(

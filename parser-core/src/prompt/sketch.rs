@@ -6,8 +6,8 @@ use std::collections::{HashMap, HashSet};
 
 use crate::base::text::{one_line, quoted};
 use crate::schema::shape::{
-    CHOICE, Kind, Label, List, NAMED, NONE_OF_THESE, NodeId, Notes, Object, Shape, Types, WayOut,
-    format_hint,
+    CHOICE, Field, Kind, Label, List, NAMED, NONE_OF_THESE, NodeId, Notes, Object, Shape, Types,
+    WayOut, format_hint,
 };
 
 /// Below this depth a type is named and sketched afterwards, which also bounds the stack.
@@ -117,18 +117,14 @@ impl Lines {
         self.then(Self::of(text))
     }
 
-    /// Adds the way out. A small model that sees `| null` writes it for values that it has, so
-    /// null is only remarked on, and a label comes last.
+    /// Adds the way out as a remark. A small model that sees it among the choices takes it for
+    /// values that it has.
     fn or(self, way_out: Option<WayOut>) -> Self {
-        match way_out {
-            None => self,
-            Some(WayOut::Null) => self.closing("", format!("or {}", when_taken(WayOut::Null))),
-            Some(way) => self.closing(&format!(" | {}", quoted(NONE_OF_THESE)), when_taken(way)),
-        }
+        self.closing("", way_out.map(when_taken))
     }
 
-    fn closing(self, text: &str, remark: String) -> Self {
-        self.then(Self::of(text).remark(vec![remark]))
+    fn closing(self, text: &str, remark: Option<String>) -> Self {
+        self.then(Self::of(text).remark(Vec::from_iter(remark)))
     }
 
     /// Puts `remarks` before those that the first line already has.
@@ -178,8 +174,8 @@ pub(crate) fn remarks(notes: &Notes) -> Vec<String> {
 
 pub(crate) fn when_taken(way_out: WayOut) -> String {
     match way_out {
-        WayOut::Null => "null if not stated".to_owned(),
-        WayOut::NoneOfThese => format!("if it is something else, it is {}", quoted(NONE_OF_THESE)),
+        WayOut::Null => "or null if not stated".to_owned(),
+        WayOut::NoneOfThese => format!("or, for anything else, {}", quoted(NONE_OF_THESE)),
     }
 }
 
@@ -310,11 +306,20 @@ impl<'a> Sketch<'a> {
         }
     }
 
-    /// A small model invents a number or a date unless it is shown just what to write instead.
-    fn is_readily_made_up(&self, id: NodeId) -> bool {
-        match self.shape.kind(self.shown(id)) {
-            Kind::Text(text) => text.format.is_some() || !text.patterns.is_empty(),
-            kind => matches!(kind, Kind::Number(_)),
+    /// The more readily a small model makes up such a value, the more plainly it is shown the way out.
+    fn with_way_out(&self, value: Lines, object: &Object, field: &Field) -> Lines {
+        let written = || format!("if not stated, {}: null", quoted(&field.name));
+        match (self.shape.way_out_of_field(object, field), self.shape.kind(self.shown(field.node)))
+        {
+            (Some(WayOut::NoneOfThese), _) => {
+                let remark = format!("or, for any other {}, {}", field.name, quoted(NONE_OF_THESE));
+                value.closing("", Some(remark))
+            }
+            (Some(_), Kind::Number(_)) => value.closing("", Some(format!("or, {}", written()))),
+            (Some(_), Kind::Text(text)) if text.format.is_some() || !text.patterns.is_empty() => {
+                value.closing(" | null", Some(written()))
+            }
+            (way_out, _) => value.or(way_out),
         }
     }
 
@@ -331,13 +336,7 @@ impl<'a> Sketch<'a> {
         for field in object.fields.iter().filter(|field| field.node != NodeId::NEVER) {
             let is_nullable = self.shape.types(field.node).meets(Types::NULL);
             let value = self.node(field.node, depth).without(&remarks(&field.notes));
-            let value = match self.shape.way_out_of_field(object, field) {
-                Some(WayOut::Null) if self.is_readily_made_up(field.node) => {
-                    let remark = format!("if not stated, {}: null", quoted(&field.name));
-                    value.closing(" | null", remark)
-                }
-                way_out => value.or(way_out),
-            };
+            let value = self.with_way_out(value, object, field);
             let Notes { description, missing, examples } = field.notes.clone();
             let mut closing = remarks(&Notes { description: None, missing, examples });
             closing.extend((!field.required && !is_nullable).then(|| "optional".to_owned()));
