@@ -1,8 +1,7 @@
 //! Labels from a database, and worked examples: `cargo run --example classifier --features client`.
 //!
-//! It replays what SmolLM2-360M-Instruct answered on llama.cpp, so it needs no key. So small a
-//! model gets the second message wrong. With `MODEL_URL` set, that server is asked for whatever the
-//! recording lacks.
+//! It replays what SmolLM2-1.7B-Instruct answered on llama.cpp, so it needs no key. With
+//! `MODEL_URL` set, that server is asked for whatever the recording lacks.
 
 use replyform::client::{Client, Provider};
 use replyform::{AskError, Parser, Question, Structured};
@@ -24,7 +23,7 @@ const TEAMS: [(&str, &str, &str); 3] = [
 ];
 
 fn main() -> Result<(), AskError> {
-    let builder = Client::builder(Provider::OpenAiChat, "SmolLM2-360M-Instruct").temperature(0.0);
+    let builder = Client::builder(Provider::OpenAiChat, "SmolLM2-1.7B-Instruct").temperature(0.0);
     let builder = match std::env::var("MODEL_URL") {
         Ok(url) => builder.base_url(url).record(RECORDING),
         Err(_) => builder.base_url("http://127.0.0.1:8080/v1").replay(RECORDING),

@@ -1,7 +1,7 @@
 //! An invoice from an image: `cargo run --example scanned_invoice --features client`.
 //!
-//! It replays what SmolVLM-256M-Instruct answered on llama.cpp, so it needs no key. With
-//! `MODEL_URL` set, that server is asked for whatever the recording lacks.
+//! It replays a recording, so it needs no key. The recorded reply is scripted: no model wrote it.
+//! With `MODEL_URL` set, that server is asked for whatever the recording lacks.
 
 use replyform::client::{Client, Provider};
 use replyform::{AskError, Attachment, Question, Structured};
@@ -19,7 +19,7 @@ struct Invoice {
 
 fn main() -> Result<(), AskError> {
     let recording = format!("{FOLDER}/scanned_invoice.jsonl");
-    let builder = Client::builder(Provider::OpenAiChat, "SmolVLM-256M-Instruct").temperature(0.0);
+    let builder = Client::builder(Provider::OpenAiChat, "scripted").temperature(0.0);
     let builder = match std::env::var("MODEL_URL") {
         Ok(url) => builder.base_url(url).record(recording),
         Err(_) => builder.base_url("http://127.0.0.1:8080/v1").replay(recording),
