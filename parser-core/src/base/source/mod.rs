@@ -5,7 +5,6 @@
 
 mod closest;
 mod cut;
-#[cfg(feature = "documents")]
 mod figures;
 mod gap;
 mod index;
