@@ -156,7 +156,7 @@ fn a_format_that_only_rust_types_name_is_checked_too() {
             serde_json::json!({"type": "array", "items": {"type": "string", "format": format}});
         let parser = replyform::Parser::from_schema(&schema).unwrap();
         let read =
-            |text: &str| parser.parse(&format!("[{text:?}]")).map_err(|it| it.issues()[0].code());
+            |text: &str| parser.parse(format!("[{text:?}]")).map_err(|it| it.issues()[0].code());
         sound.iter().for_each(|text| assert_eq!(read(text), Ok(serde_json::json!([text]))));
         unsound.iter().for_each(|text| assert_eq!(read(text), Err(replyform::IssueCode::Format)));
     }

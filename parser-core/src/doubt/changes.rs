@@ -112,7 +112,7 @@ fn is_respelt(earlier: &Value, now: &Value) -> bool {
         }
         // A decimal is text in clean JSON.
         (Value::Number(old), Value::String(new)) => old.as_f64() == new.parse().ok(),
-        (Value::Bool(_), Value::String(new)) => earlier.to_string() == *new,
+        (Value::Bool(old), Value::String(new)) => new.parse() == Ok(*old),
         (Value::String(old), Value::Bool(new)) => old.eq_ignore_ascii_case(&new.to_string()),
         _ => earlier == now,
     }

@@ -60,7 +60,7 @@ fn read(path: &Path) -> Result<Option<ToolHistory>> {
         return Ok(None);
     }
     let saved = decode_text(&bytes).and_then(|text| parse_json::<super::Saved>(&text));
-    let history = saved.map_err(Error::from).and_then(ToolHistory::try_from);
+    let history = saved.and_then(ToolHistory::try_from);
     history.map(Some).at("not a tool history that this release can read, and left as it is")
 }
 

@@ -67,7 +67,7 @@ pub(super) fn in_order(items: &[Sought<'_>]) -> Option<Vec<Bounds>> {
 /// Gives each item the place that is `nearest` to that of the one before it, starting from `edge`.
 fn packed<'a>(
     items: impl Iterator<Item = &'a (&'a Sought<'a>, Sharing)>,
-    nearest: fn(&[Range<usize>], usize, bool) -> Option<&Range<usize>>,
+    nearest: impl Fn(&[Range<usize>], usize, bool) -> Option<&Range<usize>>,
     edge: usize,
 ) -> Option<Vec<Range<usize>>> {
     let (mut found, mut last, mut values_there) = (Vec::new(), edge, HashSet::new());
