@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-const ROUNDS: usize = 31;
-const BATCH: Duration = Duration::from_millis(2);
+const ROUNDS: usize = 301;
+/// Far less than the scheduler's time slice, so that on a busy machine most batches run unbroken.
+const BATCH: Duration = Duration::from_micros(200);
 /// Slow jobs get fewer rounds, but never fewer than five.
 const BUDGET: Duration = Duration::from_secs(2);
 

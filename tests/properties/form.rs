@@ -113,7 +113,14 @@ impl Form {
             Self::Boolean => any::<bool>().prop_map_into().boxed(),
             Self::Label => select(&LABELS).prop_map_into().boxed(),
             Self::Optional(inner) => prop_oneof![Just(Value::Null), inner.values()].boxed(),
-            Self::List(item) => vec(item.values(), 0..4).prop_map_into().boxed(),
+            Self::List(item) => {
+                // A last item of `...` says that the list goes on.
+                let is_whole = |items: &Vec<Value>| {
+                    let last = items.last().and_then(Value::as_str);
+                    last.is_none_or(|it| !it.contains("...") || it.contains(char::is_alphabetic))
+                };
+                vec(item.values(), 0..4).prop_filter("whole", is_whole).prop_map_into().boxed()
+            }
             Self::Map(value) => {
                 btree_map(key(), value.values(), 0..3).prop_map(Value::from_iter).boxed()
             }

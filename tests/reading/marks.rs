@@ -5,7 +5,9 @@ use serde_json::json;
 
 use crate::table::*;
 
-const MARKED: [&str; 31] = [
+const MARKED: [&str; 33] = [
+    "B) Mitochondria",
+    "**(B) 42 joules**",
     "#### Decision: B\n\nAnswer A is shorter, but B is right.",
     "It is close.\n\n**Verdict:**\nB\n\nThanks for asking.",
     "A is wrong, so the correct answer is (B).",
@@ -74,6 +76,8 @@ fn a_mention_is_no_answer() {
             "Je rendrai mon verdict sous la forme [[A]].",
             "The answer is a matter of taste, all things considered.",
             "It is hard.\nA. Or not",
+            "A) Nucleus\nThat one holds the genes.",
+            "B) Mitochondria is tempting, but it fails.",
         ],
     );
 }
@@ -91,6 +95,10 @@ fn marks_that_disagree_give_nothing() {
             "Decision: A\nDecision: A or C\nDone.",
             "The options:\nA\nB",
             "Verdict: A\n\nWait, I misread it.",
+            "Answer: A\n\nThe pressure is constant, so I'll go with C here.",
+            "Answer: A\n\nC fits better.",
+            "Answer: A\n\nThat points to C. Hope that helps!",
+            "Answer: A\n\nやはりCです。",
             "First \\boxed{A}.\n\nOn the whole \\boxed{B} holds.",
             "The answer is (A)\nThe answer is (C)\nThe answer is (B)",
             "Answer: A\nand B",
@@ -108,7 +116,13 @@ fn a_marked_number_is_one_value() {
     all_read_as(
         &integer,
         json!(1200),
-        &["Score: 1,200", "So $\\boxed{1200}$ cups.", "答案：１２００", "Rating: [[1200]]"],
+        &[
+            "Score: 1,200",
+            "So $\\boxed{1200}$ cups.",
+            "答案：１２００",
+            "Rating: [[1200]]",
+            "2 * 600\n#### 1200",
+        ],
     );
     refuses(
         &integer,

@@ -2,6 +2,7 @@
 
 use replyform::{IssueCode, Parser, Structured};
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::table::outcome;
 
@@ -22,6 +23,7 @@ types! {
     Customer { name: String, address: Option<Address> }
     Filters { max_price: Option<f64>, in_stock: Option<bool> }
     Search { query: String, filters: Option<Filters> }
+    Basket { items: Vec<Item> }
     Page { size: Option<u8>, filters: Filters }
 }
 
@@ -105,4 +107,32 @@ fn a_key_that_could_fill_no_absent_field_is_skipped() {
         r#"{"name": "Ana", "email": "a@b.br", "manager": {"name": "Rui", "email": "r@b.br"}}"#,
         r#"{"name": "Ana", "confidence": 0.9}"#,
     ]);
+}
+
+/// Whether `case` gives a value, which must then be its label's.
+fn gives_value<T: Structured + PartialEq + std::fmt::Debug>(case: &Value) -> bool {
+    let label = case["expect"].get("value").unwrap_or(&case["expect"]["either"]);
+    let read = outcome(&Parser::<T>::new(), case["reply"].as_str().unwrap());
+    read.map(|value| assert_eq!(value, T::deserialize(label).unwrap(), "{}", case["id"])).is_ok()
+}
+
+#[test]
+fn no_trap_loses_a_key_and_one_twin_is_refused() {
+    let mut missed = Vec::new();
+    for line in include_str!("stray-keys.jsonl").lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let is_read = match case["schema"]["title"].as_str().unwrap() {
+            "Bill" => gives_value::<Bill>(&case),
+            "Task" => gives_value::<Task>(&case),
+            "Order" => gives_value::<Basket>(&case),
+            "Person" => gives_value::<Person>(&case),
+            "Customer" => gives_value::<Customer>(&case),
+            _ => gives_value::<Search>(&case),
+        };
+        if !is_read && case["expect"].get("value").is_some() {
+            missed.push(case["id"].clone());
+        }
+    }
+    // Its note is text, and so would fit the absent `email`.
+    assert_eq!(missed, ["nearkey-translated-twin"]);
 }

@@ -143,10 +143,25 @@ fn an_ellipsis_is_something_left_out() {
         ],
     );
     refuses(&trip(), Invalid, &[r#"{"city": "Oslo", ...}"#, r#"{"city": ...}"#]);
-    reads(
-        &texts(),
-        &[(r#"["a", "..."]"#, r#"["a", "..."]"#), ("[../a, /etc]", r#"["../a", "/etc"]"#)],
-    );
+    reads(&texts(), &[("[../a, /etc]", r#"["../a", "/etc"]"#)]);
+}
+
+#[test]
+fn a_quoted_sign_of_more_items_cannot_end_a_list_of_text() {
+    let cut =
+        [r#"["a", "..."]"#, r#"["a", "…"]"#, r#"["a", "etc."]"#, r#"["a", "... and 3 more"]"#];
+    refuses(&texts(), Invalid, &cut);
+    for whole in [
+        r#"["..."]"#,
+        r#"["so", ",", "..."]"#,
+        r#"["usr", "etc"]"#,
+        r#"["a", "2 more eggs"]"#,
+        r#"["a", "Well..."]"#,
+    ] {
+        reads(&texts(), &[(whole, whole)]);
+    }
+    reads(&anything(), &[(cut[0], cut[0])]);
+    assert!(texts().strict(true).parse(cut[0]).is_ok());
 }
 
 #[test]

@@ -241,6 +241,9 @@ fn a_closing_number_must_be_the_only_number_of_the_answer() {
             "@\n\nOne single and two doubles. So she needs 3 rooms.",
             "@\n- All in all: 1 + 2 = **3**",
             "@\nThat comes to 3, not 2.",
+            "@\nThat comes to 3. Hope that helps!\n\nLet me know if you need more.",
+            "@\nThat comes to 3, hope that helps!",
+            "@\nDas macht 3. Noch Fragen?",
             "@\n所以一共需要３间。",
         ],
     );
@@ -252,6 +255,9 @@ fn a_closing_number_must_be_the_only_number_of_the_answer() {
             "@\nSteps:\n1. Read the mail\n2. Divide by 4",
             "@\nIt is on page 7 [1].",
             "@\nConfidence: 0.9",
+            "@\nThe price includes 19% VAT.",
+            "@\nI took it from mail #4471.",
+            "@\nShe needs 2. Let me know if you want 3.",
             "@\nBreakfast is at 7:30 on 2025-03-14.",
         ],
     );
@@ -267,6 +273,23 @@ fn a_closing_number_must_be_the_only_number_of_the_answer() {
     ] {
         reads(&number, &[(&format!("{answer}\n{note}"), answer)]);
     }
+}
+
+#[test]
+fn the_closing_sentence_cannot_end_on_another_label() {
+    framed(
+        Some(Ambiguous),
+        &["@\nShe dines here too, so put her on full.", "@\nAlso doch full. Danke!"],
+    );
+    framed(
+        None,
+        &[
+            "@\nShe does not want full.",
+            "@\nThat is cheaper than full.",
+            "@\nIf she dines here, put her on full.",
+            "@\nFull costs extra.",
+        ],
+    );
 }
 
 #[test]
@@ -313,6 +336,11 @@ fn a_retraction_needs_no_key() {
             "@\n죄송합니다, 3개입니다!",
             "@\nThese are placeholder values.",
             "@\nThat booking is out of date.",
+            "@\nLooking at the mail again, I mixed up the guests.",
+            "@\nThose figures are wrong.",
+            "@\nI have no access to the mail so these are placeholders.",
+            "@\nDiese Werte sind nicht mehr aktuell.",
+            "@\n请替换为真实信息。",
         ],
     );
     framed(
@@ -322,6 +350,8 @@ fn a_retraction_needs_no_key() {
             "@\nActually, she also asks for a cot.",
             "@\nEn fait, elle demande aussi un lit.",
             "@\nSorry for the delay!",
+            "@\nThese are real values, not placeholders.",
+            "@\nLet me know if I misread anything.",
             "@\nThe booking should be confirmed by mail within 3 days. Enjoy.",
             "@\nSorry, let me check that.\n@",
             "@\n<think>Oops, make that 3.</think>",
@@ -339,6 +369,8 @@ fn an_example_in_a_reply_that_declines_is_no_answer() {
             "I will answer in this format:\n\n@\n\nPlease send the mail.",
             "Ich kann nicht lesen, was dort steht. Es sähe z. B. so aus:\n@",
             "请提供邮件内容。例如：\n@",
+            "No mail came through. The result would be:\n@",
+            "Es wurde keine Mail angehängt. Die Ausgabe sähe so aus:\n@",
             "She wrote `@` and no more. I cannot judge that.",
         ],
     );
@@ -356,6 +388,15 @@ fn an_example_in_a_reply_that_declines_is_no_answer() {
 fn a_value_in_a_markdown_quote_is_no_answer() {
     framed(Some(ErrorKind::NoJson), &["She sent:\n\n> @\n\nIt is odd.", "> @"]);
     framed(None, &["> Book two rooms\n\n@", "> @\n\nI agree:\n@"]);
+}
+
+#[test]
+fn a_value_that_is_reported_and_disputed_is_no_answer() {
+    framed(
+        Some(ErrorKind::NoJson),
+        &["You wrote:\n@\nThe mail does not say so.", "用户写道：\n@\n但邮件里没有。"],
+    );
+    framed(None, &["She wrote:\n@\nEnjoy.", "She wrote it all in her mail:\n@\nNo cot is needed."]);
 }
 
 #[test]

@@ -72,6 +72,26 @@ pub(crate) fn span_in(text: &str, part: &str) -> Range<usize> {
     start..start + part.len()
 }
 
+/// The place of the first byte that `is_wanted`, which should have no branches, so that 16 are compared at once.
+#[inline]
+pub(crate) fn find_byte(bytes: &[u8], is_wanted: impl Fn(u8) -> bool) -> Option<usize> {
+    let lacks_it =
+        |block: &&[u8; 16]| !block.iter().fold(false, |found, it| found | is_wanted(*it));
+    let passed = 16 * bytes.as_chunks().0.iter().take_while(lacks_it).count();
+    bytes[passed..].iter().position(|it| is_wanted(*it)).map(|offset| passed + offset)
+}
+
+/// The bytes from `at` on as one number, the first the lowest, with zeros past the end.
+#[inline(always)]
+pub(crate) fn eight_bytes(bytes: &[u8], at: usize) -> u64 {
+    let rest = bytes.get(at..).unwrap_or_default();
+    match (rest.first_chunk(), bytes.last_chunk()) {
+        (Some(next), _) => u64::from_le_bytes(*next),
+        (_, Some(last)) if !rest.is_empty() => u64::from_le_bytes(*last) >> (64 - 8 * rest.len()),
+        _ => rest.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte)),
+    }
+}
+
 /// The place of the first `...` or `…`.
 pub(crate) fn ellipsis(text: &str) -> Option<usize> {
     let starts_one = |at: &usize| text[*at..].starts_with("...") || text[*at..].starts_with('…');

@@ -7,8 +7,10 @@ use super::{Aligner, Host, Trail};
 use crate::base::digits::Digits;
 use crate::base::text::trim;
 use crate::read::align::cells::CellKind;
+use crate::read::notation::NOTHING_LEFT_OUT;
+use crate::read::notation::json::ends_list_early;
 use crate::read::tape::{Lexeme, Tape, Token};
-use crate::schema::shape::{Length, List, NodeId, Object, Rest, Text};
+use crate::schema::shape::{Kind, Length, List, NodeId, Object, Rest, Text};
 use crate::{IssueCode, RepairKind};
 
 /// How many strings deep JSON is looked for. Each level is aligned afresh for each union branch.
@@ -21,7 +23,9 @@ impl Aligner<'_> {
     pub(super) fn list(&mut self, at: usize, list: &List, trail: &Trail<'_>) {
         let (start, end) = (self.open(at), self.tape.tokens[at].end as usize);
         let (mut item, mut count, mut has_quoted) = (at + 1, 0, None);
+        let mut last_two = [at; 2];
         while item < end && !self.has_given_up() {
+            last_two = [last_two[1], item];
             match list.at(count) {
                 // The fault in the length says all there is to say of surplus items.
                 NodeId::NEVER if !list.length.allows(count + 1) => {
@@ -35,6 +39,16 @@ impl Aligner<'_> {
             (item, count) = (self.tape.after(item), count + 1);
         }
         self.out.aligned.close(start, CellKind::List, count);
+        if count > list.prefix.len() + 1
+            && matches!(self.context.shape.kind(list.item), Kind::Text(_))
+            && !self.context.options.strict
+            && let [Some(previous), Some(last)] =
+                last_two.map(|it| self.lexeme(it).is_quoted().then(|| self.tape.written(it)))
+            && ends_list_early(previous, last)
+        {
+            let expected = || NOTHING_LEFT_OUT.to_owned();
+            self.fault(IssueCode::Placeholder, last_two[1], &trail.index(count - 1), expected);
+        }
         self.check_length(at, list.length, count, "item", trail);
     }
 

@@ -285,14 +285,16 @@ fn lost_backslash(written: &str, decoded: &str, has_latex: bool) -> bool {
             && !before.next().is_some_and(char::is_alphanumeric)
     };
     let is_damaged_path = |word: &str| {
-        let absolute = word.split_once(":\\").filter(|(before, _)| ends_in_drive(before));
-        let relative =
-            word.split_once('\\').filter(|_| !has_latex && word.split('\\').all(is_name));
-        !word.contains("\\\\") && absolute.or(relative).is_some_and(|(_, names)| is_mixed(names))
+        let colon = word.as_bytes().windows(2).position(|pair| pair == b":\\");
+        let absolute = colon.filter(|at| ends_in_drive(&word[..*at])).map(|at| &word[at + 2..]);
+        let is_relative = || !has_latex && word.split('\\').all(is_name);
+        let relative = || is_relative().then(|| word.split_once('\\').map(|(_, names)| names))?;
+        absolute.or_else(relative).is_some_and(|names| is_mixed(names) && !word.contains("\\\\"))
     };
     // Nobody who leaves one backslash single means a backspace or a form feed by the next.
     has_backspace_or_form_feed(decoded)
-        || (decoded.bytes().fold(false, |found, byte| found | (byte < b' '))
+        || ((!has_latex || written.contains(":\\"))
+            && decoded.bytes().fold(false, |found, byte| found | (byte < b' '))
             && words_with_backslash(written).any(is_damaged_path))
 }
 

@@ -23,7 +23,7 @@ use crate::Error;
 use crate::read::align::Context;
 use crate::read::align::cells::{Cells, View};
 use crate::read::fast;
-use crate::read::layout::{Bounds, Layout, Position, Scope};
+use crate::read::layout::{Bounds, Layout, Position, Scope, is_prose};
 use crate::read::notation::json::Scanner;
 use crate::read::tape::Tape;
 use candidate::{Candidate, Eligibility, Rank};
@@ -104,7 +104,17 @@ impl<'a> Chooser<'a> {
         view: View<'_>,
         spans: [Range<usize>; 2],
     ) -> Result<(), Error> {
-        rules::ensure_stands(&Prose::new(self.context, self.scope, layout, view, spans))
+        let text = self.scope.text;
+        let [before, after_first, after] =
+            [0..spans[0].start, spans[0].end..text.len(), spans[1].end..text.len()]
+                .map(|range| Vec::from_iter(layout.prose_in(text, range)));
+        rules::ensure_stands(&Prose::new(
+            self.context,
+            self.scope,
+            view,
+            spans,
+            [&before, &after_first, &after],
+        ))
     }
 
     /// The first candidate that fits in the best rank that has one. Other notations wait on any attempt in JSON.
@@ -179,17 +189,36 @@ impl<'a> Chooser<'a> {
                 is_plain.then(|| fast::read(self.context, plan, scope.text, start))??;
             (!echo::may_be_template(self.view_of(&cells))).then_some((cells, end))
         };
-        match scope.bare_start() {
-            Some(start) => {
-                let (cells, end) = read(start)?;
-                if scope.is_bare(start..end, cells.cells[0].count()) {
-                    return Some(cells);
-                }
+        let Some((lead, start)) = scope.plain_start() else {
+            return self.only_value_in_prose(read);
+        };
+        let (cells, end) = read(start)?;
+        match scope.plain_end(lead, start..end, cells.cells[0].count()) {
+            Some(closing) if lead.is_empty() && closing.is_empty() => Some(cells),
+            Some(closing) => {
+                self.stands_in_plain_words(&cells, start..end, [lead, closing]).then_some(cells)
+            }
+            None => {
                 let mut known = Some((cells, end));
                 self.only_value_in_prose(|at| known.take_if(|_| at == start))
             }
-            None => self.only_value_in_prose(read),
         }
+    }
+
+    #[inline(never)]
+    fn stands_in_plain_words(self, cells: &Cells, span: Range<usize>, words: [&str; 2]) -> bool {
+        let text = self.scope.text;
+        let sides = [[&text[..span.start]], [&text[span.end..]]];
+        let [before, after] = [0, 1].map(|side| &sides[side][..usize::from(is_prose(words[side]))]);
+        let (view, spans) = (self.view_of(cells), [span.clone(), span]);
+        rules::ensure_stands(&Prose::new(
+            self.context,
+            self.scope,
+            view,
+            spans,
+            [before, after, after],
+        ))
+        .is_ok()
     }
 
     /// The prose is laid out and weighed by the same rules as in [`choose`](Self::choose).

@@ -1,5 +1,7 @@
 //! Tokens that need no decision, found a word at a time.
 
+use crate::base::text::eight_bytes;
+
 /// Up to this length, a word at a time beats the set-up cost of `memchr`.
 const SHORT: usize = 96;
 
@@ -60,12 +62,11 @@ pub(super) fn short_string_end(bytes: &[u8], start: usize, quote: u8) -> Option<
     let quotes = ONES * u64::from(quote);
     let mut at = start + 1;
     loop {
-        let Some(word) = bytes.get(at..)?.first_chunk().copied() else {
-            at += bytes[at..].iter().position(|byte| *byte == quote || *byte == b'\\')?;
-            break;
+        let word = match bytes.get(at..)?.first_chunk() {
+            Some(word) => u64::from_le_bytes(*word),
+            None => eight_bytes(bytes, at),
         };
         // A byte that equals either becomes zero, and borrows into its high bit.
-        let word = u64::from_le_bytes(word);
         let borrows = (word ^ quotes).wrapping_sub(ONES)
             | (word ^ (ONES * u64::from(b'\\'))).wrapping_sub(ONES);
         let stops = borrows & !word & (ONES << 7);

@@ -11,9 +11,12 @@ use std::ops::RangeInclusive;
 
 pub(crate) use plan::Plan;
 
+use crate::base::text::eight_bytes;
 use crate::read::align::cells::{Cell, CellKind, Cells, View};
 use crate::read::align::{Context, hidden_field, short_number};
-use crate::read::notation::json::{Scanner, Unescaper, likely_tokens, scales_number};
+use crate::read::notation::json::{
+    Scanner, Unescaper, ends_list_early, likely_tokens, scales_number,
+};
 use crate::read::tape::{Lexeme, Tape};
 use crate::schema::shape::{Kind, List, Match, NodeId, Union, same_bytes};
 use lex::{after_plain_comment, key, short_string_end, significant};
@@ -42,7 +45,7 @@ pub(crate) fn read(
         context,
         plan,
         text,
-        aligned: Cells::default(),
+        aligned: Cells::with_capacity(likely_tokens(text.len() - start)),
         scanner,
         decoded: String::new(),
         depth: 0,
@@ -50,7 +53,6 @@ pub(crate) fn read(
         odd_object: 0,
         has_angle_bracket: OnceCell::new(),
     };
-    reader.aligned.cells.reserve_exact(likely_tokens(text.len() - start));
     let end = reader.container(start, plan.place(context.shape.root).inner)?;
     Some((reader.aligned, end))
 }
@@ -119,7 +121,17 @@ impl Reader<'_> {
             }
         }
         self.aligned.close(start, CellKind::List, count);
-        (bytes[at] == b']' && list.length.allows(count)).then_some(at + 1)
+        let may_go_on = count > 1
+            && matches!(self.context.shape.kind(list.item), Kind::Text(_))
+            && self.may_end_early();
+        (bytes[at] == b']' && list.length.allows(count) && !may_go_on).then_some(at + 1)
+    }
+
+    /// Whether the last cell is text that may stand for more items, which the aligner judges.
+    fn may_end_early(&self) -> bool {
+        let (tape, shape) = (Tape::new(self.text, &[]), self.context.shape);
+        let view = View { aligned: &self.aligned, tape, shape };
+        ends_list_early("any", &view.text(self.aligned.cells.len() - 1))
     }
 
     #[inline(never)]
@@ -144,8 +156,11 @@ impl Reader<'_> {
                 self.aligned.cells.push(Cell::new(CellKind::Key, member.id.into(), key as u32));
                 at = self.value(bytes, value, &member.place, b'{')?;
             }
-            if bytes[at] != b',' {
-                break;
+            match bytes[at] {
+                b',' => {}
+                // The scanner ended the value here, so only the comma is missing.
+                b'"' => at -= 1,
+                _ => break,
             }
         }
         let count = given.count_ones() as usize;
@@ -349,7 +364,10 @@ fn predicted(
     members: &[Member],
     expected: usize,
 ) -> Option<(usize, usize)> {
-    let word = u128::from_le_bytes(*bytes.get(at..)?.first_chunk()?);
+    let word = match bytes.get(at..)?.first_chunk() {
+        Some(word) => u128::from_le_bytes(*word),
+        None => u128::from(eight_bytes(bytes, at)) | u128::from(eight_bytes(bytes, at + 8)) << 64,
+    };
     let is_bare = word as u8 != b'"';
     let key = |index: usize| &members[index].keys[usize::from(is_bare)];
     let matches = |index: &usize| word & key(*index).mask == key(*index).word;

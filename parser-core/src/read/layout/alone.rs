@@ -1,33 +1,66 @@
 //! Lays out a reply whose one value is read by the fast reader, which leaves no tokens.
 //!
-//! The prose takes the usual walk and the usual tests. Whatever could be a second candidate, or
-//! makes the value anything but free, sends the reply to the tape.
+//! Plain words around it need no walk. Other prose takes the usual walk and the usual tests. Whatever
+//! could be a second candidate, or makes the value anything but free, sends the reply to the tape.
 
 use std::ops::Range;
 
+use super::prose::{STRIPPED_FINAL_FINDER, may_open};
+use super::special_tokens::STRIPPED_FINAL;
 use super::{Found, Layout, Mode, Scope, Setting, Step};
+use crate::base::text::find_byte;
 use crate::read::align::cells::Cells;
 use crate::read::notation::Notation;
 use crate::read::tape::{Lexeme, Token};
 
-impl Scope<'_> {
-    /// Where the value starts, if nothing but a plain fence comes before it.
+impl<'a> Scope<'a> {
+    /// The lead and the start of the value, if only lines of plain words and a plain fence come before it.
     #[inline]
-    pub(crate) fn bare_start(self) -> Option<usize> {
-        let value = match self.text.as_bytes().trim_ascii_start() {
+    pub(crate) fn plain_start(self) -> Option<(&'a str, usize)> {
+        let bytes = self.text.as_bytes();
+        let opener = match bytes.trim_ascii_start() {
+            rest @ [b'{' | b'[' | b'`', ..] => bytes.len() - rest.len(),
+            _ => self.plain_lead()?,
+        };
+        let value = match &bytes[opener..] {
             [b'`', b'`', b'`', b'\n', rest @ ..] => rest,
             [b'`', b'`', b'`', b'j', b's', b'o', b'n', b'\n', rest @ ..] => rest,
             [b'`', b'`', b'`', b' ', b'j', b's', b'o', b'n', b'\n', rest @ ..] => rest,
             value => value,
         };
-        matches!(value, [b'{' | b'[', ..]).then(|| self.text.len() - value.len())
+        let lead = self.text[..opener].trim_ascii_start();
+        matches!(value, [b'{' | b'[', ..]).then(|| (lead, bytes.len() - value.len()))
     }
 
-    /// Whether nothing but that fence's closer follows the value at `span`, which has `count` members.
+    /// The length of those lines, unless they are reasoning or name a tool.
+    #[inline(never)]
+    fn plain_lead(self) -> Option<usize> {
+        let lead = &self.text[..plain_length(self.text)];
+        let words = lead.trim_ascii_end();
+        let is_plain = lead.ends_with('\n')
+            && !lead.starts_with("analysis")
+            && !words.ends_with("Input:")
+            && !has_stripped_final(lead);
+        is_plain.then_some(lead.len())
+    }
+
+    /// What follows the value at `span` and its fence, if that is only plain words. The value has `count` members.
     #[inline]
-    pub(crate) fn is_bare(self, span: Range<usize>, count: usize) -> bool {
-        matches!(self.text.as_bytes()[span.end..].trim_ascii(), b"" | b"```")
-            && self.is_data(span.start, count)
+    pub(crate) fn plain_end(self, lead: &str, span: Range<usize>, count: usize) -> Option<&'a str> {
+        let after = &self.text[span.end..];
+        let is_data = self.is_data(span.start, count);
+        if lead.is_empty() && matches!(after.as_bytes().trim_ascii(), b"" | b"```") {
+            return is_data.then_some(&after[..0]);
+        }
+        let words = after.strip_prefix("\n```").unwrap_or(after);
+        let is_plain = is_data
+            && (words.is_empty() || words.starts_with('\n'))
+            && plain_length(words) == words.len()
+            && !has_stripped_final(words)
+            && self.allowed.tools.is_empty()
+            && self.target.example.is_none()
+            && (words.trim_ascii().is_empty() || !self.target.is_one_scalar_field(self.shape));
+        is_plain.then_some(words.trim_ascii())
     }
 
     /// Whether the value at `start` is more than a bracket of prose, such as `[1]`, could be.
@@ -36,6 +69,17 @@ impl Scope<'_> {
         count > usize::from(bytes[start] == b'[')
             || matches!(bytes[start + 1..].trim_ascii_start(), [b'"' | b'{', ..])
     }
+}
+
+/// How far `text` has no bracket, tag, backtick or double quote.
+#[inline]
+fn plain_length(text: &str) -> usize {
+    let is_markup = |byte: u8| may_open(byte) | (byte | 0x20 == b'}') | (byte == b'"');
+    find_byte(text.as_bytes(), is_markup).unwrap_or(text.len())
+}
+
+fn has_stripped_final(text: &str) -> bool {
+    text.len() >= STRIPPED_FINAL.len() && STRIPPED_FINAL_FINDER.find(text.as_bytes()).is_some()
 }
 
 impl Layout {

@@ -10,8 +10,12 @@ use super::lexicon::Lexicon;
 pub(crate) enum Cue {
     /// What came before is taken back: `oops`.
     Retracts,
+    /// The same, wherever in a sentence it stands: `i misread`.
+    Admits,
     /// The value that follows is the right one: `should be`.
     Amends,
+    /// The value just before is the right one: `fits better`.
+    Affirms,
     /// What the sentence is about is mistaken: `is wrong`.
     Faults,
     /// A sentence that opens so may bring a correction: `actually`.
@@ -21,8 +25,20 @@ pub(crate) enum Cue {
     /// A list was cut short: `and so on`.
     Shortens,
     Illustrates,
+    /// It may illustrate, and more often does not: `would`.
+    Imagines,
     /// The model cannot answer, or asks for more: `please provide`.
     Declines,
+    /// The value that follows is someone else's: `wrote`.
+    Reports,
+    /// A courtesy at the end of a reply: `let me know`.
+    Closes,
+    /// `no`, `without`.
+    Negates,
+    /// `if`.
+    Conditions,
+    /// The label that follows is not chosen: `than`.
+    Excludes,
     /// The clause is a condition or an example: `if`.
     Supposes,
     /// The sentence reports, imagines or illustrates an answer: `might`.
@@ -33,7 +49,7 @@ pub(crate) enum Cue {
     Contrasts,
     /// A second choice follows: `or`.
     Offers,
-    /// The number that follows is no quantity: `page`.
+    /// The number that follows is not the answer: `page`, `includes`.
     References,
     /// A number is counted in these: `millions`.
     Scales,

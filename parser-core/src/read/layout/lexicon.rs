@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::words::is_ideograph;
-use crate::base::text::fold;
+use crate::base::text::{eight_bytes, fold};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Lexicon<T> {
@@ -128,24 +128,28 @@ impl<T> Lexicon<T> {
         })
     }
 
-    fn find(&self, text: &str, mut at: usize) -> Option<(&T, Range<usize>)> {
-        let bytes = text.as_bytes();
-        let starts = |a: u8, b: u8, c: u8| self.starts[slot(a, b)] >> (c % 32);
-        while at < bytes.len() {
-            while let Some([a, b, c, d, e, f]) = bytes[at..].first_chunk().copied()
-                && (starts(a, b, c) | starts(b, c, d) | starts(c, d, e) | starts(d, e, f)) & 1 == 0
-            {
-                at += 4;
-            }
-            let byte = |at: usize| bytes.get(at).copied().unwrap_or(b' ');
-            for at in at..bytes.len().min(at + 4) {
-                if starts(bytes[at], byte(at + 1), byte(at + 2)) & 1 == 1
+    /// Looks at eight bytes at once, for those that follow no ASCII letter or are not ASCII.
+    fn find(&self, text: &str, from: usize) -> Option<(&T, Range<usize>)> {
+        const ONES: u64 = u64::from_le_bytes([1; 8]);
+        let (bytes, mut follows_letter) = (text.as_bytes(), 0);
+        for block in (from..bytes.len()).step_by(8) {
+            let word = eight_bytes(bytes, block);
+            let small = (word | (0x20 * ONES)) & (0x7f * ONES);
+            let letters = (small + 0x1f * ONES) & !(small + 0x05 * ONES) & !word;
+            let is_visible = (word & (0x7f * ONES)) + 0x5f * ONES;
+            let mut starts =
+                ((!(letters << 8 | follows_letter) & is_visible) | word) & (0x80 * ONES);
+            follows_letter = letters >> 56;
+            while starts != 0 {
+                let at = block + starts.trailing_zeros() as usize / 8;
+                let [a, b, c, ..] = eight_bytes(bytes, at).to_le_bytes();
+                if self.starts[slot(a, b)] >> (c % 32) & 1 == 1
                     && let Some((meaning, length)) = self.word_at(text, at)
                 {
                     return Some((meaning, at..at + length));
                 }
+                starts &= starts - 1;
             }
-            at += 4;
         }
         None
     }
@@ -168,7 +172,11 @@ impl<T> Lexicon<T> {
                 continue;
             }
             let wanted = lower(c);
-            let Ok(index) = node.next.binary_search_by_key(&wanted, |(c, _)| *c) else { break };
+            let index = match *node.next {
+                [(only, _)] => (only == wanted).then_some(0),
+                _ => node.next.binary_search_by_key(&wanted, |(c, _)| *c).ok(),
+            };
+            let Some(index) = index else { break };
             node = &self.nodes[node.next[index].1 as usize];
             let end = at + c.len_utf8();
             if let Some(meaning) = &node.meaning

@@ -134,7 +134,8 @@ fn is_reference(prose: &str, span: Range<usize>) -> bool {
     let starts_line = line.len() < before.len() && line.trim_ascii().is_empty();
     (before.ends_with('[') && !before.ends_with("[[") && after.starts_with(']'))
         || (starts_line && (after.starts_with(". ") || after.starts_with(") ")))
-        || REFERENCES.end(line.trim_end_matches([' ', ':', '：', '*']))
+        || before.ends_with(" #")
+        || REFERENCES.end(line.trim_end_matches([' ', ':', '：', '*', '$', '€', '£']))
 }
 
 /// What follows the `=`, the arrow or the `to` that `rest` starts with.

@@ -287,7 +287,7 @@ impl Layout {
         let gaps = self.gaps(text, |found| !found.is_inert);
         let within = gaps
             .filter_map(move |gap| text.get(gap.start.max(range.start)..gap.end.min(range.end)));
-        within.filter(|part| part.contains(|c: char| c.is_alphanumeric() || c == '>'))
+        within.filter(|part| is_prose(part))
     }
 
     /// The prose outside reasoning and outside the values that start at the sorted places `values`.
@@ -396,6 +396,11 @@ impl Layout {
             tape.tokens[at].kind.is_quoted() || (tape.tokens[at].kind == Lexeme::Bare && is_key(at))
         })
     }
+}
+
+/// Whether `text` has a word, a number or the mark of a quote.
+pub(crate) fn is_prose(text: &str) -> bool {
+    text.contains(|c: char| c.is_alphanumeric() || c == '>')
 }
 
 /// Whether only spaces stand between the line's start and `at`.

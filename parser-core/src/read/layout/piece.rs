@@ -227,7 +227,8 @@ impl Layout {
         if notation == Notation::Json && piece.setting == Setting::Free {
             piece.tool = piece.tool.or(around.callee().filter(|name| !scope.only_delivers(name)));
         }
-        if notation == Notation::Json && (fault.is_some() || self.found.len() > 1) {
+        let has_bare = || tokens[piece.at..].iter().any(|token| token.kind == Lexeme::Bare);
+        if notation == Notation::Json && (fault.is_some() || (self.found.len() > 1 && has_bare())) {
             piece.sketch = scope.sketch_in(&span);
         }
         if let Some(fault) = fault {

@@ -8,9 +8,10 @@ use memchr::{memchr, memmem};
 use super::special_tokens::{self, Mark, STRIPPED_FINAL, Seen};
 use super::words::LANGUAGES;
 use super::{Fence, Layout, Mode, Scope, Step, starts_line, width_at};
+use crate::base::text::find_byte;
 use crate::read::notation::{Notation, Stop};
 
-static STRIPPED_FINAL_FINDER: LazyLock<memmem::Finder<'_>> =
+pub(super) static STRIPPED_FINAL_FINDER: LazyLock<memmem::Finder<'_>> =
     LazyLock::new(|| memmem::Finder::new(STRIPPED_FINAL));
 
 /// No fence has a longer tag.
@@ -205,23 +206,19 @@ pub(super) fn is_language(tag: &[u8]) -> bool {
     tag != b"json" && LANGUAGES.iter().any(|language| tag.eq_ignore_ascii_case(language.as_bytes()))
 }
 
-/// The place of the first of `{[(<`, a backtick or the first byte of full-width punctuation; else the length.
+/// Whether `byte` is one of `{[(<`, a backtick or the first of full-width punctuation.
+#[inline(always)]
+pub(super) fn may_open(byte: u8) -> bool {
+    (byte | 0x20 == b'{') | (byte == b'<') | (byte == b'(') | (byte == b'`') | (byte == 0xef)
+}
+
+/// The place of the first such byte; else the length.
 #[inline]
 fn find_opener(bytes: &[u8]) -> usize {
-    let opens = |byte: &u8| {
-        (byte | 0x20 == b'{')
-            | (*byte == b'<')
-            | (*byte == b'(')
-            | (*byte == b'`')
-            | (*byte == 0xef)
-    };
-    if bytes.first().is_none_or(opens) {
+    if bytes.first().is_none_or(|first| may_open(*first)) {
         return 0;
     }
-    // Comparing 16 bytes at once beats two calls to `memchr3` on a line or two of prose.
-    let is_plain = |block: &&[u8; 16]| !block.iter().fold(false, |found, byte| found | opens(byte));
-    let plain = 16 * bytes.as_chunks().0.iter().take_while(is_plain).count();
-    bytes[plain..].iter().position(opens).map_or(bytes.len(), |offset| plain + offset)
+    find_byte(bytes, may_open).unwrap_or(bytes.len())
 }
 
 /// Free text without the reasoning that comes before it. None if that reasoning never ends.

@@ -1,6 +1,7 @@
 //! Lines, sentences and clauses. None is followed beyond a fixed reach, which keeps the time linear.
 
 use super::words::is_ideograph;
+use crate::base::text::find_byte;
 
 /// How far a sentence is followed, in bytes.
 pub(crate) const REACH: usize = 400;
@@ -24,10 +25,21 @@ pub(crate) fn last_line(text: &str) -> &str {
     &text[memchr::memrchr(b'\n', text.as_bytes()).map_or(0, |at| at + 1)..]
 }
 
-/// Whether the character at `at` ends a sentence within a line.
+/// Whether `byte` may start the stop of a sentence.
+#[inline(always)]
+fn may_stop(byte: u8) -> bool {
+    (byte == b'.') | (byte == b'!') | (byte == b'?') | (byte >= 0xe3)
+}
+
+/// The places in `line` at which a sentence ends.
+fn stops(line: &str) -> impl DoubleEndedIterator<Item = usize> {
+    let first = find_byte(line.as_bytes(), may_stop).unwrap_or(line.len());
+    (first..line.len()).filter(|at| may_stop(line.as_bytes()[*at]) && is_stop(line, *at))
+}
+
 fn is_stop(line: &str, at: usize) -> bool {
     if !matches!(line.as_bytes()[at], b'.' | b'!' | b'?') {
-        return line.as_bytes()[at] >= 0xe3 && line[at..].starts_with(['。', '！', '？']);
+        return line[at..].starts_with(['。', '！', '？']);
     }
     let after = line[at + 1..].trim_start_matches(['*', '"', '”', ')']);
     let word = &line.as_bytes()[line[..at].trim_end_matches(char::is_alphabetic).len()..at];
@@ -41,13 +53,13 @@ fn is_stop(line: &str, at: usize) -> bool {
 /// The start of `text`, as far as the end of its sentence.
 pub(crate) fn first_sentence(text: &str) -> &str {
     let line = first_line(head(text, REACH));
-    &line[..(0..line.len()).find(|at| is_stop(line, *at)).unwrap_or(line.len())]
+    &line[..stops(line).next().unwrap_or(line.len())]
 }
 
 /// The end of `text`, from the start of its sentence on.
 pub(crate) fn last_sentence(text: &str) -> &str {
     let line = last_line(tail(text, REACH));
-    let stop = (0..line.len()).rfind(|at| is_stop(line, *at));
+    let stop = stops(line).next_back();
     stop.map_or(line, |at| &line[at + if line.as_bytes()[at].is_ascii() { 1 } else { 3 }..])
 }
 

@@ -266,6 +266,7 @@ fn is_keyword_line(line: &str) -> bool {
 /// `line` without its comment.
 fn code_of(line: &str) -> &str {
     let code = line.split('#').next().unwrap_or_default();
-    let code = code.split("//").next().unwrap_or_default().trim_ascii();
+    let comment = code.match_indices('/').find(|(at, _)| code[*at..].starts_with("//"));
+    let code = comment.map_or(code, |(at, _)| &code[..at]).trim_ascii();
     if code.starts_with("/*") || code.starts_with('*') { "" } else { code }
 }

@@ -153,7 +153,7 @@ impl Target {
     }
 
     /// The labels that are text, anywhere in the shape.
-    pub(super) fn labels(&self, shape: &Shape) -> &Lexicon<String> {
+    pub(crate) fn labels(&self, shape: &Shape) -> &Lexicon<String> {
         self.labels.get_or_init(|| {
             let sets = shape.nodes.iter().filter_map(|node| match &node.kind {
                 Kind::Labels(labels) => Some(&labels.all),

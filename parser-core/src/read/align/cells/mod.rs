@@ -127,6 +127,11 @@ pub(crate) struct Extent {
 }
 
 impl Cells {
+    #[inline]
+    pub(crate) fn with_capacity(cells: usize) -> Self {
+        Self { cells: Vec::with_capacity(cells), ..Self::default() }
+    }
+
     pub(crate) fn push_owned(&mut self, tag: CellKind, text: String, at: u32) {
         self.cells.push(Cell::new(tag, self.strings.len() as u64, at));
         self.strings.push(RefCell::new(text));

@@ -5,7 +5,7 @@ use crate::read::layout::sentence::{
     REACH, first_line, first_sentence, head, is_quoted_line, last_clause, last_line, last_sentence,
     tail, word_count,
 };
-use crate::read::layout::{Cue, Cues, Scope, fence_content, is_remark};
+use crate::read::layout::{Amount, Cue, Cues, Scope, fence_content, is_remark};
 
 static LINKS: Cues = Cues::new(&[Cue::Links]);
 static QUALIFIES: Cues = Cues::new(&[Cue::Qualifies]);
@@ -14,6 +14,7 @@ static ILLUSTRATES: Cues = Cues::new(&[Cue::Illustrates]);
 static SUPPOSES: Cues = Cues::new(&[Cue::Supposes]);
 static DENIES: Cues = Cues::new(&[Cue::Denies]);
 static CONTRASTS: Cues = Cues::new(&[Cue::Contrasts]);
+static DOUBTS: Cues = Cues::new(&[Cue::Negates, Cue::Denies, Cue::Contrasts, Cue::Mentions]);
 static SCALES: Cues = Cues::new(&[Cue::Scales]);
 
 /// The most words that may stand before a mark's word in its clause, or make up the word of a `word: X`.
@@ -164,6 +165,13 @@ impl<'a> Finder<'a> {
             above = line;
             if let Some(value) = line.trim_end_matches('.').strip_suffix(" is the answer") {
                 self.add(before, value, Form::Linked, false);
+            } else if let Some(number) =
+                line.strip_prefix("#### ").filter(|it| Amount::of(it).is_some())
+            {
+                // GSM8K ends its solutions so, and models have learnt it.
+                self.add(before, number, Form::Score, false);
+            } else if line.len() == trim(self.scope.text).len() && is_option(line) {
+                self.add(before, line, Form::Score, false);
             } else if let Some((word, value)) = line.rsplit_once([':', '：']) {
                 let is_last = self.scope.span_of(line).start >= self.edges[1];
                 let is_short = word_count(word) <= LEAD && word.contains(char::is_alphabetic);
@@ -178,6 +186,16 @@ impl<'a> Finder<'a> {
             }
         }
     }
+}
+
+/// Whether `line` is copied from a list of options, as `B) Mitochondria` is.
+fn is_option(line: &str) -> bool {
+    let [b'A'..=b'Z', b')' | b'.', b' ', text @ ..] =
+        line.trim_start_matches(['*', '(']).as_bytes()
+    else {
+        return false;
+    };
+    !text.first().is_none_or(u8::is_ascii_lowercase) && !DOUBTS.are_in(line)
 }
 
 /// The value that the word between `before` and `after` marks, if anything joins them.

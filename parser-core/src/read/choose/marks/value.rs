@@ -136,6 +136,7 @@ impl<'a> Chooser<'a> {
                 .then_some(plain)
                 .or(text.strip_suffix(['.', '!', '。']))
                 .or_else(unwrapped)
+                .or(text.strip_suffix(')').filter(|it| matches!(it.as_bytes(), [b'A'..=b'Z'])))
                 .or(text.strip_suffix("<eoa>"))
         })
         .take(12)

@@ -58,6 +58,17 @@ impl<'a> Answer<'a> {
         }
     }
 
+    /// A quick look, which does not count numbers that are text.
+    pub(super) fn has_several_numbers(&self) -> bool {
+        let is_number =
+            |tag| matches!(tag, CellKind::Unsigned | CellKind::Signed | CellKind::Float);
+        let cells = &self.view.aligned.cells;
+        let stated = cells
+            .iter()
+            .take_while(|cell| !matches!(cell.tag, CellKind::Context | CellKind::Failure));
+        stated.filter(|cell| is_number(cell.tag)).nth(1).is_some()
+    }
+
     /// Whether the answer is or has a list.
     pub(super) fn has_list(&self) -> bool {
         self.view.aligned.cells.iter().any(|cell| cell.tag == CellKind::List)

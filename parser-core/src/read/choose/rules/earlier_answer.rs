@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::prose::Prose;
 use super::statement::{Field, Statement};
 use crate::Error;
+use crate::base::text::find_byte;
 use crate::read::layout::resolved;
 use crate::read::layout::sentence::{REACH, last_line, tail};
 
@@ -14,6 +15,16 @@ pub(super) fn check(prose: &Prose<'_>) -> Result<(), Error> {
         return Ok(());
     }
     let (keys, mut listed) = (scope.target.keys(scope.shape), Vec::new());
+    // A separator at the end of the prose only leads to the value.
+    let has_separator = |part: &str| {
+        let words = part.trim_ascii_end().trim_end_matches("json").trim_end_matches([' ', '`']);
+        let words = words.trim_ascii_end().as_bytes();
+        let is_separator = |it: u8| (it == b':') | (it == b'=') | (it == b'|') | (it >= 0xe2);
+        find_byte(words, is_separator).is_some_and(|at| at + 1 < words.len())
+    };
+    if !prose.before().any(has_separator) {
+        return Ok(());
+    }
     for part in prose.before() {
         let mut listed_to = None;
         for (key, span) in keys.all(part) {

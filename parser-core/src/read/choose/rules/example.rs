@@ -5,13 +5,14 @@ use crate::Error;
 use crate::read::layout::sentence::{REACH, first_sentence, last_line, last_sentence, tail};
 use crate::read::layout::{Cue, Cues};
 
-static ILLUSTRATES: Cues = Cues::new(&[Cue::Illustrates]);
+static ILLUSTRATES: Cues = Cues::new(&[Cue::Illustrates, Cue::Imagines]);
 static DECLINES: Cues = Cues::new(&[Cue::Declines]);
+static NEGATES: Cues = Cues::new(&[Cue::Negates]);
 
 pub(super) fn check(prose: &Prose<'_>) -> Result<(), Error> {
     let (text, span) = (prose.scope.text, &prose.last);
     let (before, after) = (tail(&text[..span.start], 2 * REACH), &text[span.end..]);
-    let lead = last_sentence(without_opening(before));
+    let lead = last_sentence(prose.lead());
     let has_words = |words: &str| words.contains(char::is_alphabetic);
     let is_in_sentence = || {
         text[span.clone()].ends_with(['}', ']'])
@@ -19,18 +20,17 @@ pub(super) fn check(prose: &Prose<'_>) -> Result<(), Error> {
             && has_words(last_line(before))
             && has_words(first_sentence(after).split('<').next().unwrap_or_default())
     };
-    if (ILLUSTRATES.are_in(lead) || is_in_sentence()) && prose.all().any(|it| DECLINES.are_in(it)) {
+    let declines = || prose.all().any(|part| DECLINES.are_in(part));
+    // A refusal has many wordings, but it comes first, it is negative, and no long working follows.
+    let opens_with_no = || {
+        let opening = prose.before().next().filter(|part| part.len() <= REACH);
+        opening.is_some_and(|part| NEGATES.are_in(first_sentence(part.trim_ascii_start())))
+    };
+    let cues = Vec::from_iter(ILLUSTRATES.all(lead).map(|(cue, _)| cue));
+    if (!cues.is_empty() && opens_with_no())
+        || ((cues.contains(&Cue::Illustrates) || is_in_sentence()) && declines())
+    {
         return Err(prose.no_answer(lead, "the real answer, not an example of one"));
     }
     Ok(())
-}
-
-/// `before` without the fence, the tag and the punctuation that lead from its last words to the value.
-fn without_opening(before: &str) -> &str {
-    let mut before = before.trim_ascii_end();
-    let line = last_line(before).trim_ascii_start();
-    if line.starts_with("```") || (line.starts_with('<') && line.ends_with('>')) {
-        before = &before[..before.len() - line.len()];
-    }
-    before.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '：')
 }

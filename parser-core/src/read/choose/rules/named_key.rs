@@ -59,7 +59,10 @@ fn changes<'a>(
         let mut earlier = prose.scope.literals(last_sentence(before));
         earlier.any(|(literal, _)| field.compare(prose, literal) == Some(true))
     };
-    statement.differs(prose, field, is_correction)
+    // `a` and `I` are words too.
+    let is_word = !statement.is_joined && matches!(&part[span.clone()], "a" | "A" | "I");
+    !is_word
+        && statement.differs(prose, field, is_correction)
         && !is_operand(keys, last_line(tail(before, REACH)), &part[span.end..])
         && (statement.has_colon || !SUPPOSES.are_in(last_clause(before)))
         && (statement.is_joined || !has_had_value())

@@ -5,12 +5,16 @@ use std::ops::Range;
 use super::prose::Prose;
 use crate::Error;
 use crate::base::text::fold;
-use crate::read::layout::sentence::{first_paragraph, first_sentence, last_sentence, word_count};
+use crate::read::layout::sentence::{
+    REACH, first_paragraph, first_sentence, head, last_clause, last_sentence, word_count,
+};
 use crate::read::layout::{Cue, Cues, Literal, quoted_at};
 
 static CUES: Cues = Cues::new(&[
     Cue::Retracts,
+    Cue::Admits,
     Cue::Amends,
+    Cue::Affirms,
     Cue::Faults,
     Cue::Hesitates,
     Cue::Disowns,
@@ -18,6 +22,7 @@ static CUES: Cues = Cues::new(&[
     Cue::Harmless,
 ]);
 static SUPPOSES: Cues = Cues::new(&[Cue::Supposes]);
+static CANCELS: Cues = Cues::new(&[Cue::Negates, Cue::Conditions]);
 
 /// How many words may stand between `should be` or the like and the literal that it brings.
 const NEAR: usize = 3;
@@ -26,6 +31,9 @@ pub(super) fn check(prose: &Prose<'_>) -> Result<(), Error> {
     for part in prose.after() {
         for (cue, span) in CUES.all(part) {
             let expected = match cue {
+                Cue::Disowns | Cue::Shortens | Cue::Admits if is_cancelled(&part[..span.start]) => {
+                    continue;
+                }
                 Cue::Disowns => "real and current values, or no answer",
                 Cue::Shortens if prose.answer.has_list() => "every item written out",
                 Cue::Shortens => continue,
@@ -37,6 +45,12 @@ pub(super) fn check(prose: &Prose<'_>) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// Whether the cue after `before` is not asserted, as in `no placeholders` and `if I misread`.
+fn is_cancelled(before: &str) -> bool {
+    let clause = last_clause(before);
+    CANCELS.all(clause).last().is_some_and(|(_, at)| word_count(&clause[at.end..]) < NEAR)
 }
 
 /// Whether the `cue` at `span` in `part` takes the answer back.
@@ -59,7 +73,7 @@ fn retracts<'a>(prose: &Prose<'a>, part: &'a str, cue: Cue, span: &Range<usize>)
     let first = scope.stated(paragraph).find(counts);
     let has_other = || scope.stated(sentence).filter(counts).any(is_other);
     match cue {
-        Cue::Retracts if opens => {
+        Cue::Retracts | Cue::Admits if opens || cue == Cue::Admits => {
             // With several literals of a kind in the answer, one of them may be meant for another field.
             let confirms = |(literal, _): (Literal<'_>, _)| {
                 let is_only = match literal {
@@ -81,11 +95,21 @@ fn retracts<'a>(prose: &Prose<'a>, part: &'a str, cue: Cue, span: &Range<usize>)
                 && (first.filter(is_near).is_some_and(is_other)
                     || quoted.is_some_and(is_other_text))
         }
+        Cue::Affirms => {
+            let is_next = |(_, at): &(_, Range<usize>)| word_count(&lead[at.end..]) == 0;
+            let subject = scope.literals(lead).filter(counts).last().filter(is_next);
+            subject.is_some_and(|it| matches!(it.0, Literal::Label(_)) && is_other(it))
+                && !(SUPPOSES.are_in(lead) || SUPPOSES.are_in(sentence) || is_cancelled(lead))
+        }
         // `C is wrong` speaks of an option that was not chosen.
         Cue::Faults
             if scope.literals(lead).filter(counts).last().is_none_or(is_other) && is_label =>
         {
             false
+        }
+        // `Those figures are wrong`, right after the answer.
+        Cue::Faults if word_count(head(&part[..span.start], REACH)) <= NEAR && first.is_none() => {
+            scope.literals(lead).next().is_none() && !is_cancelled(lead)
         }
         _ => first.is_some_and(is_other),
     }

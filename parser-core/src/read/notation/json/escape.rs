@@ -175,6 +175,9 @@ impl Unescaper {
         if !whole && raw.len() < at + 1 + name.len() + latex::LOOK_AHEAD {
             return None;
         }
+        if self.maths.is_none() && latex::is_never_text(name, &raw[..at]) {
+            self.maths = Some((Maths::certain(), 0));
+        }
         if self.maths.as_ref().is_some_and(|(maths, _)| maths.confirms(raw, name, at)) {
             return Some(true);
         }

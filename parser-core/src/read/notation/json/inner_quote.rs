@@ -5,7 +5,7 @@
 
 use super::string::{OpenString, Style, is_quote, opening};
 use super::{Inside, Source, Stop, WIDE};
-use crate::base::text::{is_space, trim};
+use crate::base::text::{find_byte, is_space, trim};
 
 /// How far to look for the colon that would show some text to be a key, in characters.
 pub(super) const LONGEST_KEY: usize = 80;
@@ -40,7 +40,12 @@ impl InnerQuotes {
     fn count(&mut self, text: &str, from: usize, to: usize, style: Style) {
         let (opens, closes) =
             if style.closer == "’" { (['‘', '‚'], '’') } else { (['“', '„'], '”') };
-        for c in text[self.counted.max(from)..to].chars() {
+        // Each curly quote starts with the same byte.
+        let counts = |it: u8| (it | 0x20 == b'{') | (it | 0x20 == b'}') | (it == 0xe2);
+        let mut rest = text[self.counted.max(from)..to].chars();
+        while let Some(at) = find_byte(rest.as_str().as_bytes(), counts) {
+            rest = rest.as_str()[at..].chars();
+            let Some(c) = rest.next() else { break };
             match c {
                 '[' | '{' => self.brackets += 1,
                 ']' | '}' => self.brackets = self.brackets.saturating_sub(1),

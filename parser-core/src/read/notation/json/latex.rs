@@ -7,113 +7,113 @@ pub(super) const LONGEST: usize = 20;
 
 /// The commands that start with a letter of a JSON escape.
 pub(super) fn is_command(name: &[u8]) -> bool {
-    const COMMANDS: [&str; 104] = [
-        "backslash",
-        "bar",
-        "because",
-        "begin",
-        "beta",
-        "bf",
-        "big",
-        "bigcap",
-        "bigcirc",
-        "bigcup",
-        "bigg",
-        "biggl",
-        "biggr",
-        "bigl",
-        "bigoplus",
-        "bigotimes",
-        "bigr",
-        "bigtriangleup",
-        "bigvee",
-        "bigwedge",
-        "binom",
-        "blacksquare",
-        "bm",
-        "bmod",
-        "boldsymbol",
-        "bot",
-        "bowtie",
-        "boxed",
-        "boxplus",
-        "breve",
-        "bullet",
-        "fbox",
-        "flat",
-        "footnote",
-        "forall",
-        "frac",
-        "frown",
-        "nabla",
-        "natural",
-        "ncong",
-        "ne",
-        "nearrow",
-        "neg",
-        "neq",
-        "newcommand",
-        "newline",
-        "nexists",
-        "ngeq",
-        "nleq",
-        "nmid",
-        "noindent",
-        "nonumber",
-        "not",
-        "notin",
-        "nparallel",
-        "nsim",
-        "nsubseteq",
-        "nu",
-        "rVert",
-        "rangle",
-        "rbrace",
-        "rbrack",
-        "rceil",
-        "rfloor",
-        "rho",
-        "right",
-        "rightarrow",
-        "rightleftharpoons",
-        "rm",
-        "rtimes",
-        "rvert",
-        "tag",
-        "tan",
-        "tanh",
-        "tau",
-        "tbinom",
-        "text",
-        "textbf",
-        "textcolor",
-        "textdegree",
-        "textit",
-        "textnormal",
-        "textrm",
-        "textsf",
-        "textstyle",
-        "texttt",
-        "tfrac",
-        "therefore",
-        "theta",
-        "tilde",
-        "times",
-        "to",
-        "top",
-        "triangle",
-        "triangleleft",
-        "triangleq",
-        "triangleright",
-        "underbrace",
-        "underline",
-        "underset",
-        "uparrow",
-        "updownarrow",
-        "uplus",
-        "upsilon",
-    ];
-    COMMANDS.binary_search_by(|command| command.as_bytes().cmp(name)).is_ok()
+    matches!(
+        name,
+        b"backslash"
+            | b"bar"
+            | b"because"
+            | b"begin"
+            | b"beta"
+            | b"bf"
+            | b"big"
+            | b"bigcap"
+            | b"bigcirc"
+            | b"bigcup"
+            | b"bigg"
+            | b"biggl"
+            | b"biggr"
+            | b"bigl"
+            | b"bigoplus"
+            | b"bigotimes"
+            | b"bigr"
+            | b"bigtriangleup"
+            | b"bigvee"
+            | b"bigwedge"
+            | b"binom"
+            | b"blacksquare"
+            | b"bm"
+            | b"bmod"
+            | b"boldsymbol"
+            | b"bot"
+            | b"bowtie"
+            | b"boxed"
+            | b"boxplus"
+            | b"breve"
+            | b"bullet"
+            | b"fbox"
+            | b"flat"
+            | b"footnote"
+            | b"forall"
+            | b"frac"
+            | b"frown"
+            | b"nabla"
+            | b"natural"
+            | b"ncong"
+            | b"ne"
+            | b"nearrow"
+            | b"neg"
+            | b"neq"
+            | b"newcommand"
+            | b"newline"
+            | b"nexists"
+            | b"ngeq"
+            | b"nleq"
+            | b"nmid"
+            | b"noindent"
+            | b"nonumber"
+            | b"not"
+            | b"notin"
+            | b"nparallel"
+            | b"nsim"
+            | b"nsubseteq"
+            | b"nu"
+            | b"rVert"
+            | b"rangle"
+            | b"rbrace"
+            | b"rbrack"
+            | b"rceil"
+            | b"rfloor"
+            | b"rho"
+            | b"right"
+            | b"rightarrow"
+            | b"rightleftharpoons"
+            | b"rm"
+            | b"rtimes"
+            | b"rvert"
+            | b"tag"
+            | b"tan"
+            | b"tanh"
+            | b"tau"
+            | b"tbinom"
+            | b"text"
+            | b"textbf"
+            | b"textcolor"
+            | b"textdegree"
+            | b"textit"
+            | b"textnormal"
+            | b"textrm"
+            | b"textsf"
+            | b"textstyle"
+            | b"texttt"
+            | b"tfrac"
+            | b"therefore"
+            | b"theta"
+            | b"tilde"
+            | b"times"
+            | b"to"
+            | b"top"
+            | b"triangle"
+            | b"triangleleft"
+            | b"triangleq"
+            | b"triangleright"
+            | b"underbrace"
+            | b"underline"
+            | b"underset"
+            | b"uparrow"
+            | b"updownarrow"
+            | b"uplus"
+            | b"upsilon"
+    )
 }
 
 /// The run of letters that `bytes` starts with, cut one letter past the longest command.
@@ -138,7 +138,7 @@ fn is_wordlike(name: &[u8]) -> bool {
 
 /// Whether a backspace or a form feed before these letters can be nothing but a command.
 /// A terminal makes a letter bold or underlines it by striking over it, as in `f\bf`.
-fn is_never_text(name: &[u8], before: &[u8]) -> bool {
+pub(super) fn is_never_text(name: &[u8], before: &[u8]) -> bool {
     name[0] == b'f'
         || (name[0] == b'b' && !before.ends_with(&name[1..2]) && !before.ends_with(b"_"))
 }
@@ -158,6 +158,11 @@ pub(super) struct Maths {
 }
 
 impl Maths {
+    /// What is known once a command has been met that [is never text](is_never_text).
+    pub(super) fn certain() -> Self {
+        Self { is_certain: true, ..Self::default() }
+    }
+
     pub(super) fn of(raw: &[u8]) -> Self {
         let mut maths = Self::default();
         // Where the open maths starts, and whether a `$` opened it.

@@ -18,6 +18,7 @@ use std::ops::Range;
 use super::{Fault, Stop};
 pub(crate) use escape::Unescaper;
 pub(crate) use full_width::{WIDE, narrow};
+pub(crate) use omission::ends_list_early;
 pub(super) use omission::{stands_for_the_rest, tells_of_more};
 pub(crate) use scalar::{Lone, lone_scalar, number_end, plain_scalar};
 pub(crate) use trivia::scales_number;

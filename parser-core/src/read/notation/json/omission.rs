@@ -75,6 +75,22 @@ pub(crate) fn stands_for_the_rest(item: &str) -> bool {
             && (rest == "so on" || matches!(rest.split(' ').next(), Some("more" | "others"))))
 }
 
+/// Whether the quoted `last` item of a list of text is `"..."`, `"etc."` or `"and 3 more"`.
+/// After punctuation it is none of these, since the items may be tokens.
+pub(crate) fn ends_list_early(previous: &str, last: &str) -> bool {
+    let has_ellipsis = || crate::base::text::ellipsis(last).is_some();
+    let is_filler = |c: char| c.is_ascii_digit() || matches!(c, '.' | '…' | '(' | ')' | '+' | ' ');
+    let words = last.trim_start_matches(is_filler);
+    let is_counted = || last.contains(|c: char| c.is_ascii_digit());
+    let is_sign = match words.strip_prefix("and ").unwrap_or(words).trim_matches(is_filler) {
+        "" => has_ellipsis() && !is_counted(),
+        "etc" | "usw" => last.ends_with('.'),
+        "more" | "more items" | "others" => has_ellipsis() || is_counted(),
+        _ => false,
+    };
+    is_sign && previous.contains(char::is_alphanumeric)
+}
+
 /// Whether `comments` has a word of omission that the word before does not deny, as in `no more`.
 pub(crate) fn tells_of_more(comments: &str) -> bool {
     let text = comments.to_ascii_lowercase();

@@ -1,0 +1,30 @@
+//! Closing label: the closing sentence ends on a label that the answer does not have.
+
+use super::prose::Prose;
+use crate::Error;
+use crate::read::layout::sentence::{last_clause, word_count};
+use crate::read::layout::{Cue, Cues, Literal};
+
+static SUPPOSES: Cues = Cues::new(&[Cue::Supposes]);
+static SETS_ASIDE: Cues = Cues::new(&[Cue::Negates, Cue::Denies, Cue::Excludes, Cue::Offers]);
+
+pub(super) fn check(prose: &Prose<'_>) -> Result<(), Error> {
+    let (scope, labels) = (prose.scope, prose.scope.target.labels(prose.scope.shape));
+    let has_label = |end: &str| !labels.is_empty() && labels.all(end).next().is_some();
+    let Some(sentence) = prose.closing_sentence(has_label) else { return Ok(()) };
+    let Some((label @ Literal::Label(_), at)) = scope.literals(sentence).last() else {
+        return Ok(());
+    };
+    // In Chinese, Japanese and Korean, the verb may follow with no space.
+    let rest = &sentence[at.end..];
+    let is_last = word_count(rest) <= if rest.contains(' ') { 0 } else { 2 };
+    if is_last
+        && !prose.answer.leaves().has(label)
+        && !SUPPOSES.are_in(sentence)
+        && !SETS_ASIDE.are_in(last_clause(&sentence[..at.start]))
+        && !SETS_ASIDE.are_in(rest)
+    {
+        return Err(prose.conflict(sentence, "one answer, with no other label as the last word"));
+    }
+    Ok(())
+}
