@@ -44,6 +44,7 @@ impl<T: DeserializeOwned> Parser<T> {
         if let Some(cells) = chooser.only_value()
             && let Ok(value) = chooser.view_of(&cells).deserialize(0, &Path::root())
         {
+            cells.recycle();
             return finish(value, chooser);
         }
         let layout = chooser.laid_out();

@@ -254,12 +254,14 @@ impl<'a> Reply<'a> {
 }
 
 impl<'a> From<&'a str> for Reply<'a> {
+    #[inline]
     fn from(text: &'a str) -> Self {
         Self::new(text)
     }
 }
 
 impl<'a> From<&'a String> for Reply<'a> {
+    #[inline]
     fn from(text: &'a String) -> Self {
         Self::new(text)
     }

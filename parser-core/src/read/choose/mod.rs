@@ -177,22 +177,16 @@ impl<'a> Chooser<'a> {
     }
 
     /// The cells of a reply in which there is nothing to choose, read with no tape. None for any other reply.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn only_value(self) -> Option<Cells> {
         if self.context.options.strict || self.scope.may_be_quoted() {
             return None;
         }
-        let (scope, plan) = (self.scope, &self.scope.target.plan);
-        let read = |start| {
-            let is_plain = scope.target.is_plain(scope.text.as_bytes()[start] == b'{');
-            let (cells, end) =
-                is_plain.then(|| fast::read(self.context, plan, scope.text, start))??;
-            (!echo::may_be_template(self.view_of(&cells))).then_some((cells, end))
-        };
+        let scope = self.scope;
         let Some((lead, start)) = scope.plain_start() else {
-            return self.only_value_in_prose(read);
+            return self.only_value_in_prose(|at| self.plain_value(at));
         };
-        let (cells, end) = read(start)?;
+        let (cells, end) = self.plain_value(start)?;
         match scope.plain_end(lead, start..end, cells.cells[0].count()) {
             Some(closing) if lead.is_empty() && closing.is_empty() => Some(cells),
             Some(closing) => {
@@ -203,6 +197,16 @@ impl<'a> Chooser<'a> {
                 self.only_value_in_prose(|at| known.take_if(|_| at == start))
             }
         }
+    }
+
+    #[inline(always)]
+    fn plain_value(self, start: usize) -> Option<(Cells, usize)> {
+        let Scope { text, target, .. } = self.scope;
+        if !target.is_plain(text.as_bytes()[start] == b'{') {
+            return None;
+        }
+        let (cells, end) = fast::read(self.context, &target.plan, text, start)?;
+        if echo::may_be_template(self.view_of(&cells)) { None } else { Some((cells, end)) }
     }
 
     #[inline(never)]

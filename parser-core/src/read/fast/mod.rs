@@ -26,27 +26,23 @@ use plan::{Leaf, Member, Slot};
 const FEW: usize = 12;
 
 /// The cells of the container that opens at `start`, and the place after it.
+#[inline(always)]
 pub(crate) fn read(
     context: Context<'_>,
     plan: &Plan,
     text: &str,
     start: usize,
 ) -> Option<(Cells, usize)> {
-    let mut scanner = Scanner::new(context.options.max_depth, false);
     // With no tag to name the branch, only the aligner can pick one.
     if matches!(context.shape.kind(context.shape.root), Kind::Union(Union { tag: None, .. })) {
-        scanner.begin(text, start).and_then(|()| scanner.scan(text, context.shape)).ok()?;
-        let is_sound = scanner.tokens.iter().all(|token| token.kind != Lexeme::SuppliedEnd);
-        let cells =
-            is_sound.then(|| context.declared_cells(Tape::new(text, &scanner.tokens)))??;
-        return Some((cells, scanner.at));
+        return read_untagged(context, text, start);
     }
     let mut reader = Reader {
         context,
         plan,
         text,
         aligned: Cells::with_capacity(likely_tokens(text.len() - start)),
-        scanner,
+        scanner: Scanner::new(context.options.max_depth, false),
         decoded: String::new(),
         depth: 0,
         has_failed: false,
@@ -55,6 +51,15 @@ pub(crate) fn read(
     };
     let end = reader.container(start, plan.place(context.shape.root).inner)?;
     Some((reader.aligned, end))
+}
+
+#[inline(never)]
+fn read_untagged(context: Context<'_>, text: &str, start: usize) -> Option<(Cells, usize)> {
+    let mut scanner = Scanner::new(context.options.max_depth, false);
+    scanner.begin(text, start).and_then(|()| scanner.scan(text, context.shape)).ok()?;
+    let is_sound = scanner.tokens.iter().all(|token| token.kind != Lexeme::SuppliedEnd);
+    let cells = is_sound.then(|| context.declared_cells(Tape::new(text, &scanner.tokens)))??;
+    Some((cells, scanner.at))
 }
 
 /// Each method gives the place that it has read up to, or nothing if the text there is not plain.
@@ -75,6 +80,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    #[inline(always)]
     fn container(&mut self, at: usize, id: NodeId) -> Option<usize> {
         if self.depth >= self.context.options.max_depth {
             return None;

@@ -193,8 +193,10 @@ impl Walk {
                 }
                 None => {
                     let sent = self.text.sent;
-                    let so_far =
-                        || Some((sent > 0).then(|| tape.text_of(at))??.get(..sent)?.into());
+                    let text = || {
+                        tape.text_of(at).unwrap_or_else(|| before_broken_escape(tape, at).into())
+                    };
+                    let so_far = || Some((sent > 0).then(text)?.get(..sent)?.into());
                     self.complete(context, tape, (at, &slot), so_far, out);
                     self.cursor = tape.after(at);
                 }
@@ -345,6 +347,13 @@ impl PartialText {
         self.sent += text.len();
         text
     }
+}
+
+/// The text of the string at `at`, as far as its escapes have a value.
+fn before_broken_escape(tape: Tape<'_>, at: usize) -> String {
+    let (quote, mut text) = (tape.text.as_bytes()[tape.span(at).start], String::new());
+    _ = Unescaper::new(quote, false).run(tape.written(at), true, &mut text, |_, _| {});
+    text
 }
 
 fn decode(unescaper: &mut Unescaper, raw: &str, out: &mut String) {

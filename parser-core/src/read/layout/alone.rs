@@ -8,10 +8,11 @@ use std::ops::Range;
 use super::prose::{STRIPPED_FINAL_FINDER, may_open};
 use super::special_tokens::STRIPPED_FINAL;
 use super::{Found, Layout, Mode, Scope, Setting, Step};
-use crate::base::text::find_byte;
+use crate::base::text::{find_byte, trim};
 use crate::read::align::cells::Cells;
 use crate::read::notation::Notation;
 use crate::read::tape::{Lexeme, Token};
+use crate::schema::shape::{Kind, Types};
 
 impl<'a> Scope<'a> {
     /// The lead and the start of the value, if only lines of plain words and a plain fence come before it.
@@ -64,6 +65,7 @@ impl<'a> Scope<'a> {
     }
 
     /// Whether the value at `start` is more than a bracket of prose, such as `[1]`, could be.
+    #[inline]
     fn is_data(self, start: usize, count: usize) -> bool {
         let bytes = self.text.as_bytes();
         count > usize::from(bytes[start] == b'[')
@@ -121,10 +123,19 @@ impl Layout {
                 && target.only_field.is_none()
                 && super::resolved(shape, &target.objects).all(|object| object.required > 0)
         };
+        // Nor can a list of objects be rivalled by `[1]`.
+        let cites = |other: &Found| {
+            let is_object =
+                |id| shape.types(id) == Types::OBJECT && shape[id].unconstrained == Types::NONE;
+            let number =
+                text[other.span.clone()].strip_prefix('[').and_then(|it| it.strip_suffix(']'));
+            matches!(shape.kind(shape.root), Kind::List(list) if is_object(list.at(0)))
+                && number.is_some_and(|number| number.parse::<u16>().is_ok())
+        };
         let is_no_rival = |other: &Found| {
             other.span == own.span
                 || other.tokens.is_empty()
-                || (other.is_inert && takes_no_brackets())
+                || (other.is_inert && (takes_no_brackets() || cites(other)))
         };
         let may_have_marks = || {
             let mut prose = self.prose_in(text, span.end..text.len());
@@ -141,8 +152,10 @@ impl Layout {
         if !is_only {
             return None;
         }
-        let is_only_value = self.found.iter().all(|other| !other.is_inert);
-        let piece = match is_only_value {
+        // A later piece bears on this one only as the other branch of `{..} | {..}`.
+        let needs_no_neighbour = self.found[..index].iter().all(|other| !other.is_inert)
+            && !trim(&text[span.end..]).starts_with('|');
+        let piece = match needs_no_neighbour {
             true => self.piece(scope, index, None),
             false => {
                 self.pieces(scope, false).ok()?.into_iter().find(|piece| piece.span == span)?

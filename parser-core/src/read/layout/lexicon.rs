@@ -129,10 +129,10 @@ impl<T> Lexicon<T> {
     }
 
     /// Looks at eight bytes at once, for those that follow no ASCII letter or are not ASCII.
-    fn find(&self, text: &str, from: usize) -> Option<(&T, Range<usize>)> {
+    fn find(&self, text: &str, mut block: usize) -> Option<(&T, Range<usize>)> {
         const ONES: u64 = u64::from_le_bytes([1; 8]);
         let (bytes, mut follows_letter) = (text.as_bytes(), 0);
-        for block in (from..bytes.len()).step_by(8) {
+        while block < bytes.len() {
             let word = eight_bytes(bytes, block);
             let small = (word | (0x20 * ONES)) & (0x7f * ONES);
             let letters = (small + 0x1f * ONES) & !(small + 0x05 * ONES) & !word;
@@ -142,20 +142,30 @@ impl<T> Lexicon<T> {
             follows_letter = letters >> 56;
             while starts != 0 {
                 let at = block + starts.trailing_zeros() as usize / 8;
-                let [a, b, c, ..] = eight_bytes(bytes, at).to_le_bytes();
-                if self.starts[slot(a, b)] >> (c % 32) & 1 == 1
-                    && let Some((meaning, length)) = self.word_at(text, at)
-                {
+                if let Some((meaning, length)) = self.word_at(text, at) {
                     return Some((meaning, at..at + length));
                 }
                 starts &= starts - 1;
             }
+            block += 8;
         }
         None
     }
 
     /// The entry that starts a word at `at`, and its length there.
+    #[inline(always)]
     pub(super) fn word_at(&self, text: &str, at: usize) -> Option<(&T, usize)> {
+        let [a, b, c] = match *text.as_bytes().get(at..)? {
+            [a, b, c, ..] => [a, b, c],
+            [a, b] => [a, b, 0],
+            [a] => [a, 0, 0],
+            [] => return None,
+        };
+        (self.starts[slot(a, b)] >> (c % 32) & 1 == 1).then(|| self.whole_word_at(text, at))?
+    }
+
+    #[inline(never)]
+    fn whole_word_at(&self, text: &str, at: usize) -> Option<(&T, usize)> {
         let (before, rest) = text.split_at_checked(at)?;
         let is_within = continues_word(before.chars().rev()) && !rest.starts_with(is_ideograph);
         let is_sign =

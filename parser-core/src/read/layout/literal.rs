@@ -32,7 +32,12 @@ impl<'a> Scope<'a> {
         std::iter::from_fn(move || {
             while let Some(c) = prose[at..].chars().next() {
                 let start = at;
-                if let Some(struck) = prose[at..].strip_prefix("~~") {
+                if c.is_ascii()
+                    && !c.is_ascii_alphanumeric()
+                    && !matches!(c, '.' | '~' | '$' | '@' | '#')
+                {
+                    at += 1;
+                } else if let Some(struck) = prose[at..].strip_prefix("~~") {
                     at += head(struck, REACH).find("~~").map_or(2, |length| length + 4);
                 } else if let Some((literal, end)) = self.literal_at(prose, at) {
                     at = end;
@@ -132,9 +137,13 @@ fn is_reference(prose: &str, span: Range<usize>) -> bool {
     let (before, after) = (&prose[..span.start], &prose[span.end..]);
     let line = last_line(tail(before, 24));
     let starts_line = line.len() < before.len() && line.trim_ascii().is_empty();
+    let is_year_of_citation = span.len() == 4
+        && after.starts_with([']', ')'])
+        && before.strip_suffix(", ").is_some_and(|it| it.ends_with(char::is_alphabetic));
     (before.ends_with('[') && !before.ends_with("[[") && after.starts_with(']'))
         || (starts_line && (after.starts_with(". ") || after.starts_with(") ")))
         || before.ends_with(" #")
+        || is_year_of_citation
         || REFERENCES.end(line.trim_end_matches([' ', ':', '：', '*', '$', '€', '£']))
 }
 

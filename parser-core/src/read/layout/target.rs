@@ -106,6 +106,7 @@ impl Target {
     }
 
     /// Whether an object, or else a list, that fits, with no undeclared key, can be nothing but an answer.
+    #[inline]
     pub(crate) fn is_plain(&self, is_object: bool) -> bool {
         !(self.has_fallibles || self.sentences || self.free_text)
             && if is_object { self.plain_objects } else { self.item.is_some() }

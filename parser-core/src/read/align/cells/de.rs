@@ -11,6 +11,7 @@ impl View<'_> {
     /// Reads the value at `index` as a `T`. The first cell's path is `root`.
     ///
     /// Strings are moved into the result, so a value can be read only once.
+    #[inline]
     pub(crate) fn deserialize<T: DeserializeOwned>(
         self,
         index: usize,
@@ -30,7 +31,7 @@ impl View<'_> {
         // A `Deserialize` may itself parse a reply.
         let outer = ERRORS.take();
         let result = T::deserialize(At { view: &self, index });
-        (result, ERRORS.replace(outer))
+        (result, ERRORS.replace(outer).map_or_else(Errors::default, |errors| *errors))
     }
 
     fn may_be_audited(self) -> bool {

@@ -17,8 +17,7 @@ pub(super) struct Errors {
 
 thread_local! {
     /// serde makes an error without any context, so there is no other place to note one.
-    pub(super) static ERRORS: RefCell<Errors> =
-        const { RefCell::new(Errors { count: 0, missing: Vec::new(), lacks_wide_integers: false }) };
+    pub(super) static ERRORS: RefCell<Option<Box<Errors>>> = const { RefCell::new(None) };
 }
 
 #[derive(Debug)]
@@ -52,6 +51,7 @@ impl de::Error for DeError {
     fn custom<M: fmt::Display>(message: M) -> Self {
         let message = message.to_string();
         ERRORS.with_borrow_mut(|errors| {
+            let errors = errors.get_or_insert_default();
             errors.count += 1;
             errors.lacks_wide_integers |= message.contains("128 is not supported");
         });
@@ -61,6 +61,7 @@ impl de::Error for DeError {
     #[cold]
     fn missing_field(field: &'static str) -> Self {
         ERRORS.with_borrow_mut(|errors| {
+            let errors = errors.get_or_insert_default();
             if !errors.missing.contains(&field) {
                 errors.missing.push(field);
             }

@@ -15,6 +15,10 @@ use crate::read::tape::Tape;
 use crate::schema::shape::Shape;
 pub(super) use audit::{About, Doubt};
 
+thread_local! {
+    static SPARE: std::cell::Cell<Vec<Cell>> = const { std::cell::Cell::new(Vec::new()) };
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cells {
     pub cells: Vec<Cell>,
@@ -128,8 +132,20 @@ pub(crate) struct Extent {
 
 impl Cells {
     #[inline]
-    pub(crate) fn with_capacity(cells: usize) -> Self {
-        Self { cells: Vec::with_capacity(cells), ..Self::default() }
+    pub(crate) fn with_capacity(count: usize) -> Self {
+        let mut cells = SPARE.try_with(std::cell::Cell::take).unwrap_or_default();
+        cells.reserve_exact(count);
+        Self { cells, ..Self::default() }
+    }
+
+    /// Leaves a small buffer to the thread's next reply, of whose time the allocator would take much.
+    #[inline]
+    pub(crate) fn recycle(self) {
+        let mut cells = self.cells;
+        if cells.capacity() <= 256 {
+            cells.clear();
+            _ = SPARE.try_with(|spare| spare.set(cells));
+        }
     }
 
     pub(crate) fn push_owned(&mut self, tag: CellKind, text: String, at: u32) {

@@ -18,7 +18,11 @@ pub(super) fn check(prose: &Prose<'_>) -> Result<(), Error> {
     // In Chinese, Japanese and Korean, the verb may follow with no space.
     let rest = &sentence[at.end..];
     let is_last = word_count(rest) <= if rest.contains(' ') { 0 } else { 2 };
+    // `old_status: open` is about another field.
+    let name = sentence[..at.start].trim_ascii().strip_suffix(':');
+    let is_of_another = name.is_some_and(|name| name.contains(['_', '-']) && !name.contains(' '));
     if is_last
+        && !is_of_another
         && !prose.answer.leaves().has(label)
         && !SUPPOSES.are_in(sentence)
         && !SETS_ASIDE.are_in(last_clause(&sentence[..at.start]))

@@ -17,8 +17,8 @@ pub(super) fn check(prose: &Prose<'_>) -> Result<(), Error> {
     let (keys, mut listed) = (scope.target.keys(scope.shape), Vec::new());
     // A separator at the end of the prose only leads to the value.
     let has_separator = |part: &str| {
-        let words = part.trim_ascii_end().trim_end_matches("json").trim_end_matches([' ', '`']);
-        let words = words.trim_ascii_end().as_bytes();
+        let words = part.as_bytes().trim_ascii_end();
+        let words = words.strip_suffix(b"```json").unwrap_or(words).trim_ascii_end();
         let is_separator = |it: u8| (it == b':') | (it == b'=') | (it == b'|') | (it >= 0xe2);
         find_byte(words, is_separator).is_some_and(|at| at + 1 < words.len())
     };

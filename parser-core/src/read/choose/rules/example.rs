@@ -26,9 +26,9 @@ pub(super) fn check(prose: &Prose<'_>) -> Result<(), Error> {
         let opening = prose.before().next().filter(|part| part.len() <= REACH);
         opening.is_some_and(|part| NEGATES.are_in(first_sentence(part.trim_ascii_start())))
     };
-    let cues = Vec::from_iter(ILLUSTRATES.all(lead).map(|(cue, _)| cue));
-    if (!cues.is_empty() && opens_with_no())
-        || ((cues.contains(&Cue::Illustrates) || is_in_sentence()) && declines())
+    let strongest = ILLUSTRATES.all(lead).map(|(cue, _)| cue == Cue::Illustrates).max();
+    if (strongest.is_some() && opens_with_no())
+        || ((strongest == Some(true) || is_in_sentence()) && declines())
     {
         return Err(prose.no_answer(lead, "the real answer, not an example of one"));
     }

@@ -31,6 +31,8 @@ pub(super) fn check(prose: &Prose<'_>) -> Result<(), Error> {
     for part in prose.after() {
         for (cue, span) in CUES.all(part) {
             let expected = match cue {
+                // `{placeholder}` is a name.
+                Cue::Disowns if part[..span.start].ends_with(['{', '<', '`']) => continue,
                 Cue::Disowns | Cue::Shortens | Cue::Admits if is_cancelled(&part[..span.start]) => {
                     continue;
                 }

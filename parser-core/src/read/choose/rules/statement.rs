@@ -78,7 +78,12 @@ impl<'a> Statement<'a> {
             value = rest[at.end..].trim_start_matches(|c| c == ':' || is_padding(c));
         }
         let is_joined = sign.is_some() || link.is_some();
-        (is_joined || scope.literals(words).next().is_some()).then(|| Self {
+        let has_literal = || {
+            let mut starts = words.split(' ').filter(|it| it.contains(char::is_alphanumeric));
+            let end = starts.nth(NEAR).map_or(words.len(), |far| scope.span_of(far).start - from);
+            scope.literals(&words[..end]).next().is_some()
+        };
+        (is_joined || has_literal()).then(|| Self {
             words,
             value: &scope.text[scope.span_of(value).start..],
             is_joined,
