@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Layout, Piece, Scope};
-use crate::base::text::{ellipsis, is_space, trim};
+use crate::base::text::{ellipsis, find_byte, is_space, trim};
 use crate::read::notation::Notation;
 use crate::read::notation::tag::tag_at;
 use crate::read::tape::Lexeme;
@@ -146,7 +146,15 @@ impl Scope<'_> {
             // A quote that only closes a quoted document is no sign; a closer after it is.
             is_structure |= first.starts_with([',', '"', '\'', ':'])
                 || first.split_once(':').is_some_and(|(key, _)| self.shape.declares(key));
-            for (offset, c) in text.char_indices().filter(|(_, c)| !is_space(*c)) {
+            let before = previous;
+            let last_of = |text: &str| text.trim_end_matches(is_space).chars().next_back();
+            let mut from = 0;
+            while let Some(length) =
+                find_byte(&text.as_bytes()[from..], |it| is_bracket(it) | (it == b':'))
+            {
+                let offset = from + length;
+                let c = char::from(text.as_bytes()[offset]);
+                (from, previous) = (offset + 1, last_of(&text[..offset]).unwrap_or(before));
                 match c {
                     '{' | '[' => depth += 1,
                     '}' | ']' if depth > 0 => depth -= 1,
@@ -159,8 +167,8 @@ impl Scope<'_> {
                     ':' if previous == '"' => is_structure = true,
                     _ => {}
                 }
-                previous = c;
             }
+            previous = last_of(text).unwrap_or(before);
         }
         None
     }
@@ -174,8 +182,12 @@ impl Scope<'_> {
     }
 }
 
+fn is_bracket(byte: u8) -> bool {
+    (byte | 0x20 == b'{') | (byte | 0x20 == b'}')
+}
+
 fn has_bracket(text: &str) -> bool {
-    text.bytes().fold(false, |found, byte| found | matches!(byte | 0x20, b'{' | b'}'))
+    text.bytes().fold(false, |found, byte| found | is_bracket(byte))
 }
 
 /// Whether `text` starts with `"key":`, after a comma or not.

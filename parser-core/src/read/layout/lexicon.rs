@@ -11,6 +11,8 @@ pub(crate) struct Lexicon<T> {
     nodes: Vec<Node<T>>,
     /// The first three bytes of each entry, by their low five bits. They spare most words the trie.
     starts: Box<[u32; 1024]>,
+    /// The node after two ASCII letters, or 0. It spares the trie's two widest searches.
+    pairs: Box<[u32; 1024]>,
     /// Whether `due date`, `dueDate` and `due_date` are one entry.
     ignores_joints: bool,
 }
@@ -26,8 +28,9 @@ fn is_joint(c: char) -> bool {
     matches!(c, '_' | '-' | ' ' | '\\')
 }
 
+#[inline]
 pub(super) fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() && !is_ideograph(c)
+    if c.is_ascii() { c.is_ascii_alphanumeric() } else { c.is_alphanumeric() && !is_ideograph(c) }
 }
 
 /// Whether the characters that go away from a match, in `beside`, make it part of a longer word.
@@ -73,13 +76,14 @@ impl<T> Lexicon<T> {
 
     fn empty(ignores_joints: bool) -> Self {
         let root = Node { next: Vec::new(), meaning: None };
-        Self { nodes: vec![root], starts: Box::new([0; 1024]), ignores_joints }
+        let [starts, pairs] = [0; 2].map(|_| Box::new([0; 1024]));
+        Self { nodes: vec![root], starts, pairs, ignores_joints }
     }
 
     fn add(&mut self, entry: &str, meaning: T) {
         self.add_start(entry);
         let mut at = 0;
-        for c in entry.chars().map(lower) {
+        for (depth, c) in entry.chars().map(lower).enumerate() {
             let (new, next) = (self.nodes.len() as u32, &mut self.nodes[at].next);
             let index = next.partition_point(|(known, _)| *known < c);
             if next.get(index).is_none_or(|(known, _)| *known != c) {
@@ -88,6 +92,9 @@ impl<T> Lexicon<T> {
             at = next[index].1 as usize;
             if at == new as usize {
                 self.nodes.push(Node { next: Vec::new(), meaning: None });
+            }
+            if let Some(pair) = pair_of_letters(entry).filter(|_| depth == 1) {
+                self.pairs[pair] = at as u32;
             }
         }
         self.nodes[at].meaning.get_or_insert(meaning);
@@ -175,10 +182,22 @@ impl<T> Lexicon<T> {
 
     /// The longest entry that `text` starts with, and its length there.
     pub(crate) fn longest_prefix(&self, text: &str) -> Option<(&T, usize)> {
-        let (mut node, mut joints, mut longest) = (&self.nodes[0], 0, None);
-        for (at, c) in text.char_indices() {
-            joints = if self.ignores_joints && is_joint(c) { joints + 1 } else { 0 };
-            if at > 0 && (1..=2).contains(&joints) {
+        let (mut node, mut end, mut is_in_a_word) = match pair_of_letters(text) {
+            Some(pair) if self.pairs[pair] == 0 => return None,
+            Some(pair) => (&self.nodes[self.pairs[pair] as usize], 2, true),
+            None => (&self.nodes[0], 0, false),
+        };
+        let (mut joints, mut longest) = (0, None);
+        loop {
+            if let Some(meaning) = node.meaning.as_ref().filter(|_| end > 0 && joints == 0)
+                && !(is_in_a_word && continues_word(text[end..].chars()))
+            {
+                longest = Some((meaning, end));
+            }
+            let Some(c) = text[end..].chars().next() else { return longest };
+            joints = if self.ignores_joints && end > 0 && is_joint(c) { joints + 1 } else { 0 };
+            end += c.len_utf8();
+            if (1..=2).contains(&joints) {
                 continue;
             }
             let wanted = lower(c);
@@ -186,17 +205,16 @@ impl<T> Lexicon<T> {
                 [(only, _)] => (only == wanted).then_some(0),
                 _ => node.next.binary_search_by_key(&wanted, |(c, _)| *c).ok(),
             };
-            let Some(index) = index else { break };
-            node = &self.nodes[node.next[index].1 as usize];
-            let end = at + c.len_utf8();
-            if let Some(meaning) = &node.meaning
-                && !(is_in_word(c) && continues_word(text[end..].chars()))
-            {
-                longest = Some((meaning, end));
-            }
+            let Some(index) = index else { return longest };
+            (node, is_in_a_word) = (&self.nodes[node.next[index].1 as usize], is_in_word(c));
         }
-        longest
     }
+}
+
+#[inline(always)]
+fn pair_of_letters(text: &str) -> Option<usize> {
+    let [a, b] = *text.as_bytes().first_chunk()?;
+    (a.is_ascii_alphabetic() && b.is_ascii_alphabetic()).then(|| slot(a, b))
 }
 
 #[inline(always)]

@@ -111,8 +111,10 @@ impl<'a> Scope<'a> {
                 return Some((Literal::Label(label), at + length));
             }
         }
-        if let Some((amount, end)) = Amount::at(prose, at) {
-            return Some((Literal::Number(amount), end));
+        match rest.as_bytes().first()?.to_ascii_lowercase() {
+            b't' | b'f' | b'y' | b'n' => {}
+            b'a'..=b'z' => return None,
+            _ => return Amount::at(prose, at).map(|(amount, end)| (Literal::Number(amount), end)),
         }
         let (word, after) = rest.split_at(rest.find(|c| !is_in_word(c)).unwrap_or(rest.len()));
         let is = |spelling: &str| word.eq_ignore_ascii_case(spelling);

@@ -70,7 +70,7 @@ impl<'a> Chooser<'a> {
         if !self.is_plain(chosen) {
             answer.taken_by.push(RepairKind::MarkedAnswer);
         }
-        Some(Ok(answer))
+        Some(Ok(*answer))
     }
 
     /// Whether it is a fence, or a last line `Answer: X`, for a lone scalar. Those belong to no notation.

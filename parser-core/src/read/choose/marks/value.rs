@@ -35,7 +35,7 @@ const WRAPPINGS: [(&str, &str); 14] = [
 const MOST_ENDS: usize = 6;
 
 pub(super) enum Reading<'a> {
-    Fits(Chosen<'a>),
+    Fits(Box<Chosen<'a>>),
     /// It names a second option too.
     Several,
     /// It is a try at the value, which does not fit.
@@ -70,7 +70,7 @@ impl<'a> Chooser<'a> {
             };
             match (has_second, may_follow) {
                 (true, _) if mark.form > Form::Pair => return Reading::Several,
-                (false, true) => return Reading::Fits(answer),
+                (false, true) => return Reading::Fits(answer.into()),
                 _ => {}
             }
         }

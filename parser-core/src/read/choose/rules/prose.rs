@@ -1,5 +1,6 @@
 //! An answer, and the prose on each side of it.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::answer::Answer;
@@ -23,6 +24,7 @@ pub(crate) struct Prose<'a> {
     /// Where the reply first gives the answer, and where it last does.
     pub(super) first: Range<usize>,
     pub(super) last: Range<usize>,
+    lead: OnceCell<&'a str>,
 }
 
 impl<'a> Prose<'a> {
@@ -34,7 +36,15 @@ impl<'a> Prose<'a> {
         [first, last]: [Range<usize>; 2],
         parts: [&'a [&'a str]; 3],
     ) -> Self {
-        Self { context, scope, answer: Answer::new(view), parts, first, last }
+        Self {
+            context,
+            scope,
+            answer: Answer::new(view),
+            parts,
+            first,
+            last,
+            lead: OnceCell::new(),
+        }
     }
 
     pub(super) fn before(&self) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -56,12 +66,14 @@ impl<'a> Prose<'a> {
 
     /// The last words before the answer, without the fence, tag and punctuation that lead to it.
     pub(super) fn lead(&self) -> &'a str {
-        let mut before = tail(&self.scope.text[..self.last.start], 2 * REACH).trim_ascii_end();
-        let line = last_line(before).trim_ascii_start();
-        if line.starts_with("```") || (line.starts_with('<') && line.ends_with('>')) {
-            before = &before[..before.len() - line.len()];
-        }
-        before.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '：')
+        self.lead.get_or_init(|| {
+            let mut before = tail(&self.scope.text[..self.last.start], 2 * REACH).trim_ascii_end();
+            let line = last_line(before).trim_ascii_start();
+            if line.starts_with("```") || (line.starts_with('<') && line.ends_with('>')) {
+                before = &before[..before.len() - line.len()];
+            }
+            before.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '：')
+        })
     }
 
     /// The last sentence after the answer that is no question, exclamation or courtesy.

@@ -49,7 +49,10 @@ impl<'a> Statement<'a> {
         part: &'a str,
         span: &Range<usize>,
     ) -> Option<Self> {
-        let is_closer = |c: char| " \u{a0}\u{202f}*_\"'`”’»」]】".contains(c);
+        let is_closer = |c: char| {
+            matches!(c, ' ' | '*' | '_' | '"' | '\'' | '`' | ']')
+                || (!c.is_ascii() && "\u{a0}\u{202f}”’»」】".contains(c))
+        };
         let after = head(&scope.text[scope.span_of(part).start + span.end..], REACH);
         let remark = |rest: &'a str| rest.strip_prefix('(')?.split_once(')').map(|(_, rest)| rest);
         let unremarked = remark(after.trim_start_matches(is_closer)).unwrap_or(after);
@@ -79,7 +82,8 @@ impl<'a> Statement<'a> {
         }
         let is_joined = sign.is_some() || link.is_some();
         let has_literal = || {
-            let mut starts = words.split(' ').filter(|it| it.contains(char::is_alphanumeric));
+            let mut starts =
+                words.split_ascii_whitespace().filter(|it| it.contains(char::is_alphanumeric));
             let end = starts.nth(NEAR).map_or(words.len(), |far| scope.span_of(far).start - from);
             scope.literals(&words[..end]).next().is_some()
         };
