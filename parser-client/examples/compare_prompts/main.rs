@@ -1,5 +1,5 @@
 //! Measures how often a model's replies parse and are right, with replyform's instructions or with
-//! the JSON Schema as the prompt. docs/measurements.md has the method and the results.
+//! the JSON Schema as the prompt. The cases are model-written and model-labelled.
 //!
 //! Each case goes to standard output as a JSON line with its replies, and the table of counts to
 //! standard error.
