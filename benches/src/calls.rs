@@ -17,7 +17,9 @@ const FORMATS: [(&str, Write); 3] = [
         let call = format!(r#"{{"name": "write", "arguments": {}}}"#, json!({"content": file}));
         format!("<tool_call>{call}</tool_call>")
     }),
-    ("Tags", |file| format!("<function=write>\n<parameter=content>\n{file}\n</parameter>\n</function>")),
+    ("Tags", |file| {
+        format!("<function=write>\n<parameter=content>\n{file}\n</parameter>\n</function>")
+    }),
     ("Python", |file| format!("[write(content={})]", json!(file))),
 ];
 

@@ -8,7 +8,8 @@ use replyform::{ReplyEvent, Tools};
 use serde_json::{Value, json};
 
 static TOOLS: LazyLock<Tools<Value>> = LazyLock::new(|| {
-    let properties = json!({"a": {"type": "string"}, "b": {"type": "array"}, "c": {"type": "integer"}});
+    let properties =
+        json!({"a": {"type": "string"}, "b": {"type": "array"}, "c": {"type": "integer"}});
     Tools::from_definitions(&json!({"f": {"properties": properties}, "g_h": {}})).unwrap()
 });
 

@@ -20,13 +20,17 @@ async fn serve(routes: Router) -> String {
 
 /// A model whose server always gives this response.
 async fn model(provider: Provider, status: u16, body: impl ToString) -> ClientBuilder {
-    let response = (StatusCode::from_u16(status).unwrap(), [("retry-after", "0")], body.to_string());
+    let response =
+        (StatusCode::from_u16(status).unwrap(), [("retry-after", "0")], body.to_string());
     let url = serve(Router::new().fallback(async move || response)).await;
     Client::builder(provider, "m").base_url(url)
 }
 
 fn chunk(text: &str, finish: Option<&str>) -> String {
-    format!("data: {}\n\n", json!({"choices": [{"delta": {"content": text}, "finish_reason": finish}]}))
+    format!(
+        "data: {}\n\n",
+        json!({"choices": [{"delta": {"content": text}, "finish_reason": finish}]})
+    )
 }
 
 async fn events_from(client: ClientBuilder) -> Vec<Value> {
@@ -39,16 +43,26 @@ async fn events_from(client: ClientBuilder) -> Vec<Value> {
 
 #[tokio::test]
 async fn the_example_streams_the_fallbacks_answer_after_the_first_model_breaks_off() {
-    let broken = model(Provider::Groq, 200, chunk(r#"{"summary": "Lost"#, None)).await.max_retries(0);
-    let whole = chunk(r#"{"summary": "Charged"#, None) + &chunk(r#" twice", "urgent": true}"#, Some("stop"));
+    let broken =
+        model(Provider::Groq, 200, chunk(r#"{"summary": "Lost"#, None)).await.max_retries(0);
+    let whole = chunk(r#"{"summary": "Charged"#, None)
+        + &chunk(r#" twice", "urgent": true}"#, Some("stop"));
     let sound = model(Provider::Ollama, 200, whole).await.build().unwrap();
 
     let events = events_from(broken.clone().fallback(sound)).await;
     let parts = Vec::from_iter(events.split(|it| it["event"] == "reset"));
-    let texts = parts.iter().map(|part| String::from_iter(part.iter().filter_map(|it| it["text"].as_str())));
+    let texts = parts
+        .iter()
+        .map(|part| String::from_iter(part.iter().filter_map(|it| it["text"].as_str())));
     assert_eq!(Vec::from_iter(texts), ["Lost", "Charged twice"]);
     let value = json!({"summary": "Charged twice", "urgent": true});
-    assert_eq!(events.last(), Some(&json!({"event": "answer", "value": value, "model": "ollama/m"})));
+    assert_eq!(
+        events.last(),
+        Some(&json!({"event": "answer", "value": value, "model": "ollama/m"}))
+    );
 
-    assert_eq!(events_from(broken).await.last(), Some(&json!({"event": "error", "code": "connection"})));
+    assert_eq!(
+        events_from(broken).await.last(),
+        Some(&json!({"event": "error", "code": "connection"}))
+    );
 }

@@ -33,7 +33,9 @@ async fn exported(work: impl Future<Output = ()>) -> (Vec<SpanData>, BTreeMap<St
     let mut totals = BTreeMap::new();
     let batches = metrics.get_finished_metrics().unwrap();
     for metric in batches.iter().flat_map(|it| it.scope_metrics()).flat_map(|it| it.metrics()) {
-        let AggregatedMetrics::U64(MetricData::Sum(sum)) = metric.data() else { panic!("{metric:?}") };
+        let AggregatedMetrics::U64(MetricData::Sum(sum)) = metric.data() else {
+            panic!("{metric:?}")
+        };
         totals.insert(metric.name().to_owned(), sum.data_points().map(|it| it.value()).sum());
     }
     (spans.get_finished_spans().unwrap(), totals)
@@ -52,9 +54,12 @@ async fn answering(text: &str) -> replyform::client::ClientBuilder {
 
 #[tokio::test]
 async fn spans_have_the_conventions_fields_and_no_text() {
-    let down = model(Provider::Mistral, 503, "private outage").await.temperature(0.5).max_retries(1);
-    let client = down.fallback(answering(r#"["private reply",]"#).await.build().unwrap()).build().unwrap();
-    let (spans, totals) = exported(async { drop(client.ask::<Vec<String>>("private input").await.unwrap()) }).await;
+    let down =
+        model(Provider::Mistral, 503, "private outage").await.temperature(0.5).max_retries(1);
+    let client =
+        down.fallback(answering(r#"["private reply",]"#).await.build().unwrap()).build().unwrap();
+    let (spans, totals) =
+        exported(async { drop(client.ask::<Vec<String>>("private input").await.unwrap()) }).await;
     let [failed, turn, ask] = &spans[..] else { panic!("{spans:#?}") };
 
     assert_eq!((&*turn.name, &turn.span_kind), ("chat m", &SpanKind::Client));
@@ -76,12 +81,17 @@ async fn spans_have_the_conventions_fields_and_no_text() {
     for (name, value) in &expected {
         assert_eq!(attribute(turn, name).as_ref(), Some(value), "{name}");
     }
-    for key in turn.attributes.iter().map(|it| it.key.as_str()).filter(|it| it.starts_with("gen_ai.")) {
+    for key in
+        turn.attributes.iter().map(|it| it.key.as_str()).filter(|it| it.starts_with("gen_ai."))
+    {
         assert!(expected.iter().any(|(name, _)| *name == key), "{key} is not checked");
     }
     assert!(matches!(attribute(turn, named::SERVER_PORT), Some(Value::I64(_))));
 
-    assert!(matches!((&failed.status, &turn.status, &ask.status), (Status::Error { .. }, Status::Unset, Status::Unset)));
+    assert!(matches!(
+        (&failed.status, &turn.status, &ask.status),
+        (Status::Error { .. }, Status::Unset, Status::Unset)
+    ));
     for (name, value) in [
         (named::ERROR_TYPE, Value::from("retries_exhausted")),
         (named::GEN_AI_PROVIDER_NAME, "mistral_ai".into()),
@@ -91,7 +101,8 @@ async fn spans_have_the_conventions_fields_and_no_text() {
         assert_eq!(attribute(failed, name), Some(value), "{name}");
     }
     assert_eq!(attribute(ask, "replyform.answered_by"), Some("anthropic/m".into()));
-    let counted = ["fallbacks", "repairs", "retries", "turns"].map(|it| (format!("replyform.{it}"), 1));
+    let counted =
+        ["fallbacks", "repairs", "retries", "turns"].map(|it| (format!("replyform.{it}"), 1));
     assert_eq!(totals, counted.into());
     assert!(!format!("{spans:?}").contains("private"));
 }
@@ -99,12 +110,22 @@ async fn spans_have_the_conventions_fields_and_no_text() {
 #[tokio::test]
 async fn faults_are_counted_and_text_is_there_if_asked_for() {
     let client = answering("[2.5]").await.trace_text(true).build().unwrap();
-    let (spans, totals) = exported(async { drop(client.ask::<Vec<u8>>("Count.").await.unwrap_err()) }).await;
+    let (spans, totals) =
+        exported(async { drop(client.ask::<Vec<u8>>("Count.").await.unwrap_err()) }).await;
     assert_eq!((totals["replyform.turns"], totals["replyform.faults"]), (4, 4));
-    let json = |name| serde_json::from_str::<serde_json::Value>(&attribute(&spans[0], name).unwrap().as_str()).unwrap();
+    let json = |name| {
+        serde_json::from_str::<serde_json::Value>(&attribute(&spans[0], name).unwrap().as_str())
+            .unwrap()
+    };
     let parts = |text| json!([{"type": "text", "content": text}]);
-    assert_eq!(json(named::GEN_AI_INPUT_MESSAGES)[1], json!({"role": "user", "parts": parts("Count.")}));
-    assert_eq!(json(named::GEN_AI_OUTPUT_MESSAGES), json!([{"role": "assistant", "parts": parts("[2.5]"), "finish_reason": "stop"}]));
+    assert_eq!(
+        json(named::GEN_AI_INPUT_MESSAGES)[1],
+        json!({"role": "user", "parts": parts("Count.")})
+    );
+    assert_eq!(
+        json(named::GEN_AI_OUTPUT_MESSAGES),
+        json!([{"role": "assistant", "parts": parts("[2.5]"), "finish_reason": "stop"}])
+    );
 }
 
 /// Begins a reply, and never ends it.
@@ -120,7 +141,8 @@ impl Backend for Stalling {
 
 #[tokio::test]
 async fn a_stream_that_is_dropped_tells_its_tokens() {
-    let client = Client::builder(Provider::Vllm, "m").mode(Mode::Prompt).backend(Stalling).build().unwrap();
+    let client =
+        Client::builder(Provider::Vllm, "m").mode(Mode::Prompt).backend(Stalling).build().unwrap();
     let (spans, _) = exported(async {
         client.stream(&Parser::<Vec<u8>>::new(), "Count.").unwrap().next().await.unwrap();
     })
