@@ -118,6 +118,16 @@ fn each_span_comes_back_once_and_each_unread_range_is_reported() {
 }
 
 #[test]
+fn a_passage_that_stands_twice_is_placed_by_its_line_breaks() {
+    let (first, again) = ("Neither party\nis liable.", "Neither party is\nliable.");
+    for lines in [0, 100, 150] {
+        let lead = "All is agreed.\n".repeat(lines);
+        let text = format!("{lead}{first}\n{}{again}\n{lead}", "So it is.\n".repeat(90));
+        check(&text, &[("cap".to_owned(), lead.len()..lead.len() + first.len())]);
+    }
+}
+
+#[test]
 #[ignore = "needs REPLYFORM_DOCUMENT_CASES, a file of other people's data"]
 fn the_same_holds_for_labelled_contracts() {
     let cases = fs::read_to_string(std::env::var("REPLYFORM_DOCUMENT_CASES").unwrap()).unwrap();

@@ -5,6 +5,7 @@ mod slips;
 mod starts;
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -95,8 +96,14 @@ impl<'a> Reading<'a> {
 
     /// The bytes in the document of each place where the part has `words`.
     pub(super) fn find(&self, words: &str) -> Places {
+        let (mut places, words) = (Vec::from_iter(self.part.find(words)), words.trim());
+        // Line breaks and padding that were copied too tell one of several places from the others.
+        let is_exact = |place: &Range<usize>| self.part.text()[place.clone()] == *words;
+        if (words.contains('\n') || words.contains("  ")) && places.iter().any(is_exact) {
+            places.retain(is_exact);
+        }
         let offset = self.stretch.seen.start;
-        self.part.find(words).map(|it| it.start + offset..it.end + offset).collect()
+        places.into_iter().map(|it| it.start + offset..it.end + offset).collect()
     }
 
     /// As [`find`](Self::find), for words that many items give.
