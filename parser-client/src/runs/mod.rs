@@ -7,8 +7,10 @@ mod plan;
 mod runner;
 
 pub(crate) use journal::{Entry, Journal, read_entries};
+#[cfg(feature = "eval")]
+pub(crate) use plan::digest;
 #[cfg(feature = "runs")]
-pub(crate) use plan::{Plan, digest, locked};
+pub(crate) use plan::{Plan, locked};
 #[cfg(feature = "runs")]
 pub use runner::Progress;
 #[cfg(feature = "runs")]
