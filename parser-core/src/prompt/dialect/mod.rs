@@ -121,33 +121,35 @@ impl Dialect {
         let objects = text::dispensable(&carried, self);
         let unions = carried.ways_out().filter(|way| *way == WayOut::Null).count();
         let is_crowded = is_crowded || self == Self::Anthropic && unions > limits::ANTHROPIC_UNIONS;
-        let in_place = (!is_crowded).then(|| self.within_limits(plain, carried.clone(), false));
-        if let Some(Ok(fitted)) = in_place {
-            return Ok(fitted);
-        }
         let lists_unstated = plain.ways_out().next().is_some();
-        self.within_limits(plain, carried, lists_unstated).or_else(|exceeded| {
-            let in_reach = |count: usize| {
-                let carried = text::carried(plain, self, &objects[count..]);
-                (!limits::are_out_of_reach(&carried, self)).then_some(carried)
-            };
-            let keeping = |count| self.within_limits(plain, in_reach(count)?, lists_unstated).ok();
-            let least = (!objects.is_empty()).then(|| keeping(0)).flatten();
-            let mut best = least.ok_or(vec![exceeded])?;
-            // Counting is far cheaper than writing, and the best count is seldom far below its bound.
-            let most =
-                Vec::from_iter(1..objects.len()).partition_point(|it| in_reach(*it).is_some());
-            let (mut counts, mut step) = (1..most + 1, 1_usize);
-            while !counts.is_empty() {
-                let count = counts.start.midpoint(counts.end).max(counts.end.saturating_sub(step));
-                step = step.saturating_mul(2);
-                match keeping(count) {
-                    Some(fitted) => (best, counts.start) = (fitted, count + 1),
-                    None => counts.end = count,
-                }
+        let in_reach = |count: usize| {
+            let carried = text::carried(plain, self, &objects[count..]);
+            (!limits::are_out_of_reach(&carried, self)).then_some(carried)
+        };
+        let keeping = |count| self.within_limits(plain, in_reach(count)?, lists_unstated).ok();
+        let whole = |lists_unstated| self.within_limits(plain, carried.clone(), lists_unstated);
+        if !limits::are_out_of_reach(&carried, self) {
+            let in_place = (!is_crowded).then(|| whole(false).ok()).flatten();
+            if let Some(fitted) = in_place.or_else(|| whole(lists_unstated).ok()) {
+                return Ok(fitted);
             }
-            Ok(best)
-        })
+        }
+        let Some(mut best) = (!objects.is_empty()).then(|| keeping(0)).flatten() else {
+            // The whole is written for the sake of its error.
+            return whole(lists_unstated).map_err(|exceeded| vec![exceeded]);
+        };
+        // Counting is far cheaper than writing, and the best count is seldom far below its bound.
+        let most = Vec::from_iter(1..objects.len()).partition_point(|it| in_reach(*it).is_some());
+        let (mut counts, mut step) = (1..most + 1, 1_usize);
+        while !counts.is_empty() {
+            let count = counts.start.midpoint(counts.end).max(counts.end.saturating_sub(step));
+            step = step.saturating_mul(2);
+            match keeping(count) {
+                Some(fitted) => (best, counts.start) = (fitted, count + 1),
+                None => counts.end = count,
+            }
+        }
+        Ok(best)
     }
 
     fn within_limits<'a>(
