@@ -3,9 +3,9 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use replyform_core::text::printable;
-use replyform_core::{Answer, AskError, AskErrorKind, Doubt, ErrorKind, Path, Usage};
+use replyform_core::{Answer, AskError, AskErrorKind, Doubt, ErrorKind, IssueCode, Path, Usage};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::cases::{Case, plain};
 use super::verdict::Verdict;
@@ -82,7 +82,7 @@ impl Outcome {
         let (code, message) = (error.kind().to_string(), error.message().to_owned());
         let cause = error.parse_error().filter(|_| error.kind() == AskErrorKind::InvalidOutput);
         let issues = cause.into_iter().flat_map(|cause| cause.issues());
-        let not_stated = issues.filter(|issue| json!(issue.code()) == "not_stated");
+        let not_stated = issues.filter(|issue| issue.code() == IssueCode::NotStated);
         Self {
             failure: Some(Failure { step: None, code, message }),
             not_stated: not_stated.map(|issue| issue.path().clone()).collect(),

@@ -1,21 +1,33 @@
 //! The result of one reply, as the members of a JSON line.
 
-use replyform::{Error, Report};
+use replyform::Error;
 use serde::Serialize;
-use serde_json::Value;
+
+use crate::output;
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub(super) enum Record<'a> {
-    Read(&'a Report<Value>),
+pub(super) enum Record<'a, T> {
+    Read(&'a T),
     Failed { error: &'a Error },
 }
 
-impl<'a> From<&'a Result<Report<Value>, Error>> for Record<'a> {
-    fn from(result: &'a Result<Report<Value>, Error>) -> Self {
+impl<'a, T> From<&'a Result<T, Error>> for Record<'a, T> {
+    fn from(result: &'a Result<T, Error>) -> Self {
         match result {
-            Ok(report) => Self::Read(report),
+            Ok(read) => Self::Read(read),
             Err(error) => Self::Failed { error },
         }
     }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+enum Line<'a, T> {
+    Result(Record<'a, T>),
+}
+
+/// The line after a stream's events.
+pub(super) fn last_line<T: Serialize>(result: &Result<T, Error>) -> Result<String, Error> {
+    output::json_line(&Line::Result(result.into()))
 }

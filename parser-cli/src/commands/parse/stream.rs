@@ -1,24 +1,16 @@
 //! One reply, with its events printed while it arrives.
 
 use replyform::{Error, Event, Parser, Reply, ReplyEvent, Stream};
-use serde::Serialize;
 use serde_json::Value;
 
 use super::args::Args;
-use super::record::Record;
+use super::record::last_line;
 use super::single::{explained, finished, report};
 use crate::exit::{Exit, Outcome};
 use crate::output;
 
 /// Bytes of a reply, or of lines not yet printed, beyond which memory matters.
 const LONG: usize = 16 << 10;
-
-/// The line after the events.
-#[derive(Serialize)]
-#[serde(tag = "event", rename_all = "snake_case")]
-enum Line<'a> {
-    Result(Record<'a>),
-}
 
 pub(super) fn run(args: &Args, parser: &Parser<Value>, source: Option<&str>) -> Outcome {
     let mut live = Live::new(parser, source);
@@ -32,7 +24,7 @@ pub(super) fn run(args: &Args, parser: &Parser<Value>, source: Option<&str>) -> 
         }
         Err(error) => (Reply::new(""), Err(error)),
     };
-    output::send(&output::json_line(&Line::Result((&result).into()))?)?;
+    output::send(&last_line(&result)?)?;
     explained(args, reply.text(), result)?;
     Ok(Exit::Done)
 }

@@ -1,34 +1,13 @@
 //! One reply, read as calls of a set of tools.
 
-use replyform::{Call, Error, Reply, ReplyEvent, Tools, Turn};
-use serde::Serialize;
+use replyform::{Call, Error, Reply, ReplyEvent, Tools};
 use serde_json::{Value, json};
 
 use super::args::Args;
+use super::record::last_line;
 use super::single::{finished, sourced};
 use crate::exit::{Exit, Failure, Outcome};
 use crate::{diagnostic, output};
-
-/// The result of one reply, as the members of a JSON line.
-#[derive(Serialize)]
-#[serde(untagged)]
-pub(super) enum Record<'a> {
-    Read(&'a Turn<Value>),
-    Failed { error: &'a Error },
-}
-
-impl<'a> From<&'a Result<Turn<Value>, Error>> for Record<'a> {
-    fn from(result: &'a Result<Turn<Value>, Error>) -> Self {
-        result.as_ref().map_or_else(|error| Self::Failed { error }, Self::Read)
-    }
-}
-
-/// The line after the events.
-#[derive(Serialize)]
-#[serde(tag = "event", rename_all = "snake_case")]
-enum Line<'a> {
-    Result(Record<'a>),
-}
 
 pub(super) fn run(args: &Args, tools: &Tools<Value>, source: Option<&str>) -> Outcome {
     let reply = match args.stream {
@@ -44,7 +23,7 @@ pub(super) fn run(args: &Args, tools: &Tools<Value>, source: Option<&str>) -> Ou
         }
     };
     if args.stream {
-        output::send(&output::json_line(&Line::Result((&turn).into()))?)?;
+        output::send(&last_line(&turn)?)?;
     }
     let turn = turn.map_err(|error| Failure::in_reply(&error, &args.input.name(), reply.text()))?;
     if args.explain {

@@ -11,7 +11,6 @@ use super::schemas::Schemas;
 use super::summary::Summary;
 use crate::commands::parse::record::Record;
 use crate::commands::parse::single::{report, sourced};
-use crate::commands::parse::tools;
 use crate::output;
 
 pub(super) enum Judge {
@@ -28,10 +27,10 @@ pub(super) struct Results {
 }
 
 #[derive(Serialize)]
-struct ResultLine<'a, R> {
+struct ResultLine<'a, T> {
     id: Option<&'a RawValue>,
     #[serde(flatten)]
-    record: R,
+    record: Record<'a, T>,
 }
 
 impl Judge {
@@ -51,7 +50,7 @@ impl Judge {
                     results
                         .summary
                         .count(turn.as_ref().and_then(repairs).as_deref().map_err(|it| *it));
-                    output::json_line(&ResultLine { id, record: tools::Record::from(&turn) })?
+                    output::json_line(&ResultLine { id, record: Record::from(&turn) })?
                 }
             };
             Ok(results)
