@@ -216,6 +216,15 @@ fn items_that_all_give_the_first_row_are_not_lost_however_often_the_model_says_s
 }
 
 #[test]
+fn an_item_that_only_the_part_before_lists_is_an_error() {
+    let model = |text: &str| if text.starts_with("Sold 1\n") { listed(text) } else { json!([]) };
+    let extraction = extract_in(&parser(), &ledger(&Vec::from_iter(1..100)), SIZES, model);
+    let error = extraction.value().unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Ambiguous);
+    assert!(error.to_string().contains("only the part before lists it"), "{error}");
+}
+
+#[test]
 fn an_item_that_only_the_part_before_lists_is_noted() {
     let document = ledger(&Vec::from_iter(1..100));
     let notes = |model: fn(&str) -> Value| {

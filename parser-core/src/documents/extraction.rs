@@ -101,7 +101,7 @@ impl<T> Extraction<T> {
     ///
     /// # Errors
     /// [`Incomplete`](ErrorKind::Incomplete) if a part is unread, else [`Ambiguous`](ErrorKind::Ambiguous)
-    /// if there is a conflict, else [`Invalid`](ErrorKind::Invalid) if no part states a required
+    /// if there is a conflict, or an item that one part lists and its owner does not, else [`Invalid`](ErrorKind::Invalid) if no part states a required
     /// value or the whole fails a check.
     pub fn value(&self) -> Result<&T, &Error> {
         self.report.value().as_ref()
@@ -194,14 +194,17 @@ fn unassessed(read: &Said) -> Vec<Unread> {
 /// Why the combined answer cannot be a value, whatever it holds.
 fn obstacle(source: &Source, unread: &[Unread], notes: &Notes, most: usize) -> Option<Error> {
     let kind = match (unread, &notes.conflicts[..], &notes.faults[..]) {
+        ([], ..) if !notes.passed_over.is_empty() => ErrorKind::Ambiguous,
         ([], [], []) => return None,
         ([], [], _) => ErrorKind::Invalid,
         ([], ..) => ErrorKind::Ambiguous,
         _ => ErrorKind::Incomplete,
     };
     let unread = unread.iter().map(|it| it.issue(source));
-    let mut issues =
-        unread.chain(notes.conflicts.iter().map(Conflict::issue)).chain(notes.faults.clone());
+    let disputed = |note: &String| Issue::new(IssueCode::Conflict, Path::root(), None, note);
+    let conflicts = notes.conflicts.iter().map(Conflict::issue);
+    let conflicts = conflicts.chain(notes.passed_over.iter().map(disputed));
+    let mut issues = unread.chain(conflicts).chain(notes.faults.clone());
     Some(Error::of_issues(kind, issues.by_ref().take(most).collect(), issues.count()))
 }
 
